@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.18)
+project(ovrun VERSION 0.1.0 DESCRIPTION "An inference runtime for OpenVINO IR" LANGUAGES C)
+
+option(OVRUN_TOOLS "Build the command-line tools and examples" ON)
+option(OVRUN_TESTS "Build the tests, which need cmocka" OFF)
+option(OVRUN_WERROR "Treat warnings as errors" OFF)
+set(OVRUN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Compiler.cmake)
+include(cmake/Layers.cmake)
+
+find_package(LibXml2 REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
+
+# Each layer can include only itself and the layers that it names.
+ovrun_layer(core)
+ovrun_layer(ops USES core)
+ovrun_layer(transforms USES ops)
+ovrun_layer(ir_reader USES ops)
+
+target_link_libraries(ovrun_core PUBLIC m)
+target_include_directories(ovrun_core PUBLIC include)
+target_compile_definitions(ovrun_core PUBLIC OVRUN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ovrun_ir_reader PRIVATE LibXml2::LibXml2)
+ovrun_list_op_families(ovrun_ops)
+
+if(OVRUN_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
+    add_subdirectory(tools)
+endif()
+
+if(OVRUN_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

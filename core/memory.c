@@ -1,0 +1,168 @@
+#include "core/memory.h"
+
+#include "core/integer.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#ifdef __SANITIZE_ADDRESS__
+// One allocation per block, and no mappings, let AddressSanitizer see every overrun.
+enum { SANITIZED = 1 };
+#else
+enum { SANITIZED = 0 };
+#endif
+
+enum { FIRST_BLOCK = 8 << 10, LARGEST_SHARED_BLOCK = 1 << 20, HUGE_PAGE = 2 << 20 };
+
+static const int64_t LARGEST_ALLOCATION = INT64_C(1) << 40;
+
+typedef struct ArenaBlock {
+    struct ArenaBlock *next;
+    size_t capacity;
+    size_t used;
+    alignas(max_align_t) char bytes[];
+} ArenaBlock;
+
+static ArenaBlock *add_block(Arena *arena, size_t capacity) {
+    ArenaBlock *block = malloc(sizeof *block + capacity);
+    if (!block)
+        return NULL;
+    *block = (ArenaBlock){.next = arena->blocks, .capacity = capacity};
+    arena->blocks = block;
+    return block;
+}
+
+static ArenaBlock *block_with_room(Arena *arena, size_t size) {
+    ArenaBlock *block = arena->blocks;
+    if (SANITIZED)
+        return add_block(arena, size);
+    if (block && block->capacity - block->used >= size)
+        return block;
+    const int64_t doubled = block ? 2 * (int64_t)block->capacity : FIRST_BLOCK;
+    return add_block(arena, max_i64((int64_t)size, min_i64(doubled, LARGEST_SHARED_BLOCK)));
+}
+
+void *arena_alloc(Arena *arena, int64_t count, size_t item_size) {
+    const int64_t size = saturating_multiply(count, (int64_t)item_size);
+    if (size < 0 || size > LARGEST_ALLOCATION)
+        return NULL;
+    const size_t padded = SANITIZED ? size : round_up(size, alignof(max_align_t));
+    ArenaBlock *block = block_with_room(arena, padded);
+    if (!block)
+        return NULL;
+    void *memory = block->bytes + block->used;
+    block->used += padded;
+    return memset(memory, 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *items, int64_t count, size_t item_size) {
+    void *copy = arena_alloc(arena, count, item_size);
+    return copy && count ? memcpy(copy, items, count * item_size) : copy;
+}
+
+char *arena_strndup(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_alloc(arena, (int64_t)length + 1, 1);
+    return copy && length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_strdup(Arena *arena, const char *text) {
+    return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? NULL : arena_alloc(arena, (int64_t)length + 1, 1);
+    if (!text)
+        return NULL;
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_grow(Arena *arena, void *items, int count, size_t item_size) {
+    // The capacity is the next power of two, so it need not be stored.
+    if ((count & (count - 1)) != 0)
+        return items;
+    void *grown = count < (1 << 30) ? arena_alloc(arena, count ? 2 * count : 1, item_size) : NULL;
+    return grown && count ? memcpy(grown, items, count * item_size) : grown;
+}
+
+void arena_reset(Arena *arena) {
+    if (!SANITIZED && arena->blocks && !arena->blocks->next) {
+        arena->blocks->used = 0;
+        return;
+    }
+    size_t total = 0;
+    for (const ArenaBlock *block = arena->blocks; block; block = block->next)
+        total += block->capacity;
+    arena_free(arena);
+    if (!SANITIZED && total)
+        add_block(arena, total); // if this fails, the next allocation tries again
+}
+
+void arena_free(Arena *arena) {
+    while (arena->blocks) {
+        ArenaBlock *next = arena->blocks->next;
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+}
+
+static bool is_mapped(size_t capacity) {
+    return !SANITIZED && capacity >= HUGE_PAGE;
+}
+
+// Huge pages need an aligned address, so this maps a page too many and trims the ends.
+static void *map_huge_pages(size_t size) {
+    char *start =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    const size_t lead = -(uintptr_t)start % HUGE_PAGE;
+    if (lead)
+        munmap(start, lead);
+    munmap(start + lead + size, HUGE_PAGE - lead);
+    madvise(start + lead, size, MADV_HUGEPAGE);
+    return start + lead;
+}
+
+static void *allocate_aligned(size_t *capacity) {
+    if (is_mapped(*capacity)) {
+        *capacity = round_up((int64_t)*capacity, 64 << 10); // whole pages on any system
+        return map_huge_pages(*capacity);
+    }
+    void *data;
+    return posix_memalign(&data, CACHE_LINE, *capacity) == 0 ? data : NULL;
+}
+
+Status buffer_reserve(Buffer *buffer, size_t size, Error *error) {
+    if (buffer->data && size <= buffer->capacity)
+        return OVR_OK;
+    // A buffer that grows once tends to grow again, as a sequence lengthens.
+    size_t capacity = max_i64(1, (int64_t)(buffer->data && !SANITIZED ? size + size / 4 : size));
+    buffer_free(buffer);
+    if (size <= (size_t)LARGEST_ALLOCATION)
+        buffer->data = allocate_aligned(&capacity);
+    if (!buffer->data) {
+        error_format(error, "out of memory: could not allocate %zu bytes", size);
+        return OVR_NO_MEMORY;
+    }
+    buffer->capacity = capacity;
+    return OVR_OK;
+}
+
+void buffer_free(Buffer *buffer) {
+    if (is_mapped(buffer->capacity))
+        munmap(buffer->data, buffer->capacity);
+    else
+        free(buffer->data);
+    *buffer = (Buffer){0};
+}

@@ -1,0 +1,36 @@
+// Arenas for things that die together, and aligned buffers for tensor data.
+#pragma once
+
+#include "core/status.h"
+
+enum { CACHE_LINE = 64 };
+
+// A zeroed Arena is empty and ready.
+typedef struct Arena {
+    struct ArenaBlock *blocks;
+} Arena;
+
+// Zeroed memory for `count` items, aligned for any type. NULL only on failure.
+void *arena_alloc(Arena *arena, int64_t count, size_t item_size);
+void *arena_copy(Arena *arena, const void *items, int64_t count, size_t item_size);
+char *arena_strndup(Arena *arena, const char *text, size_t length);
+char *arena_strdup(Arena *arena, const char *text);
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+// Makes room for one more item in an array that only this function has sized, and that holds
+// `count` items. Returns the array, which may have moved.
+void *arena_grow(Arena *arena, void *items, int count, size_t item_size);
+// Forgets the allocations but keeps room for as much again.
+void arena_reset(Arena *arena);
+void arena_free(Arena *arena);
+
+#define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
+
+// A zeroed Buffer is empty and ready. Its data is aligned to a cache line.
+typedef struct Buffer {
+    void *data;
+    size_t capacity;
+} Buffer;
+
+// Makes `data` point to at least `size` bytes. Growing discards the contents.
+Status buffer_reserve(Buffer *buffer, size_t size, Error *error);
+void buffer_free(Buffer *buffer);

@@ -1,0 +1,24 @@
+// A graph as it was read, with the memory that it points into.
+#pragma once
+
+#include "core/graph.h"
+#include "core/mapping.h"
+
+#include <stdatomic.h>
+
+typedef struct ovr_model {
+    Arena arena;
+    Graph *graph;
+    Mapping weights;    // empty if the caller owns them
+    const char *name;   // of the network
+    const char *source; // the XML's path, for messages
+    int ir_version;
+    const Attribute *info; // rt_info, flattened to paths such as "model_info/labels"
+    int info_count;
+    atomic_int references;
+} Model;
+
+// A model with an empty graph and one reference, or NULL.
+Model *model_create(void);
+Model *model_retain(const Model *model);
+void model_release(Model *model);

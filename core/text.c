@@ -1,0 +1,42 @@
+#include "core/text.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *after_spaces(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
+bool text_take_int(const char **cursor, int64_t *value) {
+    char *end;
+    errno = 0;
+    *value = strtoll(*cursor, &end, 10);
+    if (end == *cursor || errno != 0)
+        return false;
+    *cursor = after_spaces(end);
+    return true;
+}
+
+bool text_take_float(const char **cursor, double *value) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+    char *end;
+    *value = strtod_l(*cursor, &end, plain);
+    freelocale(plain);
+    if (end == *cursor)
+        return false;
+    *cursor = after_spaces(end);
+    return true;
+}
+
+bool text_take(const char **cursor, const char *expected) {
+    const char *start = after_spaces(*cursor);
+    const size_t length = strlen(expected);
+    if (strncmp(start, expected, length) != 0)
+        return false;
+    *cursor = after_spaces(start + length);
+    return true;
+}

@@ -1,0 +1,12 @@
+// Numbers in text, read the same way in every locale.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Each reads one number after any spaces, and moves the cursor past it and the spaces that follow.
+// On failure the cursor stays.
+bool text_take_int(const char **cursor, int64_t *value);
+bool text_take_float(const char **cursor, double *value);
+// Likewise for an exact string.
+bool text_take(const char **cursor, const char *expected);

@@ -1,0 +1,1 @@
+#include "ir_reader/reader.h"
