@@ -95,6 +95,17 @@ void *arena_grow(Arena *arena, void *items, int count, size_t item_size) {
     return grown && count ? memcpy(grown, items, count * item_size) : grown;
 }
 
+void arena_absorb(Arena *arena, Arena *other) {
+    // Behind the first block, which goes on serving allocations.
+    ArenaBlock **place = arena->blocks ? &arena->blocks->next : &arena->blocks;
+    while (other->blocks) {
+        ArenaBlock *block = other->blocks;
+        other->blocks = block->next;
+        block->next = *place;
+        *place = block;
+    }
+}
+
 void arena_reset(Arena *arena) {
     if (!SANITIZED && arena->blocks && !arena->blocks->next) {
         arena->blocks->used = 0;

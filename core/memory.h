@@ -19,6 +19,8 @@ char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 // Makes room for one more item in an array that only this function has sized, and that holds
 // `count` items. Returns the array, which may have moved.
 void *arena_grow(Arena *arena, void *items, int count, size_t item_size);
+// Makes what `other` holds live as long as `arena`, and leaves `other` empty.
+void arena_absorb(Arena *arena, Arena *other);
 // Forgets the allocations but keeps room for as much again.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);

@@ -1,0 +1,248 @@
+// What the fusions make. See ops/fused.h.
+#include "ops/fused.h"
+
+#include "ops/support.h"
+
+#include <math.h>
+
+// Every input after the first must be a vector as long as this axis of the first.
+static Status infer_with_vectors(OpCall *call, int64_t along) {
+    int axis;
+    TRY(op_axis(call, along, call->in[0].shape.rank, &axis));
+    for (int i = 1; i < call->in_count; i++)
+        TRY(op_require_shape(call, i, SHAPE(call->in[0].shape.dims[axis])));
+    return op_infer_same_shape(call);
+}
+
+static Status types_all_float(OpCall *call) {
+    return op_require_floats(call, ~0U);
+}
+
+// The elements of an optional input, or none.
+static Status read_optional(const OpCall *call, int input, Floats *list) {
+    *list = (Floats){0};
+    return input < call->in_count ? op_read_floats(call, input, list) : OVR_OK;
+}
+
+static double item_or(const Floats *list, int64_t index, double fallback) {
+    return list->items ? list->items[index] : fallback;
+}
+
+// ---- ScaleShift ----
+
+static void parse_scale_shift(AttributeReader *reader, void *attrs) {
+    ((ScaleShiftAttrs *)attrs)->axis = attr_int(reader, "axis", 1);
+}
+
+static Status infer_scale_shift(OpCall *call) {
+    return infer_with_vectors(call, ((const ScaleShiftAttrs *)call->attrs)->axis);
+}
+
+static Status evaluate_scale_shift(OpCall *call) {
+    const Tensor *x = &call->in[0];
+    int axis;
+    Floats shift;
+    Floats scale;
+    TRY(op_axis(call, ((const ScaleShiftAttrs *)call->attrs)->axis, x->shape.rank, &axis));
+    TRY(op_read_floats(call, 1, &shift));
+    TRY(read_optional(call, 2, &scale));
+    const AxisSplit split = shape_split(&x->shape, axis);
+    const int64_t length = split.extent * split.inner;
+    double *block = OP_SCRATCH(call, double, length);
+    REQUIRE_MEMORY(block, call->error);
+    for (int64_t outer = 0; outer < split.outer; outer++) {
+        tensor_read(x, outer * length, length, OVR_F64, block);
+        for (int64_t channel = 0; channel < split.extent; channel++)
+            for (int64_t i = channel * split.inner; i < (channel + 1) * split.inner; i++)
+                block[i] = block[i] * item_or(&scale, channel, 1) + shift.items[channel];
+        tensor_write(&call->out[0], outer * length, length, OVR_F64, block);
+    }
+    return OVR_OK;
+}
+
+// ---- LayerNorm and RMSNorm ----
+
+static void parse_norm(AttributeReader *reader, void *attrs) {
+    ((NormAttrs *)attrs)->epsilon = attr_float(reader, "epsilon", 0);
+}
+
+static Status infer_norm(OpCall *call) {
+    return infer_with_vectors(call, -1);
+}
+
+static void subtract_mean(double *row, int64_t length) {
+    double sum = 0;
+    for (int64_t i = 0; i < length; i++)
+        sum += row[i];
+    for (int64_t i = 0; i < length; i++)
+        row[i] -= sum / (double)length;
+}
+
+static double mean_square(const double *row, int64_t length) {
+    double sum = 0;
+    for (int64_t i = 0; i < length; i++)
+        sum += row[i] * row[i];
+    return sum / (double)length;
+}
+
+static Status normalize_rows(OpCall *call, bool centred) {
+    const NormAttrs *attrs = call->attrs;
+    const Tensor *x = &call->in[0];
+    const AxisSplit rows = shape_split(&x->shape, x->shape.rank - 1);
+    Floats gamma;
+    Floats beta;
+    TRY(read_optional(call, 1, &gamma));
+    TRY(read_optional(call, 2, &beta));
+    double *row = OP_SCRATCH(call, double, rows.extent);
+    REQUIRE_MEMORY(row, call->error);
+    for (int64_t r = 0; r < rows.outer; r++) {
+        tensor_read(x, r * rows.extent, rows.extent, OVR_F64, row);
+        if (centred)
+            subtract_mean(row, rows.extent);
+        const double deviation = sqrt(mean_square(row, rows.extent) + attrs->epsilon);
+        for (int64_t i = 0; i < rows.extent; i++)
+            row[i] = row[i] / deviation * item_or(&gamma, i, 1) + item_or(&beta, i, 0);
+        tensor_write(&call->out[0], r * rows.extent, rows.extent, OVR_F64, row);
+    }
+    return OVR_OK;
+}
+
+static Status evaluate_layer_norm(OpCall *call) {
+    return normalize_rows(call, true);
+}
+
+static Status evaluate_rms_norm(OpCall *call) {
+    return normalize_rows(call, false);
+}
+
+// ---- ThresholdedRelu ----
+
+static void parse_threshold(AttributeReader *reader, void *attrs) {
+    ((ThresholdAttrs *)attrs)->threshold = attr_float(reader, "threshold", 1);
+}
+
+static Status evaluate_thresholded_relu(OpCall *call) {
+    const double threshold = ((const ThresholdAttrs *)call->attrs)->threshold;
+    const int64_t count = tensor_count(&call->in[0]);
+    for (int64_t i = 0; i < count; i++) {
+        const double x = tensor_get_float(&call->in[0], i);
+        tensor_set_float(&call->out[0], i, x <= threshold ? 0 : x);
+    }
+    return OVR_OK;
+}
+
+// ---- Quantize and Dequantize ----
+
+static Status types_quantize(OpCall *call) {
+    TRY(op_require_floats(call, INPUT(0) | INPUT(1)));
+    call->out[0].type = op_input_type(call, 2);
+    return op_require_integers(call, INPUT(2));
+}
+
+static Status types_dequantize(OpCall *call) {
+    TRY(op_require_integers(call, INPUT(0)));
+    TRY(op_require_same_types(call, INPUT(0) | INPUT(2)));
+    call->out[0].type = op_input_type(call, 1);
+    return op_require_floats(call, INPUT(1));
+}
+
+static Status infer_quantization(OpCall *call) {
+    const Shape *data = &call->in[0].shape;
+    for (int i = 1; i < call->in_count; i++) {
+        Shape joint = *data;
+        TRY(op_broadcast(call, &joint, &call->in[i].shape));
+        REQUIRE(shapes_compatible(&joint, data), call->error,
+                "input %d of shape %s does not broadcast to %s", i,
+                shape_text(&call->in[i].shape).text, shape_text(data).text);
+    }
+    return op_infer_same_shape(call);
+}
+
+static double quantize(double x, double scale, double zero_point) {
+    return nearbyint(x / scale + zero_point); // saturates as it is stored
+}
+
+static double dequantize(double q, double scale, double zero_point) {
+    return (q - zero_point) * scale;
+}
+
+static inline Status map_quantization(OpCall *call, double (*map)(double, double, double)) {
+    Floats scales;
+    Floats zero_points;
+    TRY(op_read_floats(call, 1, &scales));
+    TRY(op_read_floats(call, 2, &zero_points));
+    Shape lines = call->in[0].shape;
+    Strides strides[2] = {strides_dense_broadcast(&call->in[1].shape, &lines),
+                          strides_dense_broadcast(&call->in[2].shape, &lines)};
+    strides_coalesce(&lines, strides, 2);
+    const int inner = --lines.rank;
+    const int64_t length = lines.dims[inner];
+    double *line = OP_SCRATCH(call, double, length);
+    REQUIRE_MEMORY(line, call->error);
+    int64_t index[MAX_RANK] = {0};
+    int64_t start = 0;
+    do {
+        const double *scale = scales.items + strides_at(&strides[0], index, inner);
+        const double *zero_point = zero_points.items + strides_at(&strides[1], index, inner);
+        tensor_read(&call->in[0], start, length, OVR_F64, line);
+        for (int64_t i = 0; i < length; i++)
+            line[i] = map(line[i], scale[i * strides[0].step[inner]],
+                          zero_point[i * strides[1].step[inner]]);
+        tensor_write(&call->out[0], start, length, OVR_F64, line);
+        start += length;
+    } while (index_next(index, &lines));
+    return OVR_OK;
+}
+
+static Status evaluate_quantize(OpCall *call) {
+    return map_quantization(call, quantize);
+}
+
+static Status evaluate_dequantize(OpCall *call) {
+    return map_quantization(call, dequantize);
+}
+
+const Op fused_ops[] = {
+    {.name = "ScaleShift",
+     .min_inputs = 2,
+     .max_inputs = 3,
+     .attrs_size = sizeof(ScaleShiftAttrs),
+     .parse = parse_scale_shift,
+     .types = types_all_float,
+     .infer = infer_scale_shift,
+     .evaluate = evaluate_scale_shift},
+    {.name = "LayerNorm",
+     .min_inputs = 1,
+     .max_inputs = 3,
+     .attrs_size = sizeof(NormAttrs),
+     .parse = parse_norm,
+     .types = types_all_float,
+     .infer = infer_norm,
+     .evaluate = evaluate_layer_norm},
+    {.name = "RMSNorm",
+     .min_inputs = 1,
+     .max_inputs = 2,
+     .attrs_size = sizeof(NormAttrs),
+     .parse = parse_norm,
+     .types = types_all_float,
+     .infer = infer_norm,
+     .evaluate = evaluate_rms_norm},
+    {.name = "ThresholdedRelu",
+     .min_inputs = 1,
+     .attrs_size = sizeof(ThresholdAttrs),
+     .parse = parse_threshold,
+     .types = op_types_float,
+     .infer = op_infer_same_shape,
+     .evaluate = evaluate_thresholded_relu},
+    {.name = "Quantize",
+     .min_inputs = 3,
+     .types = types_quantize,
+     .infer = infer_quantization,
+     .evaluate = evaluate_quantize},
+    {.name = "Dequantize",
+     .min_inputs = 3,
+     .types = types_dequantize,
+     .infer = infer_quantization,
+     .evaluate = evaluate_dequantize},
+    {0},
+};
