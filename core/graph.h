@@ -29,6 +29,7 @@ typedef struct Value {
     const char *const *names; // sorted
     int name_count;
     const char *layout; // or NULL
+    bool on_shape_path; // as of the last mark_shape_paths
     Use *uses;
 } Value;
 

@@ -1,1 +1,119 @@
 #include "ir_reader/reader.h"
+
+#include "ir_reader/build.h"
+#include "ir_reader/mistakes.h"
+#include "ir_reader/parse.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static Status parse_xml(const Mapping *xml, const Element **net, const Reading *reading) {
+    Error *error = reading->error;
+    TRY(check_looks_like_xml(xml->data, xml->size, reading->model->source, error));
+    const Status status = xml_parse(xml->data, xml->size, reading->scratch, net, error);
+    if (status == OVR_INVALID && is_truncated_ir(xml->data, xml->size))
+        error_prefix(error, "the file is truncated");
+    TRY(status);
+    REQUIRE(element_is(*net, "net") || element_is(*net, "Net"), error,
+            "this is not an OpenVINO IR: its root is <%.80s>, not <net>", (*net)->tag.type);
+    return OVR_OK;
+}
+
+static Status read_header(const Element *net, Model *model, Error *error) {
+    AttributeReader reader = element_reader(net, error);
+    const int64_t version = attr_int(&reader, attr_required(&reader, "version"), 0);
+    TRY(element_status(net, &reader));
+    if (version != 10 && version != 11)
+        return UNSUPPORTED(error, "IR version %" PRId64 " is not supported, only 10 and 11",
+                           version);
+    model->ir_version = (int)version;
+    model->name = arena_strdup(&model->arena, element_text(net, "name", ""));
+    REQUIRE_MEMORY(model->name, error);
+    return OVR_OK;
+}
+
+static Status read_model(const Mapping *xml, const Reading *reading) {
+    Model *model = reading->model;
+    const Element *net;
+    Network network;
+    InputMeans means;
+    TRY(parse_xml(xml, &net, reading));
+    TRY(read_header(net, model, reading->error));
+    TRY(parse_model_info(net, reading));
+    TRY(parse_means(element_child(net, "pre-process"), &means, reading));
+    TRY(parse_network(net, &network, reading));
+    REQUIRE(network.order_count > network.parameter_count, reading->error,
+            "the network has no Result layer");
+
+    TRY(check_ops_supported(&network, reading->error));
+    TRY(build_graph(&network, model->graph, reading));
+    TRY(infer_network(&network, model->graph, reading));
+    TRY(subtract_means(&means, reading));
+    return model->ir_version == 10 ? adapt_v10_ports(reading) : OVR_OK;
+}
+
+static const char *path_beside(const char *xml_path, Arena *arena) {
+    const char *dot = strrchr(xml_path, '.');
+    const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - xml_path) : strlen(xml_path);
+    return arena_printf(arena, "%.*s.bin", (int)stem, xml_path);
+}
+
+// A model without constants needs no .bin, so a problem with the default one is only noted.
+static Status map_weights(const char *xml_path, const char *bin_path, Reading *reading) {
+    Mapping *weights = &reading->model->weights;
+    const char *path = bin_path ? bin_path : path_beside(xml_path, reading->scratch);
+    REQUIRE_MEMORY(path, reading->error);
+    Status status = mapping_open(path, weights, reading->error);
+    if (status == OVR_OK && is_lfs_pointer(weights->data, weights->size))
+        status = INVALID(reading->error, "%s is " LFS_ADVICE, path);
+    reading->weights = weights->data;
+    reading->weights_size = weights->size;
+    reading->weights_name = path;
+    if (status == OVR_OK || bin_path)
+        return status;
+    reading->weights_problem = arena_strdup(reading->scratch, reading->error->message);
+    REQUIRE_MEMORY(reading->weights_problem, reading->error);
+    return OVR_OK;
+}
+
+static Status read_files(const char *xml_path, const char *bin_path, Reading *reading) {
+    Model *model = reading->model;
+    REQUIRE_MEMORY(model, reading->error);
+    model->source = arena_strdup(&model->arena, xml_path);
+    REQUIRE_MEMORY(model->source, reading->error);
+    TRY(map_weights(xml_path, bin_path, reading));
+    Mapping xml;
+    TRY(mapping_open(xml_path, &xml, reading->error));
+    const Status status = read_model(&xml, reading);
+    mapping_close(&xml);
+    if (status != OVR_OK)
+        error_prefix(reading->error, "%s", xml_path);
+    return status;
+}
+
+static Status finish(const Reading *reading, Status status, Model **model) {
+    arena_free(reading->scratch);
+    *model = status == OVR_OK ? reading->model : NULL;
+    if (status != OVR_OK)
+        model_release(reading->model);
+    return status;
+}
+
+Status ir_read_file(const char *xml_path, const char *bin_path, Model **model, Error *error) {
+    Arena scratch = {0};
+    Reading reading = {.model = model_create(), .scratch = &scratch, .error = error};
+    return finish(&reading, read_files(xml_path, bin_path, &reading), model);
+}
+
+Status ir_read_memory(const void *xml, size_t xml_size, const void *weights, size_t weights_size,
+                      Model **model, Error *error) {
+    Arena scratch = {0};
+    const Reading reading = {.model = model_create(),
+                             .scratch = &scratch,
+                             .weights = weights,
+                             .weights_size = weights ? weights_size : 0,
+                             .weights_name = "the buffer of weights",
+                             .error = error};
+    const Mapping text = {xml, xml ? xml_size : 0};
+    return finish(&reading, reading.model ? read_model(&text, &reading) : NO_MEMORY(error), model);
+}

@@ -35,7 +35,7 @@ static Status parse_op(Node *draft, Arena *arena, Error *error) {
     return reader.status;
 }
 
-static Status insert_node(Graph *graph, const NodeSpec *spec, Node **inserted, Error *error) {
+Status graph_declare_node(Graph *graph, const NodeSpec *spec, Node **inserted, Error *error) {
     Node draft = {.name = spec->name ? spec->name : "",
                   .line = spec->line,
                   .spelling = spec->spelling,
@@ -57,7 +57,7 @@ static Status insert_node(Graph *graph, const NodeSpec *spec, Node **inserted, E
 }
 
 Status graph_add_node(Graph *graph, const NodeSpec *spec, Node **node, Error *error) {
-    TRY(insert_node(graph, spec, node, error));
+    TRY(graph_declare_node(graph, spec, node, error));
     return node_infer(graph, *node, error);
 }
 
@@ -112,7 +112,7 @@ Status graph_add_constant(Graph *graph, Node *before, ElementType type, const Te
     NodeSpec spec = spec_before(before);
     spec.spelling = (Spelling){.type = "Const", .opset = 1};
     Node *node;
-    TRY(insert_node(graph, &spec, &node, error));
+    TRY(graph_declare_node(graph, &spec, &node, error));
     *value = &node->outputs[0];
     (*value)->type = type;
     set_elements(*value, data);
@@ -122,7 +122,7 @@ Status graph_add_constant(Graph *graph, Node *before, ElementType type, const Te
 Status graph_add_parameter(Graph *graph, ElementType type, const Shape *shape, Node **node,
                            Error *error) {
     const NodeSpec spec = {.spelling = {.type = "Parameter", .opset = 1}};
-    TRY(insert_node(graph, &spec, node, error));
+    TRY(graph_declare_node(graph, &spec, node, error));
     (*node)->outputs[0].type = type;
     (*node)->outputs[0].shape = *shape;
     return graph_register_parameter(graph, *node, error);

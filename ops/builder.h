@@ -18,6 +18,8 @@ typedef struct NodeSpec {
 } NodeSpec;
 
 Status graph_add_node(Graph *graph, const NodeSpec *spec, Node **node, Error *error);
+// The same, but it leaves the outputs' types and shapes for node_infer to find later.
+Status graph_declare_node(Graph *graph, const NodeSpec *spec, Node **inserted, Error *error);
 
 // Reads a spelling from text such as "Clamp-1 min=0 max=6". Without "-1", the newest version.
 Status spelling_parse(const char *text, Arena *arena, Spelling *spelling, Error *error);

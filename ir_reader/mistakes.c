@@ -1,0 +1,60 @@
+#include "ir_reader/mistakes.h"
+
+#include "core/integer.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool starts_with(const char *bytes, size_t size, const char *prefix) {
+    return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
+
+bool is_lfs_pointer(const char *bytes, size_t size) {
+    return starts_with(bytes, size, "version https://git-lfs.");
+}
+
+static bool starts_as_xml(const char *bytes, size_t size) {
+    if (starts_with(bytes, size, "\xFF\xFE<") || starts_with(bytes, size, "\xFE\xFF"))
+        return true; // UTF-16
+    size_t at = starts_with(bytes, size, "\xEF\xBB\xBF") ? 3 : 0;
+    while (at < size && bytes[at] && strchr(" \t\r\n", bytes[at]))
+        at++;
+    return at < size && bytes[at] == '<' && !memchr(bytes, 0, min_i64((int64_t)size, 64));
+}
+
+// The format that the file's name or first bytes suggest, or NULL.
+static const char *other_format(const char *bytes, size_t size, const char *path) {
+    static const char *const FORMATS[][2] = {
+        {"onnx", "an ONNX"},    {"tflite", "a TensorFlow Lite"},
+        {"pb", "a TensorFlow"}, {"pt", "a PyTorch"},
+        {"pth", "a PyTorch"},   {"pdmodel", "a PaddlePaddle"}};
+    for (int i = 0; i < COUNT_OF(FORMATS); i++)
+        if (has_extension(path, FORMATS[i][0]))
+            return FORMATS[i][1];
+    // ONNX starts with a small ir_version, and then the producer's name or the graph.
+    const bool is_onnx =
+        size > 3 && bytes[0] == 8 && bytes[1] > 0 && bytes[1] < 32 && strchr("\x12:", bytes[2]);
+    return is_onnx && bytes[2] ? FORMATS[0][1] : NULL;
+}
+
+Status check_looks_like_xml(const char *bytes, size_t size, const char *path, Error *error) {
+    REQUIRE(size > 0, error, "the file is empty");
+    REQUIRE(!is_lfs_pointer(bytes, size), error, "this is " LFS_ADVICE);
+    if (starts_as_xml(bytes, size))
+        return OVR_OK;
+    REQUIRE(!has_extension(path, "bin"), error,
+            "this is a file of weights: give the .xml that goes with it");
+    const char *format = other_format(bytes, size, path);
+    REQUIRE(!format, error,
+            "this is %s model, not OpenVINO IR: convert it with OpenVINO's `ovc` first", format);
+    return INVALID(error, "this is not XML, so it is not an OpenVINO IR");
+}
+
+bool is_truncated_ir(const char *bytes, size_t size) {
+    return memmem(bytes, size, "<net", 4) && !memmem(bytes, size, "</net>", 6);
+}

@@ -1,0 +1,13 @@
+// Recognises the files that people give as a model by mistake.
+#pragma once
+
+#include "core/status.h"
+
+// What a clone without Git LFS holds in place of a large file.
+bool is_lfs_pointer(const char *bytes, size_t size);
+#define LFS_ADVICE "a Git LFS pointer, not the file itself: fetch that with `git lfs pull`"
+
+// Fails, saying what the file seems to be, unless it starts as XML does. `path` may be "".
+Status check_looks_like_xml(const char *bytes, size_t size, const char *path, Error *error);
+// For XML that failed to parse.
+bool is_truncated_ir(const char *bytes, size_t size);

@@ -1,0 +1,51 @@
+#include "ir_reader/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static Names make_set(const char **items, int count) {
+    qsort(items, count, sizeof *items, compare_names);
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        if (*items[i] && (kept == 0 || strcmp(items[i], items[kept - 1]) != 0))
+            items[kept++] = items[i];
+    return (Names){items, kept};
+}
+
+Status names_parse(const char *text, Arena *arena, Names *names, Error *error) {
+    *names = (Names){0};
+    if (!*text)
+        return OVR_OK;
+    int most = 1;
+    for (const char *at = text; *at; at++)
+        most += *at == ',';
+    const char **items = ARENA_NEW(arena, const char *, most);
+    char *end = ARENA_NEW(arena, char, (int64_t)strlen(text) + 1);
+    REQUIRE_MEMORY(items && end, error);
+    int count = 0;
+    items[count++] = end;
+    for (; *text; text++) {
+        if (*text == ',') {
+            items[count++] = ++end;
+            continue;
+        }
+        text += text[0] == '\\' && text[1] == ',';
+        *end++ = *text;
+    }
+    *names = make_set(items, count);
+    return OVR_OK;
+}
+
+Status names_add(Names *names, const char *name, Arena *arena, Error *error) {
+    const char **items = ARENA_NEW(arena, const char *, names->count + 1);
+    REQUIRE_MEMORY(items, error);
+    for (int i = 0; i < names->count; i++)
+        items[i] = names->items[i];
+    items[names->count] = name;
+    *names = make_set(items, names->count + 1);
+    return OVR_OK;
+}

@@ -1,0 +1,14 @@
+// The elements of IR v10 and v11 to records.
+#pragma once
+
+#include "ir_reader/network.h"
+#include "ir_reader/xml.h"
+
+// Reads the <layers> and <edges> of a <net> or a body, and sorts them.
+Status parse_network(const Element *element, Network *network, const Reading *reading);
+// Reads the bodies of a Loop, TensorIterator or If, with their port maps, if the layer has any.
+Status parse_bodies(const Element *element, Layer *layer, const Reading *reading);
+// Flattens <rt_info> and <meta_data> into the model's `info`.
+Status parse_model_info(const Element *net, const Reading *reading);
+// Takes NULL for a file without <pre-process>.
+Status parse_means(const Element *pre_process, InputMeans *means, const Reading *reading);
