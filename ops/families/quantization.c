@@ -1,0 +1,114 @@
+// Rounding floats as a narrower type would, while keeping their own.
+#include "ops/chunks.h"
+#include "ops/quantize.h"
+#include "ops/support.h"
+
+#include <math.h>
+
+static Status types_quantization(OpCall *call) {
+    return op_require_floats(call, ~0U);
+}
+
+// The other inputs broadcast to the data, never the reverse.
+static Status infer_quantization(OpCall *call) {
+    const ElementwiseAttrs *attrs = call->attrs;
+    const Shape *data = &call->in[0].shape;
+    for (int i = 1; i < call->in_count; i++) {
+        if (attrs->broadcast == AUTO_BROADCAST_NONE)
+            TRY(op_require_shape(call, i, *data));
+        const Shape aligned = elementwise_align(attrs, i, &call->in[i].shape, data->rank);
+        TRY(elementwise_require_fit(call, i, &aligned, data));
+    }
+    return op_infer_same_shape(call);
+}
+
+// ---- FakeQuantize ----
+
+static void parse_fake_quantize(AttributeReader *reader, void *attrs) {
+    FakeQuantizeAttrs *quantize = attrs;
+    elementwise_parse(reader, &quantize->elementwise);
+    quantize->levels = attr_int(reader, attr_required(reader, "levels"), 0);
+    attr_check(reader, quantize->levels >= 2, "levels must be at least 2");
+}
+
+// Multiplying before dividing keeps ties and whole outputs exact. A position that f32 cannot tell
+// from a tie is taken as one, unless the data is f64.
+static double fake_quantize(const Chunks *c, int i, double steps, bool is_f64) {
+    const double x = c->in[FQ_DATA][i].real;
+    const double low = c->in[FQ_INPUT_LOW][i].real, high = c->in[FQ_INPUT_HIGH][i].real;
+    const double first = c->in[FQ_OUTPUT_LOW][i].real, last = c->in[FQ_OUTPUT_HIGH][i].real;
+    if (x <= low && x <= high)
+        return first;
+    if (x > low && x > high)
+        return last;
+    const double position = (x - low) * steps / (high - low);
+    return rint(is_f64 ? position : (float)position) * (last - first) / steps + first;
+}
+
+static Status evaluate_fake_quantize(OpCall *call) {
+    const FakeQuantizeAttrs *attrs = call->attrs;
+    const double steps = (double)(attrs->levels - 1);
+    const bool is_f64 = op_input_type(call, FQ_DATA) == OVR_F64;
+    Chunks c;
+    chunks_open_aligned(&c, call);
+    while (chunks_next(&c))
+        for (int i = 0; i < c.count; i++)
+            c.out[i].real = fake_quantize(&c, i, steps, is_f64);
+    return OVR_OK;
+}
+
+// ---- FakeConvert ----
+
+typedef struct {
+    ElementwiseAttrs elementwise;
+    ElementType type;
+} FakeConvertAttrs;
+
+static void parse_fake_convert(AttributeReader *reader, void *attrs) {
+    FakeConvertAttrs *convert = attrs;
+    convert->elementwise.broadcast = AUTO_BROADCAST_NUMPY;
+    convert->type = attr_type(reader, attr_required(reader, "destination_type"), OVR_F8E4M3);
+    attr_check(reader, convert->type == OVR_F8E4M3 || convert->type == OVR_F8E5M2,
+               "destination_type must be f8e4m3 or f8e5m2");
+}
+
+static double round_saturating(ElementType type, double x) {
+    const double highest = type_highest(type);
+    return fabs(x) > highest ? copysign(highest, x) : round_to_type(type, x);
+}
+
+static Status evaluate_fake_convert(OpCall *call) {
+    const FakeConvertAttrs *attrs = call->attrs;
+    Chunks c;
+    chunks_open(&c, call);
+    while (chunks_next(&c)) {
+        for (int i = 0; i < c.count; i++) {
+            const double scale = c.in[1][i].real;
+            const double shift = call->in_count > 2 ? c.in[2][i].real : 0;
+            const double narrow = round_saturating(attrs->type, c.in[0][i].real * scale - shift);
+            c.out[i].real = (narrow + shift) / scale;
+        }
+    }
+    return OVR_OK;
+}
+
+const Op quantization_ops[] = {
+    {.name = "FakeQuantize",
+     .versions = OPSET(1),
+     .min_inputs = 5,
+     .attrs_size = sizeof(FakeQuantizeAttrs),
+     .parse = parse_fake_quantize,
+     .types = types_quantization,
+     .infer = infer_quantization,
+     .evaluate = evaluate_fake_quantize},
+    {.name = "FakeConvert",
+     .versions = OPSET(13),
+     .min_inputs = 2,
+     .max_inputs = 3,
+     .attrs_size = sizeof(FakeConvertAttrs),
+     .parse = parse_fake_convert,
+     .types = types_quantization,
+     .infer = infer_quantization,
+     .evaluate = evaluate_fake_convert},
+    {0},
+};

@@ -1,0 +1,18 @@
+#include "ops/normalization.h"
+
+#include "ops/reduce.h"
+#include "ops/support.h"
+
+Status mvn_axes(const OpCall *call, unsigned *mask) {
+    if (call->in_count > 1)
+        return reduce_axes(call, mask);
+    const MvnAttrs *attrs = call->attrs;
+    const int rank = call->in[0].shape.rank;
+    *mask = attrs->listed_axes.count ? 0 : ((1U << rank) - 1) & (~0U << attrs->first_axis);
+    for (int i = 0; i < attrs->listed_axes.count; i++) {
+        int axis;
+        TRY(op_axis(call, attrs->listed_axes.items[i], rank, &axis));
+        *mask |= 1U << axis;
+    }
+    return OVR_OK;
+}

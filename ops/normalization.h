@@ -1,0 +1,32 @@
+// The attributes of the ops that normalise.
+#pragma once
+
+#include "ops/op.h"
+
+// Of Softmax and LogSoftmax.
+typedef struct SoftmaxAttrs {
+    int64_t axis; // may be negative
+} SoftmaxAttrs;
+
+typedef struct MvnAttrs {
+    double epsilon;
+    bool epsilon_inside_sqrt;
+    bool normalize_variance;
+    // Without an axes input: these axes or, if there are none, all from `first_axis` on.
+    Ints listed_axes;
+    int first_axis;
+} MvnAttrs;
+
+typedef struct BatchNormAttrs {
+    double epsilon;
+    int data, gamma, beta, mean, variance; // which input each is
+} BatchNormAttrs;
+
+// The inputs are data, scale and bias.
+typedef struct GroupNormAttrs {
+    int64_t groups;
+    double epsilon;
+} GroupNormAttrs;
+
+// The axes that an MVN normalises over, a bit for each. An axes input must have its values.
+Status mvn_axes(const OpCall *call, unsigned *mask);
