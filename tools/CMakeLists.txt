@@ -1,0 +1,29 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET libcjson libpng libjpeg minizip)
+
+file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
+add_library(ovrun_tools STATIC ${common_sources})
+ovrun_expose_folder(ovrun_tools tools)
+target_link_libraries(ovrun_tools PUBLIC ovrun_transforms ovrun_ir_reader PkgConfig::file_formats
+                                         Threads::Threads)
+if(TARGET ovrun_runtime)
+    target_link_libraries(ovrun_tools PUBLIC ovrun_runtime)
+endif()
+# A library that is linked but not used would still be loaded at every start.
+target_link_options(ovrun_tools INTERFACE LINKER:--as-needed)
+
+# Every other folder is a program. The plain name `ovrun` belongs to the shared library's target.
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
+list(TRANSFORM programs REPLACE "/.*" "")
+list(REMOVE_DUPLICATES programs)
+list(REMOVE_ITEM programs common)
+foreach(program ${programs})
+    file(GLOB sources CONFIGURE_DEPENDS ${program}/*.c)
+    add_executable(${program}_program ${sources})
+    set_target_properties(${program}_program PROPERTIES OUTPUT_NAME ${program})
+    target_link_libraries(${program}_program PRIVATE ovrun_tools)
+    if(NOT TARGET ovrun_runtime)
+        set_target_properties(${program}_program PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+    install(TARGETS ${program}_program)
+endforeach()

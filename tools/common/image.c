@@ -1,0 +1,51 @@
+#include "tools/common/image.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Status image_create(int64_t width, int64_t height, int channels, Arena *arena, Image *image,
+                    Error *error) {
+    REQUIRE(width > 0 && height > 0, error, "an image cannot be %" PRId64 "x%" PRId64, width,
+            height);
+    if (width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE || width * height > MAX_IMAGE_PIXELS)
+        return UNSUPPORTED(error,
+                           "an image of %" PRId64 "x%" PRId64
+                           " is past the limit of %d pixels, or %d a side",
+                           width, height, MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE);
+    *image =
+        (Image){(int)width, (int)height, channels, arena_alloc(arena, width * height, channels)};
+    return image->pixels ? OVR_OK : NO_MEMORY(error);
+}
+
+static uint8_t luma(const uint8_t *rgb) {
+    return (uint8_t)((rgb[0] * 19595 + rgb[1] * 38470 + rgb[2] * 7471 + 32768) >> 16);
+}
+
+Status image_convert(const Image *image, int channels, Arena *arena, Image *converted,
+                     Error *error) {
+    const Image from = *image;
+    *converted = from;
+    if (channels == from.channels)
+        return OVR_OK;
+    TRY(image_create(from.width, from.height, channels, arena, converted, error));
+    for (size_t i = 0, count = (size_t)from.width * from.height; i < count; i++) {
+        if (channels == 1)
+            converted->pixels[i] = luma(from.pixels + 3 * i);
+        else
+            memset(converted->pixels + 3 * i, from.pixels[i], 3);
+    }
+    return OVR_OK;
+}
+
+static bool is_png(const char *bytes, size_t size) {
+    return size >= 4 && memcmp(bytes, "\x89PNG", 4) == 0;
+}
+
+bool image_has_magic(const char *bytes, size_t size) {
+    return is_png(bytes, size) || (size >= 3 && memcmp(bytes, "\xFF\xD8\xFF", 3) == 0);
+}
+
+Status image_decode(const char *bytes, size_t size, Arena *arena, Image *image, Error *error) {
+    return (is_png(bytes, size) ? image_decode_png : image_decode_jpeg)(bytes, size, arena, image,
+                                                                        error);
+}

@@ -1,0 +1,186 @@
+#include "tools/common/inputs.h"
+
+#include "core/mapping.h"
+#include "tools/common/files.h"
+#include "tools/common/npy.h"
+#include "tools/common/ports.h"
+#include "tools/common/random.h"
+
+#include <string.h>
+
+// A long double holds every i64, u64 and f64 exactly on x86-64 and AArch64.
+static long double exact_value(const Tensor *tensor, int64_t index) {
+    if (type_is_float(tensor->type))
+        return tensor_get_float(tensor, index);
+    const int64_t bits = tensor_get_int(tensor, index);
+    return tensor->type == OVR_U64 ? (long double)(uint64_t)bits : (long double)bits;
+}
+
+static Status convert(Tensor *tensor, ElementType type, Arena *arena, Error *error) {
+    const Tensor given = *tensor;
+    REQUIRE(given.type != OVR_STRING && type != OVR_STRING, error,
+            "it holds %s, but the input takes %s", type_name(given.type), type_name(type));
+    const int64_t count = tensor_count(&given);
+    tensor->type = type;
+    TRY(tensor_allocate(tensor, arena, error));
+    tensor_copy(tensor, 0, &given, 0, count);
+    if (type_is_float(given.type) && type_is_float(type))
+        return OVR_OK;
+    for (int64_t i = 0; i < count; i++)
+        REQUIRE(exact_value(tensor, i) == exact_value(&given, i), error,
+                "it holds %s, but the input takes %s, which cannot hold the value %.*Lg",
+                type_name(given.type), type_name(type), type_is_float(given.type) ? 9 : 20,
+                exact_value(&given, i));
+    return OVR_OK;
+}
+
+Status tensor_adapt(const ovr_port *port, Tensor *tensor, Arena *arena, Error *error) {
+    REQUIRE(shapes_compatible(&port->shape, &tensor->shape), error,
+            "its shape is %s, but the input takes %s", shape_text(&tensor->shape).text,
+            shape_text(&port->shape).text);
+    if (tensor->type == port->type || port->type == OVR_UNDEFINED)
+        return OVR_OK;
+    return convert(tensor, port->type, arena, error);
+}
+
+typedef struct {
+    const ovr_model *model;
+    const ImageOptions *image_options;
+    Arena *arena;
+    Error *error;
+} Loader;
+
+// Goes by the contents, since extensions are often wrong.
+static Status decode(const Loader *loader, const Mapping *file, const ovr_port *port,
+                     Input *input) {
+    Arena *arena = loader->arena;
+    Error *error = loader->error;
+    if (npy_has_magic(file->data, file->size)) {
+        TRY(npy_decode(file->data, file->size, arena, &input->tensor, error));
+        return tensor_adapt(port, &input->tensor, arena, error);
+    }
+    if (has_extension(input->path, ".ark"))
+        return UNSUPPORTED(error, "Kaldi's .ark files are not supported");
+    REQUIRE(file->size, error, "the file is empty");
+    if (!image_has_magic(file->data, file->size))
+        return UNSUPPORTED(error, "this is not an .npy, PNG or JPEG file");
+    Recipe recipe;
+    TRY(image_decode(file->data, file->size, arena, &input->image, error));
+    TRY(recipe_resolve(loader->model, loader->image_options, &recipe, error));
+    TRY(image_fit(&input->image, port, &recipe, arena, &input->tensor, &input->placement, error));
+    input->applied = recipe_describe(&recipe, &input->image, &input->placement);
+    return OVR_OK;
+}
+
+static Status load(const Loader *loader, int index, Input *input) {
+    const ovr_port port = ovr_model_input(loader->model, index);
+    Mapping file;
+    TRY(mapping_open(input->path, &file, loader->error));
+    const Status status = decode(loader, &file, &port, input);
+    mapping_close(&file);
+    if (status != OVR_OK)
+        error_prefix(loader->error, "%s, for input %s", input->path, port_label(&port, index).text);
+    return status;
+}
+
+// Names and paths may both contain '=', so each one is tried. Returns -1 for a plain path.
+static int split_argument(const ovr_model *model, const char *argument, const char **path) {
+    *path = argument;
+    for (const char *equals = argument; (equals = strchr(equals, '=')); equals++) {
+        const int index = find_input(model, argument, equals - argument);
+        if (index >= 0) {
+            *path = equals + 1;
+            return index;
+        }
+    }
+    return -1;
+}
+
+static Status assign_named(const ovr_model *model, const char *argument, Input *inputs,
+                           Error *error) {
+    const char *path;
+    const int index = split_argument(model, argument, &path);
+    if (index < 0) {
+        const char *equals = strchr(argument, '=');
+        REQUIRE(!equals || file_exists(argument), error,
+                "the model has no input \"%.*s\"; its inputs are: %s", (int)(equals - argument),
+                argument, describe_inputs(model).text);
+        return OVR_OK;
+    }
+    REQUIRE(!inputs[index].path, error, "input %.*s is given twice", (int)(path - 1 - argument),
+            argument);
+    inputs[index].path = path;
+    return OVR_OK;
+}
+
+static Status assign_paths(const ovr_model *model, const TextList *arguments, Input *inputs,
+                           Error *error) {
+    const int count = ovr_model_input_count(model);
+    for (int i = 0; i < arguments->count; i++)
+        TRY(assign_named(model, arguments->items[i], inputs, error));
+    for (int i = 0, next = 0; i < arguments->count; i++) {
+        const char *path;
+        if (split_argument(model, arguments->items[i], &path) >= 0)
+            continue;
+        while (next < count && inputs[next].path)
+            next++;
+        REQUIRE(next < count, error, "no input is left for %s; the model's inputs are: %s", path,
+                describe_inputs(model).text);
+        inputs[next].path = path;
+    }
+    return OVR_OK;
+}
+
+Status inputs_load(const ovr_model *model, const TextList *arguments,
+                   const ImageOptions *image_options, Arena *arena, Input **inputs, Error *error) {
+    const Loader loader = {model, image_options ? image_options : &(ImageOptions){0}, arena, error};
+    const int count = ovr_model_input_count(model);
+    *inputs = ARENA_NEW(arena, Input, count);
+    REQUIRE_MEMORY(*inputs, error);
+    TRY(assign_paths(model, arguments, *inputs, error));
+    for (int i = 0; i < count; i++)
+        if ((*inputs)[i].path)
+            TRY(load(&loader, i, &(*inputs)[i]));
+    return OVR_OK;
+}
+
+Status inputs_require_all(const ovr_model *model, const Input *inputs, Error *error) {
+    Line missing = {0};
+    for (int i = 0; i < ovr_model_input_count(model); i++) {
+        const ovr_port port = ovr_model_input(model, i);
+        if (inputs[i].tensor.type == OVR_UNDEFINED)
+            line_append(&missing, "%s%s %s%s", missing.text[0] ? ", " : "",
+                        port_label(&port, i).text, type_name(port.type),
+                        shape_text(&port.shape).text);
+    }
+    REQUIRE(!missing.text[0], error, "no file is given for %s; add --input [NAME=]FILE",
+            missing.text);
+    return OVR_OK;
+}
+
+Status inputs_fill_random(const ovr_model *model, Input *inputs, const char *shape_list,
+                          const char *shape_option, uint64_t seed, Arena *arena, Error *error) {
+    Shape *shapes;
+    TRY(input_shapes_parse(model, shape_list, arena, &shapes, error));
+    for (int i = 0; i < ovr_model_input_count(model); i++) {
+        if (inputs[i].tensor.type != OVR_UNDEFINED)
+            continue;
+        const ovr_port port = ovr_model_input(model, i);
+        const Line label = port_label(&port, i);
+        REQUIRE(shape_is_static(&shapes[i]), error,
+                "input %s has the dynamic shape %s; give it a file, or sizes with %s '%s[...]'",
+                label.text, shape_text(&shapes[i]).text, shape_option, label.text);
+        REQUIRE(shapes_compatible(&port.shape, &shapes[i]), error, "input %s takes %s, not %s",
+                label.text, shape_text(&port.shape).text, shape_text(&shapes[i]).text);
+        inputs[i].tensor = (Tensor){port.type == OVR_UNDEFINED ? OVR_F32 : port.type, shapes[i]};
+        TRY(random_tensor(&inputs[i].tensor, seed + ((uint64_t)i << 32), arena, error));
+    }
+    return OVR_OK;
+}
+
+Status inputs_bind(const ovr_model *model, const Input *inputs, ovr_request *request,
+                   Error *error) {
+    for (int i = 0; i < ovr_model_input_count(model); i++)
+        TRY(ovr_request_set_input(request, i, &inputs[i].tensor, error));
+    return OVR_OK;
+}

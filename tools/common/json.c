@@ -1,0 +1,128 @@
+#include "tools/common/json.h"
+
+#include "core/mapping.h"
+#include "tools/common/files.h"
+#include "tools/common/utf8.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *valid_utf8_copy(const char *text) {
+    const size_t size = strlen(text);
+    char *copy = malloc(size * UTF8_MAX_BYTES + 1);
+    if (!copy)
+        return NULL;
+    char *to = copy;
+    for (size_t read = 0; read < size;) {
+        uint32_t code;
+        const int length = utf8_decode(text + read, size - read, &code);
+        to += utf8_encode(length ? code : REPLACEMENT_CHARACTER, to);
+        read += length ? length : 1;
+    }
+    *to = '\0';
+    return copy;
+}
+
+static Json *add(Json *parent, const char *key, Json *item) {
+    char *valid_key = key ? valid_utf8_copy(key) : NULL;
+    const bool added =
+        key ? cJSON_AddItemToObject(parent, valid_key, item) : cJSON_AddItemToArray(parent, item);
+    free(valid_key);
+    if (added)
+        return item;
+    cJSON_Delete(item);
+    if (parent)
+        parent->type = cJSON_Invalid; // which cJSON refuses to print
+    return NULL;
+}
+
+Json *json_add_object(Json *parent, const char *key) {
+    return add(parent, key, cJSON_CreateObject());
+}
+
+Json *json_add_array(Json *parent, const char *key) {
+    return add(parent, key, cJSON_CreateArray());
+}
+
+void json_add_text(Json *parent, const char *key, const char *text) {
+    if (!text) {
+        add(parent, key, cJSON_CreateNull());
+        return;
+    }
+    char *valid = valid_utf8_copy(text);
+    add(parent, key, valid ? cJSON_CreateString(valid) : NULL);
+    free(valid);
+}
+
+void json_add_number(Json *parent, const char *key, double value) {
+    if (isfinite(value))
+        add(parent, key, cJSON_CreateNumber(value));
+    else
+        json_add_text(parent, key, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+}
+
+void json_add_integer(Json *parent, const char *key, int64_t value) {
+    char digits[24]; // cJSON's own numbers are doubles, which round past 2^53
+    snprintf(digits, sizeof digits, "%" PRId64, value);
+    add(parent, key, cJSON_CreateRaw(digits));
+}
+
+void json_add_bool(Json *parent, const char *key, bool value) {
+    add(parent, key, cJSON_CreateBool(value));
+}
+
+void json_add_shape(Json *parent, const char *key, const Shape *shape) {
+    Json *dims =
+        add(parent, key, shape->rank == DYNAMIC ? cJSON_CreateNull() : cJSON_CreateArray());
+    for (int axis = 0; axis < shape->rank; axis++)
+        json_add_integer(dims, NULL, shape->dims[axis]);
+}
+
+static Status print_and_free(Json *document, FILE *stream, Error *error) {
+    char *text = cJSON_Print(document);
+    cJSON_Delete(document);
+    REQUIRE_MEMORY(text, error);
+    fprintf(stream, "%s\n", text);
+    cJSON_free(text);
+    return OVR_OK;
+}
+
+Status json_print(Json *document, Error *error) {
+    return print_and_free(document, stdout, error);
+}
+
+Status json_write(Json *document, const char *path, Error *error) {
+    OutputFile file;
+    const Status status = output_open(&file, path, error);
+    if (status != OVR_OK) {
+        cJSON_Delete(document);
+        return status;
+    }
+    return output_close(&file, print_and_free(document, file.stream, error), error);
+}
+
+static int line_number(const char *start, const char *at) {
+    int line = 1;
+    for (; start < at; start++)
+        line += *start == '\n';
+    return line;
+}
+
+Status json_read(const char *path, Json **document, Error *error) {
+    Mapping file;
+    TRY(mapping_open(path, &file, error));
+    const char *end = file.data;
+    *document = cJSON_ParseWithLengthOpts(file.data, file.size, &end, false);
+    while (*document && end < file.data + file.size && strchr(" \t\r\n", *end))
+        end++;
+    const bool valid = *document && end == file.data + file.size;
+    const int line = valid ? 0 : line_number(file.data, end);
+    mapping_close(&file);
+    if (valid)
+        return OVR_OK;
+    cJSON_Delete(*document);
+    *document = NULL;
+    return INVALID(error, "%s:%d: this is not valid JSON", path, line);
+}

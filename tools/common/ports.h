@@ -1,0 +1,20 @@
+// A model's inputs and outputs, as command lines and messages name them.
+#pragma once
+
+#include "core/tensor.h"
+#include "tools/common/printing.h"
+
+// The port's name, or "#2" for a third port that has none. Safe to print.
+Line port_label(const ovr_port *port, int index);
+// "data f32[1,3,224,224], mask i64[1,?]"
+Line describe_inputs(const ovr_model *model);
+// Takes a name, or a label such as "#2". Returns -1 if there is no such input.
+int find_input(const ovr_model *model, const char *name, size_t length);
+
+// Reads benchmark_app's syntax: "data[1,3,224,224],mask[1,?]". Shapes without names go to the
+// inputs in order, and a lone one, whose brackets are optional, to all of them. Gives a shape for
+// each input: the model's own where the list, which may be NULL, has none.
+Status input_shapes_parse(const ovr_model *model, const char *list, Arena *arena, Shape **shapes,
+                          Error *error);
+// Reshapes the model to such a list. NULL does nothing.
+Status reshape_to_list(ovr_model *model, const char *list, Arena *arena, Error *error);

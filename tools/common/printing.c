@@ -1,0 +1,76 @@
+#include "tools/common/printing.h"
+
+#include "core/integer.h"
+#include "tools/common/utf8.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+enum { LONGEST_PIECE = 4 }; // an escaped byte or one character
+
+void line_append(Line *line, const char *format, ...) {
+    const size_t used = strlen(line->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line->text + used, sizeof line->text - used, format, arguments);
+    va_end(arguments);
+}
+
+static bool steers_terminal(uint32_t code) {
+    const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    const bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return control || reorders;
+}
+
+// Writes the safe form of the first character as a string, and returns how many bytes that covers.
+static int escape_first(const char *bytes, size_t size, char piece[LONGEST_PIECE + 1]) {
+    uint32_t code;
+    const int length = utf8_decode(bytes, size, &code);
+    if (length == 0 || steers_terminal(code)) {
+        snprintf(piece, LONGEST_PIECE + 1, "\\x%02x", (uint8_t)bytes[0]);
+        return 1;
+    }
+    memcpy(piece, bytes, length);
+    piece[length] = '\0';
+    return length;
+}
+
+Line printable_bytes(const char *bytes, size_t size) {
+    Line line = {0};
+    size_t read = 0;
+    for (size_t used = 0; read < size && used + LONGEST_PIECE + sizeof "..." <= sizeof line.text;
+         used += strlen(line.text + used))
+        read += escape_first(bytes + read, size - read, line.text + used);
+    if (read < size)
+        line_append(&line, "...");
+    return line;
+}
+
+Line printable(const char *text) {
+    return printable_bytes(text, strlen(text));
+}
+
+int printable_width(const char *text) {
+    const Line line = printable(text);
+    int width = 0;
+    for (const char *byte = line.text; *byte; byte++)
+        width += (*byte & 0xC0) != 0x80;
+    return width;
+}
+
+void print_padded(FILE *stream, const char *text, int width) {
+    fprintf(stream, "%s%*s", printable(text).text, (int)max_i64(width - printable_width(text), 0),
+            "");
+}
+
+void print_message(const char *program, const char *message) {
+    char escaped[LONGEST_PIECE * sizeof(Error) + 1] = "";
+    const char *end = message + strnlen(message, sizeof(Error));
+    for (char *to = escaped; message < end; to += strlen(to)) {
+        if (*message == '\n')
+            *to = *message++;
+        else
+            message += escape_first(message, end - message, to);
+    }
+    fprintf(stderr, "%s: %s\n", program, escaped);
+}
