@@ -1,0 +1,162 @@
+"""Builds the benchmark models: python bench/models.py FOLDER [NAME ...]
+
+Each becomes a case folder with an FP16-compressed IR from OpenVINO's converter, an ONNX file with
+the same weights, seeded inputs and PyTorch's outputs.
+"""
+
+import json
+import shutil
+import sys
+import warnings
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+import torch
+from torch import nn
+
+Inputs = dict[str, torch.Tensor]
+TOKENS = 128
+
+
+class FirstOutput(nn.Module):
+    """Gives a Hugging Face model positional inputs and one plain output."""
+
+    def __init__(self, model: nn.Module, input_names: list[str]) -> None:
+        super().__init__()
+        self.model = model
+        self.input_names = input_names
+
+    def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
+        return self.model(**dict(zip(self.input_names, inputs, strict=True)))[0]
+
+
+def picture() -> Inputs:
+    return {"pixel_values": torch.randn(1, 3, 224, 224)}
+
+
+def timm_model(name: str) -> tuple[nn.Module, Inputs]:
+    import timm
+
+    return timm.create_model(name, pretrained=True), picture()
+
+
+def torchvision_model(name: str) -> tuple[nn.Module, Inputs]:
+    """Random weights, with batch-norm statistics that keep every layer's output well scaled."""
+    import torchvision
+
+    model = torchvision.models.get_model(name)
+    for module in model.modules():
+        if isinstance(module, nn.BatchNorm2d):
+            module.momentum = None
+            module.weight.uniform_(0.4, 1.0)
+            module.bias.normal_(0.3, 0.3)
+    model.train()(torch.randn(4, 3, 224, 224))
+    return model, picture()
+
+
+def text_encoder(name: str) -> tuple[nn.Module, Inputs]:
+    from transformers import AutoModel
+
+    inputs = {
+        "input_ids": torch.randint(1000, 20000, (1, TOKENS)),
+        "attention_mask": torch.ones(1, TOKENS, dtype=torch.int64),
+        "token_type_ids": torch.zeros(1, TOKENS, dtype=torch.int64),
+    }
+    return FirstOutput(AutoModel.from_pretrained(name), list(inputs)), inputs
+
+
+def vision_transformer(name: str) -> tuple[nn.Module, Inputs]:
+    from transformers import AutoModelForImageClassification
+
+    inputs = picture()
+    return FirstOutput(AutoModelForImageClassification.from_pretrained(name), list(inputs)), inputs
+
+
+def speech_encoder(name: str) -> tuple[nn.Module, Inputs]:
+    from transformers import WhisperModel
+
+    inputs = {"input_features": 0.5 * torch.randn(1, 80, 3000)}
+    return FirstOutput(WhisperModel.from_pretrained(name).encoder, list(inputs)), inputs
+
+
+SOURCES: dict[str, tuple[Callable[[str], tuple[nn.Module, Inputs]], str]] = {
+    "resnet18": (timm_model, "resnet18.a1_in1k"),
+    "resnet50": (timm_model, "resnet50.a1_in1k"),
+    "mobilenet_v2": (torchvision_model, "mobilenet_v2"),
+    "mobilenet_v3_large": (torchvision_model, "mobilenet_v3_large"),
+    "efficientnet_b0": (torchvision_model, "efficientnet_b0"),
+    "minilm_l6": (text_encoder, "sentence-transformers/all-MiniLM-L6-v2"),
+    "bert_base": (text_encoder, "google-bert/bert-base-uncased"),
+    "vit_b16": (vision_transformer, "google/vit-base-patch16-224"),
+    "whisper_tiny_encoder": (speech_encoder, "openai/whisper-tiny"),
+}
+
+
+def round_weights(model: nn.Module) -> None:
+    """Folds batch norm first, as the converter would, so that it finds nothing more to round."""
+    for parent in list(model.modules()):
+        for (first, convolution), (second, norm) in pairwise(list(parent.named_children())):
+            if isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
+                setattr(parent, first, nn.utils.fuse_conv_bn_eval(convolution, norm))
+                setattr(parent, second, nn.Identity())
+    for weight in model.parameters():
+        weight.copy_(weight.half().float())
+
+
+def write_ir(model: nn.Module, inputs: Inputs, path: Path) -> None:
+    shapes = [list(tensor.shape) for tensor in inputs.values()]
+    converted = ov.convert_model(model, example_input=tuple(inputs.values()), input=shapes)
+    for port, name in zip(converted.inputs, inputs, strict=True):
+        port.set_names({name})
+    converted.output(0).set_names({"output"})
+    ov.save_model(converted, path, compress_to_fp16=True)
+
+
+def write_onnx(model: nn.Module, inputs: Inputs, path: Path) -> None:
+    """The batch is left open here, and fixed when ONNX Runtime loads the file."""
+    torch.onnx.export(
+        model,
+        tuple(inputs.values()),
+        str(path),
+        input_names=list(inputs),
+        output_names=["output"],
+        dynamic_axes={name: {0: "batch"} for name in inputs},
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+@torch.no_grad()
+def build(name: str, folder: Path) -> None:
+    torch.manual_seed(0)
+    load, source = SOURCES[name]
+    model, inputs = load(source)
+    round_weights(model.float().eval())
+    unfinished = folder.with_name(f".{folder.name}.tmp")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    unfinished.mkdir(parents=True)
+    for index, tensor in enumerate(inputs.values()):
+        np.save(unfinished / f"input_{index}.npy", tensor.numpy())
+    np.save(unfinished / "output_0.npy", model(*inputs.values()).numpy())
+    (unfinished / "rules.json").write_text(json.dumps([{"rule": "relative_l2", "max": 1e-4}]))
+    write_ir(model, inputs, unfinished / "model.xml")
+    write_onnx(model, inputs, unfinished / "model.onnx")
+    unfinished.rename(folder)
+
+
+def main(arguments: list[str]) -> None:
+    if not arguments or arguments[0].startswith("-") or not set(arguments[1:]) <= set(SOURCES):
+        sys.exit(f"{__doc__}\nNames: {', '.join(SOURCES)}")
+    warnings.simplefilter("ignore")  # tracing warns of every shape test in a model
+    for name in arguments[1:] or SOURCES:
+        folder = Path(arguments[0]) / name
+        if not folder.exists():
+            print(f"building {folder}", file=sys.stderr, flush=True)
+            build(name, folder)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
