@@ -1,0 +1,89 @@
+#include "ops/indexing.h"
+
+Status op_types_indexed(OpCall *call) {
+    return op_require_integers(call, ~INPUT(0));
+}
+
+int64_t index_value(const Tensor *indices, int64_t element) {
+    const int64_t value = tensor_get_int(indices, element);
+    return value < 0 && indices->type == OVR_U64 ? INT64_MAX : value;
+}
+
+static Status read_bounded(const OpCall *call, int input, int64_t element, int64_t lowest,
+                           int64_t extent, int64_t *position) {
+    const int64_t index = index_value(&call->in[input], element);
+    REQUIRE(index >= lowest && index < extent, call->error,
+            "index %" PRId64 " in input %d is out of range for %" PRId64 " elements", index, input,
+            extent);
+    *position = index < 0 ? index + extent : index;
+    return OVR_OK;
+}
+
+Status op_read_position(const OpCall *call, int input, int64_t element, int64_t extent,
+                        int64_t *position) {
+    return read_bounded(call, input, element, -extent, extent, position);
+}
+
+Status op_read_offset(const OpCall *call, int input, int64_t element, int64_t extent,
+                      int64_t *offset) {
+    return read_bounded(call, input, element, 0, extent, offset);
+}
+
+Status shape_append_dims(Shape *shape, const Shape *from, int begin, int end, Error *error) {
+    for (int axis = begin; axis < end; axis++)
+        TRY(shape_append(shape, from->dims[axis], error));
+    return OVR_OK;
+}
+
+void tensor_fill(Tensor *tensor, int64_t index, int64_t count, const Tensor *value) {
+    if (count == 0)
+        return;
+    ovr_string room = {0}; // the widest element
+    Tensor zero = {tensor->type, SCALAR_SHAPE, &room};
+    tensor_clear(&zero);
+    tensor_copy(tensor, index, value ? value : &zero, 0, 1);
+    for (int64_t filled = 1; filled < count; filled *= 2)
+        tensor_copy(tensor, index + filled, tensor, index, min_i64(filled, count - filled));
+}
+
+Status op_read_tuple(const OpCall *call, int64_t tuple, int first_axis, int64_t *slice) {
+    const Shape *indices = &call->in[1].shape;
+    const int64_t length = indices->dims[indices->rank - 1];
+    *slice = 0;
+    for (int i = 0; i < length; i++) {
+        const int64_t extent = call->in[0].shape.dims[first_axis + i];
+        int64_t position;
+        TRY(op_read_position(call, 1, tuple * length + i, extent, &position));
+        *slice = *slice * extent + position;
+    }
+    return OVR_OK;
+}
+
+Status op_require_elements_fit(const OpCall *call, int axis) {
+    const Shape *data = &call->in[0].shape;
+    const Shape *indices = &call->in[1].shape;
+    TRY(op_require_rank(call, 1, data->rank, data->rank));
+    for (int i = 0; i < data->rank; i++)
+        REQUIRE(i == axis || data->dims[i] == DYNAMIC || indices->dims[i] <= data->dims[i],
+                call->error, "indices %s are larger than data %s on axis %d",
+                shape_text(indices).text, shape_text(data).text, i);
+    return OVR_OK;
+}
+
+Status op_locate_elements(const OpCall *call, int axis, int64_t **elements) {
+    const Shape *data = &call->in[0].shape;
+    const Shape *indices = &call->in[1].shape;
+    const int64_t count = shape_count(indices);
+    *elements = OP_SCRATCH(call, int64_t, count);
+    REQUIRE_MEMORY(*elements, call->error);
+    Strides across = strides_dense(data);
+    const int64_t along = across.step[axis];
+    across.step[axis] = 0;
+    int64_t index[MAX_RANK] = {0};
+    for (int64_t i = 0; i < count; i++, index_next(index, indices)) {
+        int64_t position;
+        TRY(op_read_position(call, 1, i, data->dims[axis], &position));
+        (*elements)[i] = strides_at(&across, index, data->rank) + position * along;
+    }
+    return OVR_OK;
+}

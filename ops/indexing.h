@@ -1,0 +1,32 @@
+// What the ops that take indices, axes or sizes as inputs have in common.
+#pragma once
+
+#include "ops/support.h"
+
+// `types`: every input but the first is an integer.
+Status op_types_indexed(OpCall *call);
+
+// An element of an integer tensor. A u64 beyond the range of i64 saturates instead of turning
+// negative.
+int64_t index_value(const Tensor *indices, int64_t element);
+// That element as a position in [0, extent). A negative one counts from the end.
+Status op_read_position(const OpCall *call, int input, int64_t element, int64_t extent,
+                        int64_t *position);
+// The same, but a negative one is an error.
+Status op_read_offset(const OpCall *call, int input, int64_t element, int64_t extent,
+                      int64_t *offset);
+
+// Appends dims [begin, end) of `from`.
+Status shape_append_dims(Shape *shape, const Shape *from, int begin, int end, Error *error);
+// Sets `count` elements from `index` on to the one element of `value`, or to zero if that is NULL.
+void tensor_fill(Tensor *tensor, int64_t index, int64_t count, const Tensor *value);
+
+// For GatherND and ScatterNDUpdate. Input 1 lists tuples that index the axes of input 0 from
+// `first_axis` on. Gives the row-major number of the slice that one of them picks.
+Status op_read_tuple(const OpCall *call, int64_t tuple, int first_axis, int64_t *slice);
+// For GatherElements and ScatterElementsUpdate: input 1 must have the rank of input 0, and be no
+// larger on any axis but `axis`.
+Status op_require_elements_fit(const OpCall *call, int axis);
+// For each element of input 1, the element of input 0 that it picks along `axis`. The list is in
+// scratch memory.
+Status op_locate_elements(const OpCall *call, int axis, int64_t **elements);

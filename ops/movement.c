@@ -1,0 +1,117 @@
+#include "ops/movement.h"
+
+bool op_is_rearrangement(const Op *op) {
+    return op->evaluate == op_evaluate_rearrangement;
+}
+
+Status op_rearrangement(const OpCall *call, int output, Rearrangement *walk) {
+    const Rearranger *rearranger = call->node->op->variant;
+    *walk = (Rearrangement){0};
+    return rearranger->describe(call, output, walk);
+}
+
+Strides rearrangement_strides(const Rearrangement *walk, const Strides *input) {
+    Strides strides = {.offset = input->offset};
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        if (walk->start[axis])
+            strides.offset += walk->start[axis] * input->step[axis];
+    for (int i = 0; i < walk->shape.rank; i++)
+        if (walk->axis[i] != NO_AXIS)
+            strides.step[i] = walk->step[i] * input->step[walk->axis[i]];
+    return strides;
+}
+
+Status op_evaluate_rearrangement(OpCall *call) {
+    const Strides input = strides_dense(&call->in[0].shape);
+    for (int i = 0; i < call->out_count; i++) {
+        Rearrangement walk;
+        TRY(op_rearrangement(call, i, &walk));
+        const Strides to = strides_dense(&walk.shape);
+        const Strides from = rearrangement_strides(&walk, &input);
+        strided_copy(&call->out[i], &to, &call->in[0], &from, &walk.shape);
+    }
+    return OVR_OK;
+}
+
+Status op_infer_rearrangement(OpCall *call) {
+    Rearrangement walk;
+    TRY(op_rearrangement(call, 0, &walk));
+    call->out[0].shape = walk.shape;
+    return OVR_OK;
+}
+
+Rearrangement rearrangement_identity(const Shape *shape) {
+    Rearrangement walk = {.shape = *shape};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        walk.axis[axis] = axis;
+        walk.step[axis] = 1;
+    }
+    return walk;
+}
+
+Status rearrangement_add(Rearrangement *walk, int64_t extent, int axis, int64_t step,
+                         Error *error) {
+    TRY(shape_append(&walk->shape, extent, error));
+    walk->axis[walk->shape.rank - 1] = axis;
+    walk->step[walk->shape.rank - 1] = step;
+    return OVR_OK;
+}
+
+Status rearrangement_add_factor(Rearrangement *walk, int64_t extent, int axis, int64_t step,
+                                Error *error) {
+    return extent == 1 ? OVR_OK : rearrangement_add(walk, extent, axis, step, error);
+}
+
+Status gather_geometry(const OpCall *call, GatherGeometry *geometry) {
+    const Shape *data = &call->in[0].shape;
+    const Shape *indices = &call->in[1].shape;
+    const int64_t written = ((const GatherAttrs *)call->attrs)->batch_dims;
+    const int64_t batch_dims = written < 0 ? written + indices->rank : written;
+    int axis;
+    TRY(op_read_axis(call, 2, data->rank, &axis));
+    REQUIRE(batch_dims >= 0 && batch_dims <= min_i64(axis, indices->rank), call->error,
+            "batch_dims %" PRId64 " does not fit axis %d and indices of rank %d", written, axis,
+            indices->rank);
+    *geometry = (GatherGeometry){.axis = axis,
+                                 .batch_dims = (int)batch_dims,
+                                 .batch = shape_product(data, 0, (int)batch_dims),
+                                 .outer = shape_product(data, (int)batch_dims, axis),
+                                 .extent = data->dims[axis],
+                                 .inner = shape_product(data, axis + 1, data->rank),
+                                 .picks = shape_product(indices, (int)batch_dims, indices->rank)};
+    return OVR_OK;
+}
+
+static Status read_pads(const OpCall *call, int input, int64_t *pads) {
+    const int64_t count = tensor_count(&call->in[input]);
+    REQUIRE(count <= MAX_RANK, call->error, "input %d lists too many pads", input);
+    for (int axis = 0; axis < count; axis++) {
+        pads[axis] = tensor_get_int(&call->in[input], axis);
+        REQUIRE(pads[axis] >= -MAX_ELEMENTS && pads[axis] <= MAX_ELEMENTS, call->error,
+                "a pad of %" PRId64 " is out of range", pads[axis]);
+    }
+    return OVR_OK;
+}
+
+Status pad_amounts(const OpCall *call, PadAmounts *amounts) {
+    *amounts = (PadAmounts){0};
+    TRY(read_pads(call, 1, amounts->begin));
+    return read_pads(call, 2, amounts->end);
+}
+
+const Tensor *pad_value(const OpCall *call) {
+    const PadAttrs *attrs = call->attrs;
+    return attrs->mode == PAD_CONSTANT && call->in_count > 3 ? &call->in[3] : NULL;
+}
+
+int64_t pad_source(PadMode mode, int64_t coordinate, int64_t begin, int64_t extent) {
+    const int64_t at = coordinate - begin;
+    if (at >= 0 && at < extent)
+        return at;
+    switch (mode) {
+    case PAD_EDGE: return at < 0 ? 0 : extent - 1;
+    case PAD_REFLECT: return at < 0 ? -at : 2 * extent - 2 - at;
+    case PAD_SYMMETRIC: return at < 0 ? -at - 1 : 2 * extent - 1 - at;
+    default: return -1;
+    }
+}
