@@ -49,3 +49,34 @@ Status names_add(Names *names, const char *name, Arena *arena, Error *error) {
     *names = make_set(items, names->count + 1);
     return OVR_OK;
 }
+
+static char *append_name(char *end, const char *name) {
+    for (; *name; name++) {
+        if (*name == ',')
+            *end++ = '\\';
+        *end++ = *name;
+    }
+    *end++ = ',';
+    return end;
+}
+
+static bool ends_in_backslash(const char *name) {
+    return *name && name[strlen(name) - 1] == '\\';
+}
+
+const char *names_text(const Names *names, Arena *arena) {
+    int64_t size = 1;
+    for (int i = 0; i < names->count; i++)
+        size += 2 * (int64_t)strlen(names->items[i]) + 1;
+    char *text = ARENA_NEW(arena, char, size);
+    if (!text || names->count == 0)
+        return text;
+    char *end = text;
+    // A backslash would escape the comma after it, so a name that ends in one goes last.
+    for (int last = 0; last <= 1; last++)
+        for (int i = 0; i < names->count; i++)
+            if (ends_in_backslash(names->items[i]) == last)
+                end = append_name(end, names->items[i]);
+    end[-1] = '\0';
+    return text;
+}

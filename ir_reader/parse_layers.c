@@ -1,5 +1,6 @@
 // Layers, their ports and the edges between them.
 #include "core/text.h"
+#include "ir_reader/hints.h"
 #include "ir_reader/names.h"
 #include "ir_reader/parse.h"
 #include "ops/op.h"
@@ -31,11 +32,11 @@ static Status read_layout(const Element *port, const char **layout, const Readin
 }
 
 static unsigned read_hints(const Element *layer) {
-    const bool precise = find_info(layer, "precise") ||
-                         find_info(layer, "disable_fp16_compression") ||
-                         find_info(layer, "DisablePrecisionConversion");
-    return (precise ? HINT_PRECISE : 0) |
-           (find_info(layer, "decompression") ? HINT_DECOMPRESSION : 0);
+    unsigned hints = 0;
+    for (int i = 0; i < COUNT_OF(HINT_SPELLINGS); i++)
+        if (find_info(layer, HINT_SPELLINGS[i].name))
+            hints |= HINT_SPELLINGS[i].hint;
+    return hints;
 }
 
 static Status read_names(const Element *element, const char *attribute, Names *names,
