@@ -44,6 +44,14 @@ int64_t attr_int(AttributeReader *reader, const char *name, int64_t fallback) {
     return value;
 }
 
+int64_t attr_int_from(AttributeReader *reader, const char *name, int64_t fallback, int least) {
+    const int64_t value = attr_int(reader, name, fallback);
+    const bool valid = !attr_has(reader, name) || (value >= least && value <= INT32_MAX);
+    attr_check(reader, valid, "attribute %s=\"%.200s\" is not from %d to %d", name,
+               attr_text(reader, name, ""), least, INT32_MAX);
+    return valid ? value : fallback;
+}
+
 double attr_float(AttributeReader *reader, const char *name, double fallback) {
     const char *cursor = attr_text(reader, name, NULL);
     double value = fallback;
@@ -57,6 +65,12 @@ ElementType attr_type(AttributeReader *reader, const char *name, ElementType fal
     ElementType type = fallback;
     if (text)
         check_value(reader, type_from_name(text, &type), name, "an element type");
+    return type;
+}
+
+ElementType attr_index_type(AttributeReader *reader, const char *name, ElementType fallback) {
+    const ElementType type = attr_type(reader, name, fallback);
+    check_value(reader, type == OVR_I32 || type == OVR_I64, name, "i32 or i64");
     return type;
 }
 

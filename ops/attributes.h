@@ -34,8 +34,12 @@ void attr_check(AttributeReader *reader, bool condition, const char *format, ...
 const char *attr_text(const AttributeReader *reader, const char *name, const char *fallback);
 bool attr_bool(AttributeReader *reader, const char *name, bool fallback);
 int64_t attr_int(AttributeReader *reader, const char *name, int64_t fallback);
+// A value that is given must be from `least` to INT32_MAX.
+int64_t attr_int_from(AttributeReader *reader, const char *name, int64_t fallback, int least);
 double attr_float(AttributeReader *reader, const char *name, double fallback);
 ElementType attr_type(AttributeReader *reader, const char *name, ElementType fallback);
+// i32 or i64.
+ElementType attr_index_type(AttributeReader *reader, const char *name, ElementType fallback);
 Shape attr_shape(AttributeReader *reader, const char *name, Shape fallback);
 // The position of the value in `choices`, written "floor|ceil", in any letter case. A comma joins
 // synonyms: "explicit,notset|valid".
