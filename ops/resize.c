@@ -128,7 +128,7 @@ double resize_cubic_weight(double distance, double a) {
     const double x = fabs(distance);
     if (x < 1)
         return ((a + 2) * x - (a + 3)) * x * x + 1;
-    return x < 2 ? a * (x - 1) * (x - 2) * (x - 2) : 0;
+    return x >= 2 ? 0 : a * (x - 1) * (x - 2) * (x - 2);
 }
 
 static bool is_cubic(ResizeMode mode) {

@@ -30,7 +30,8 @@ static void parse_matmul(AttributeReader *reader, void *attrs) {
 }
 
 static Status matmul_types(OpCall *call) {
-    return op_require_same_types(call, ~0U);
+    TRY(op_require_same_types(call, INPUT(0) | INPUT(1)));
+    return op_require_integers(call, INPUT(2));
 }
 
 static Status infer_matmul(OpCall *call) {
@@ -76,6 +77,42 @@ static Status evaluate_matmul(OpCall *call) {
                         factor_matrix(&b, &right, strides_at(&b_strides, index, batches.rank)),
                         matrix_at(&result, batch++ * a.rows * b.columns, b.columns));
     } while (index_next(index, &batches));
+    matrix_finish(call, &result);
+    return OVR_OK;
+}
+
+// Weights are [groups, N, K]. The rows come as [groups, M, K], or as [rows, K] with each group's
+// end.
+static Status infer_grouped_matmul(OpCall *call) {
+    const bool has_ends = call->in_count > 2;
+    Shape shape = call->in[0].shape;
+    TRY(op_require_rank(call, 0, has_ends ? 2 : 3, has_ends ? 2 : 3));
+    TRY(op_require_shape(
+        call, 1, SHAPE(has_ends ? DYNAMIC : shape.dims[0], DYNAMIC, shape.dims[shape.rank - 1])));
+    if (has_ends)
+        TRY(op_require_shape(call, 2, SHAPE(call->in[1].shape.dims[0])));
+    shape.dims[shape.rank - 1] = call->in[1].shape.dims[1];
+    call->out[0].shape = shape;
+    return OVR_OK;
+}
+
+static Status evaluate_grouped_matmul(OpCall *call) {
+    const Shape *data = &call->in[0].shape;
+    const int64_t total = shape_product(data, 0, data->rank - 1);
+    const int64_t n = call->in[1].shape.dims[1], k = call->in[1].shape.dims[2];
+    Tensor rows, weights, result;
+    TRY(matrix_operand(call, &call->in[0], &rows));
+    TRY(matrix_operand(call, &call->in[1], &weights));
+    TRY(matrix_result(call, &result));
+    tensor_clear(&result);
+    for (int64_t group = 0, begin = 0, end; group < weights.shape.dims[0]; group++, begin = end) {
+        end = call->in_count > 2 ? tensor_get_int(&call->in[2], group) : begin + data->dims[1];
+        REQUIRE(end >= begin && end <= total, call->error,
+                "offset %" PRId64 " is not between %" PRId64 " and %" PRId64, end, begin, total);
+        matrix_multiply(call->blas, end - begin, n, k, matrix_at(&rows, begin * k, k),
+                        matrix_transposed(matrix_at(&weights, group * n * k, k)),
+                        matrix_at(&result, begin * n, n));
+    }
     matrix_finish(call, &result);
     return OVR_OK;
 }
@@ -152,6 +189,13 @@ const Op linear_algebra_ops[] = {
      .types = matmul_types,
      .infer = infer_matmul,
      .evaluate = evaluate_matmul},
+    {.name = "GroupedMatMul",
+     .versions = OPSET(17),
+     .min_inputs = 2,
+     .max_inputs = 3,
+     .types = matmul_types,
+     .infer = infer_grouped_matmul,
+     .evaluate = evaluate_grouped_matmul},
     {.name = "Inverse",
      .versions = OPSET(14),
      .min_inputs = 1,

@@ -1,0 +1,24 @@
+// The discrete Fourier transform of one line, in O(n log n) for any length.
+#pragma once
+
+#include "core/memory.h"
+
+#include <complex.h>
+
+typedef double complex Complex;
+
+typedef struct Fft {
+    int64_t length;
+    Complex *line; // `length` values, transformed in place
+    // A length that is no power of two is done as a convolution of `padded` points (Bluestein).
+    int64_t padded;
+    Complex *twiddles, *chirp, *kernel;
+} Fft;
+
+// The length must be positive.
+Status fft_init(Fft *fft, int64_t length, Arena *arena, Error *error);
+void fft_forward(const Fft *fft);
+// Divides by the length.
+void fft_inverse(const Fft *fft);
+// Completes the spectrum of a real signal from its first length / 2 + 1 values.
+void fft_mirror(const Fft *fft);
