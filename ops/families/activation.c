@@ -115,10 +115,6 @@ static Status evaluate_gelu(OpCall *call) {
 
 // ---- Functions whose coefficients are inputs ----
 
-static Status types_all_floats(OpCall *call) {
-    return op_require_floats(call, ~0U);
-}
-
 static Status infer_with_scalars(OpCall *call) {
     for (int i = 1; i < call->in_count; i++)
         TRY(op_require_scalar(call, i));
@@ -217,26 +213,26 @@ const Op activation_ops[] = {
     {.name = "Selu",
      .versions = OPSET(1),
      .min_inputs = 3,
-     .types = types_all_floats,
+     .types = op_types_all_float,
      .infer = infer_with_scalars,
      .evaluate = evaluate_selu},
     {.name = "HardSigmoid",
      .versions = OPSET(1),
      .min_inputs = 3,
-     .types = types_all_floats,
+     .types = op_types_all_float,
      .infer = infer_with_scalars,
      .evaluate = evaluate_hard_sigmoid},
     {.name = "Swish",
      .versions = OPSET(4),
      .min_inputs = 1,
      .max_inputs = 2,
-     .types = types_all_floats,
+     .types = op_types_all_float,
      .infer = infer_with_scalars,
      .evaluate = evaluate_swish},
     {.name = "PRelu",
      .versions = OPSET(1),
      .min_inputs = 2,
-     .types = types_all_floats,
+     .types = op_types_all_float,
      .infer = infer_prelu,
      .evaluate = evaluate_prelu},
     {0},

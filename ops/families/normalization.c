@@ -29,10 +29,6 @@ static double center(Number *items, int64_t length) {
     return sum_of_squares(items, length) / (double)length;
 }
 
-static Status types_all_floats(OpCall *call) {
-    return op_require_floats(call, ~0U);
-}
-
 // Every input but the data has one value for each channel.
 static Status infer_per_channel(OpCall *call, int data) {
     TRY(op_require_rank(call, data, 2, MAX_RANK));
@@ -64,7 +60,7 @@ static void parse_batch_norm(AttributeReader *reader, void *attrs) {
 
 static Status types_batch_norm(OpCall *call) {
     call->out[0].type = op_input_type(call, ((const BatchNormAttrs *)call->attrs)->data);
-    return types_all_floats(call);
+    return op_types_all_float(call);
 }
 
 static Status infer_batch_norm(OpCall *call) {
@@ -255,9 +251,10 @@ static Status evaluate_lrn(OpCall *call) {
     tensor_read(in, 0, count, OVR_F64, sums);
     for (int64_t i = 0; i < count; i++)
         sums[i] *= sums[i];
+    const int64_t reach = (attrs->size - 1) / 2;
     for (int axis = 0; axis < in->shape.rank; axis++)
         if (axes >> axis & 1)
-            TRY(sum_neighbours(call, &(Tensor){OVR_F64, in->shape, sums}, axis, attrs->size / 2));
+            TRY(sum_neighbours(call, &(Tensor){OVR_F64, in->shape, sums}, axis, reach));
     const double scale = attrs->alpha / pow((double)attrs->size, __builtin_popcount(axes));
     for (int64_t i = 0; i < count; i++)
         tensor_set_float(&call->out[0], i,
@@ -288,7 +285,7 @@ const Op normalization_ops[] = {
      .min_inputs = 3,
      .attrs_size = sizeof(GroupNormAttrs),
      .parse = parse_group_norm,
-     .types = types_all_floats,
+     .types = op_types_all_float,
      .infer = infer_group_norm,
      .evaluate = evaluate_group_norm},
     {.name = "NormalizeL2",

@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-static Status types_quantization(OpCall *call) {
-    return op_require_floats(call, ~0U);
-}
-
 // The other inputs broadcast to the data, never the reverse.
 static Status infer_quantization(OpCall *call) {
     const ElementwiseAttrs *attrs = call->attrs;
@@ -31,8 +27,14 @@ static void parse_fake_quantize(AttributeReader *reader, void *attrs) {
     attr_check(reader, quantize->levels >= 2, "levels must be at least 2");
 }
 
-// Multiplying before dividing keeps ties and whole outputs exact. A position that f32 cannot tell
-// from a tie is taken as one, unless the data is f64.
+// The spec's formula with each step in f32 decides near-ties as OpenVINO does when it folds
+// weights.
+static double nearest_level(double x, double low, double high, double steps, bool is_f64) {
+    if (is_f64)
+        return rint((x - low) / (high - low) * steps);
+    return rintf((float)(x - low) / (float)(high - low) * (float)steps);
+}
+
 static double fake_quantize(const Chunks *c, int i, double steps, bool is_f64) {
     const double x = c->in[FQ_DATA][i].real;
     const double low = c->in[FQ_INPUT_LOW][i].real, high = c->in[FQ_INPUT_HIGH][i].real;
@@ -41,8 +43,8 @@ static double fake_quantize(const Chunks *c, int i, double steps, bool is_f64) {
         return first;
     if (x > low && x > high)
         return last;
-    const double position = (x - low) * steps / (high - low);
-    return rint(is_f64 ? position : (float)position) * (last - first) / steps + first;
+    // Multiplying first keeps whole outputs exact, for a Convert that truncates them.
+    return nearest_level(x, low, high, steps, is_f64) * (last - first) / steps + first;
 }
 
 static Status evaluate_fake_quantize(OpCall *call) {
@@ -98,7 +100,7 @@ const Op quantization_ops[] = {
      .min_inputs = 5,
      .attrs_size = sizeof(FakeQuantizeAttrs),
      .parse = parse_fake_quantize,
-     .types = types_quantization,
+     .types = op_types_all_float,
      .infer = infer_quantization,
      .evaluate = evaluate_fake_quantize},
     {.name = "FakeConvert",
@@ -107,7 +109,7 @@ const Op quantization_ops[] = {
      .max_inputs = 3,
      .attrs_size = sizeof(FakeConvertAttrs),
      .parse = parse_fake_convert,
-     .types = types_quantization,
+     .types = op_types_all_float,
      .infer = infer_quantization,
      .evaluate = evaluate_fake_convert},
     {0},

@@ -1,0 +1,147 @@
+// Ops that find positions.
+#include "ops/number.h"
+#include "ops/support.h"
+
+typedef struct {
+    ElementType output_type;
+    bool after_equals; // a value goes to the right of the boundaries that equal it
+} SearchAttrs;
+
+static Status types_search(OpCall *call) {
+    call->out[0].type = ((const SearchAttrs *)call->attrs)->output_type;
+    return OVR_OK;
+}
+
+// ---- NonZero. A scalar counts as a vector of one element. ----
+
+static void parse_non_zero(AttributeReader *reader, void *attrs) {
+    ((SearchAttrs *)attrs)->output_type = attr_index_type(reader, "output_type", OVR_I64);
+}
+
+static Status infer_non_zero(OpCall *call) {
+    const int rank = call->in[0].shape.rank;
+    call->out[0].shape = SHAPE(rank ? rank : 1, DYNAMIC);
+    return OVR_OK;
+}
+
+static Status evaluate_non_zero(OpCall *call) {
+    const Tensor *in = &call->in[0];
+    const Shape shape = in->shape.rank ? in->shape : SHAPE(1);
+    const int64_t count = shape_count(&shape);
+    int64_t total = 0;
+    for (int64_t i = 0; i < count; i++)
+        total += tensor_get_float(in, i) != 0;
+    TRY(op_allocate_output(call, 0, SHAPE(shape.rank, total)));
+    int64_t index[MAX_RANK] = {0};
+    for (int64_t i = 0, found = 0; found < total; i++, index_next(index, &shape)) {
+        if (tensor_get_float(in, i) == 0)
+            continue;
+        for (int axis = 0; axis < shape.rank; axis++)
+            tensor_set_int(&call->out[0], axis * total + found, index[axis]);
+        found++;
+    }
+    return OVR_OK;
+}
+
+// ---- Bucketize and SearchSorted ----
+
+// NaN goes after every boundary.
+static int64_t find_place(ElementType kind, const Number *boundaries, int64_t length, Number value,
+                          bool after_equals) {
+    if (number_is_nan(kind, value))
+        return length;
+    int64_t low = 0, high = length;
+    while (low < high) {
+        const int64_t middle = (low + high) / 2;
+        if (after_equals ? !number_less(kind, value, boundaries[middle])
+                         : number_less(kind, boundaries[middle], value))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Each row of `sorted` serves an equal share of the values.
+static Status search_rows(OpCall *call, const Tensor *sorted, const Tensor *values) {
+    const SearchAttrs *attrs = call->attrs;
+    const AxisSplit rows = shape_split(&sorted->shape, sorted->shape.rank - 1);
+    const int64_t share = tensor_count(values) / rows.outer;
+    ElementType kind = number_kind(values->type);
+    if (kind != number_kind(sorted->type))
+        kind = type_is_float(values->type) || type_is_float(sorted->type) ? OVR_F64 : OVR_I64;
+    Number *boundaries = OP_SCRATCH(call, Number, rows.extent);
+    REQUIRE_MEMORY(boundaries, call->error);
+    for (int64_t row = 0; row < rows.outer; row++) {
+        tensor_read(sorted, row * rows.extent, rows.extent, kind, boundaries);
+        for (int64_t i = row * share; i < (row + 1) * share; i++) {
+            Number value;
+            tensor_read(values, i, 1, kind, &value);
+            tensor_set_int(&call->out[0], i,
+                           find_place(kind, boundaries, rows.extent, value, attrs->after_equals));
+        }
+    }
+    return OVR_OK;
+}
+
+static void parse_bucketize(AttributeReader *reader, void *attrs) {
+    SearchAttrs *search = attrs;
+    search->output_type = attr_index_type(reader, "output_type", OVR_I64);
+    search->after_equals = !attr_bool(reader, "with_right_bound", true);
+}
+
+static Status infer_bucketize(OpCall *call) {
+    TRY(op_require_rank(call, 1, 1, 1));
+    return op_infer_same_shape(call);
+}
+
+static Status evaluate_bucketize(OpCall *call) {
+    return search_rows(call, &call->in[1], &call->in[0]);
+}
+
+static void parse_search_sorted(AttributeReader *reader, void *attrs) {
+    SearchAttrs *search = attrs;
+    search->output_type = attr_index_type(reader, "output_type", OVR_I64);
+    search->after_equals = attr_bool(reader, "right_mode", false);
+}
+
+static Status infer_search_sorted(OpCall *call) {
+    TRY(op_require_rank(call, 0, 1, MAX_RANK));
+    Shape rows = call->in[0].shape;
+    rows.dims[rows.rank - 1] = DYNAMIC;
+    call->out[0].shape = call->in[1].shape;
+    return rows.rank > 1 ? op_require_shape(call, 1, rows) : OVR_OK;
+}
+
+static Status evaluate_search_sorted(OpCall *call) {
+    return search_rows(call, &call->in[0], &call->in[1]);
+}
+
+const Op search_ops[] = {
+    {.name = "NonZero",
+     .versions = OPSET(3),
+     .min_inputs = 1,
+     .flags = OP_DATA_DEPENDENT | OP_ANY_RANK,
+     .attrs_size = sizeof(SearchAttrs),
+     .parse = parse_non_zero,
+     .types = types_search,
+     .infer = infer_non_zero,
+     .evaluate = evaluate_non_zero},
+    {.name = "Bucketize",
+     .versions = OPSET(3),
+     .min_inputs = 2,
+     .attrs_size = sizeof(SearchAttrs),
+     .parse = parse_bucketize,
+     .types = types_search,
+     .infer = infer_bucketize,
+     .evaluate = evaluate_bucketize},
+    {.name = "SearchSorted",
+     .versions = OPSET(15),
+     .min_inputs = 2,
+     .attrs_size = sizeof(SearchAttrs),
+     .parse = parse_search_sorted,
+     .types = types_search,
+     .infer = infer_search_sorted,
+     .evaluate = evaluate_search_sorted},
+    {0},
+};
