@@ -170,6 +170,24 @@ Status buffer_reserve(Buffer *buffer, size_t size, Error *error) {
     return OVR_OK;
 }
 
+Status buffer_extend(Buffer *buffer, size_t size, Error *error) {
+    if (buffer->data && size <= buffer->capacity)
+        return OVR_OK;
+    Buffer grown = {0};
+    TRY(buffer_reserve(&grown, max_i64((int64_t)size, 2 * (int64_t)buffer->capacity), error));
+    if (buffer->data)
+        memcpy(grown.data, buffer->data, buffer->capacity);
+    buffer_free(buffer);
+    *buffer = grown;
+    return OVR_OK;
+}
+
+void buffer_swap(Buffer *a, Buffer *b) {
+    const Buffer held = *a;
+    *a = *b;
+    *b = held;
+}
+
 void buffer_free(Buffer *buffer) {
     if (is_mapped(buffer->capacity))
         munmap(buffer->data, buffer->capacity);

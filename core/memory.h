@@ -35,4 +35,7 @@ typedef struct Buffer {
 
 // Makes `data` point to at least `size` bytes. Growing discards the contents.
 Status buffer_reserve(Buffer *buffer, size_t size, Error *error);
+// The same, but keeps the contents, and grows in strides that keep repeated calls cheap.
+Status buffer_extend(Buffer *buffer, size_t size, Error *error);
+void buffer_swap(Buffer *a, Buffer *b);
 void buffer_free(Buffer *buffer);

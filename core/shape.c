@@ -28,6 +28,13 @@ Shape shape_of_rank(int rank) {
     return shape;
 }
 
+Shape shape_emptied(const Shape *shape) {
+    Shape emptied = shape->rank == DYNAMIC ? SHAPE(0) : *shape;
+    for (int axis = 0; axis < emptied.rank; axis++)
+        emptied.dims[axis] = max_i64(emptied.dims[axis], 0);
+    return emptied;
+}
+
 bool shape_is_static(const Shape *shape) {
     for (int axis = 0; axis < shape->rank; axis++)
         if (shape->dims[axis] == DYNAMIC)

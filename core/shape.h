@@ -27,6 +27,8 @@ bool dim_merge(int64_t *into, int64_t other);
 
 // A shape of this rank with every dimension DYNAMIC.
 Shape shape_of_rank(int rank);
+// The shape with 0 for each unknown dimension; [0] if the rank is unknown.
+Shape shape_emptied(const Shape *shape);
 bool shape_is_static(const Shape *shape);
 bool shape_equal(const Shape *a, const Shape *b);
 bool shapes_compatible(const Shape *a, const Shape *b);

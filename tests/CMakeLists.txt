@@ -4,7 +4,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(ovrun_test_support STATIC ${support_sources})
 ovrun_expose_folder(ovrun_test_support tests)
-target_link_libraries(ovrun_test_support PUBLIC ovrun_transforms ovrun_ir_reader PkgConfig::cmocka)
+target_link_libraries(ovrun_test_support PUBLIC ovrun_runtime PkgConfig::cmocka)
 target_compile_definitions(ovrun_test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                      PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
 if(TARGET ovrun_tools)

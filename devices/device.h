@@ -1,0 +1,45 @@
+// What the runtime asks of a device.
+#pragma once
+
+#include "core/mapping.h"
+#include "devices/planner.h"
+
+typedef struct DeviceOptions {
+    ElementType precision; // what floats are held in
+    bool fast;             // may trade accuracy for speed
+    int threads;
+    const Attribute *config;
+    int config_count;
+    const Mapping *weights; // whose pages can be released once they are packed
+} DeviceOptions;
+
+typedef struct Device {
+    const char *name;
+    const char *const *config_keys; // ended by NULL
+
+    // Whether it takes the node. The rest go to `fallback`. NULL if it takes everything.
+    bool (*claims)(const DeviceOptions *options, const Node *node);
+    const struct Device *fallback;
+
+    // Transforms the graph, which is the device's own copy, and makes the state that its plans
+    // share. The options outlive that state. On failure the state, if set, is still closed.
+    Status (*open)(Graph *graph, const DeviceOptions *options, void **state, Error *error);
+    void (*close)(void *state);
+    // What it runs on, such as "avx512".
+    const char *(*variant)(const void *state);
+
+    // Adds the steps for a node whose inputs are placed, and places its outputs. It may take later
+    // nodes along, by placing their outputs instead and marking them with planner_absorb. Several
+    // threads may lower different plans at once.
+    void (*lower)(Planner *planner, const Node *node);
+    CopyLowering *copy;
+} Device;
+
+extern const Device reference_device;
+extern const Device cpu_device;
+
+// The value of a configuration key, or NULL.
+static inline const char *device_setting(const DeviceOptions *options, const char *key) {
+    return spelling_find(
+        &(Spelling){.attributes = options->config, .attribute_count = options->config_count}, key);
+}

@@ -1,0 +1,82 @@
+// A plan: the steps that compute one part of a graph for one set of input shapes.
+// It is shared between requests and holds no address of theirs.
+#pragma once
+
+#include "core/strides.h"
+#include "ops/op.h"
+
+// The addresses that a run supplies: these two, then the part's inputs, then its outputs.
+enum { BASE_ARENA, BASE_CONSTANT, BASE_FIRST_PORT };
+
+typedef struct PlanBuffer {
+    int base;
+    uintptr_t offset; // for a constant, its address
+    size_t size;
+    int first_step, last_step; // in which it is in use
+} PlanBuffer;
+
+// A tensor in a buffer, in any order of axes. Layouts, transposes and slices are all just strides.
+typedef struct View {
+    int buffer; // 0 for none
+    ElementType type;
+    Shape shape;
+    Strides strides;
+} View;
+
+// Where a view starts. A zeroed Ref stands for NULL.
+typedef struct Ref {
+    int buffer;
+    int64_t offset; // in bytes
+} Ref;
+
+// What a step needs for the rare work that allocates or fails. Only a one-task step may use it.
+typedef struct Evaluation {
+    Arena scratch;
+    Status status;
+    Error *error;
+} Evaluation;
+
+typedef struct StepContext {
+    const PlanBuffer *buffers;
+    void *const *bases;
+    void *scratch; // this thread's own
+    Evaluation *evaluation;
+} StepContext;
+
+static inline void *step_address(const StepContext *context, Ref ref) {
+    const PlanBuffer *buffer = &context->buffers[ref.buffer];
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): constants are addresses from a base of zero
+    return (void *)((uintptr_t)context->bases[buffer->base] + buffer->offset + ref.offset);
+}
+
+typedef void StepFunction(const void *args, const StepContext *context, int64_t task);
+
+// Its tasks run in parallel. How they are cut must not change any result.
+typedef struct Step {
+    StepFunction *run;
+    const void *args;
+    int64_t task_count;
+    size_t scratch_bytes;
+    const char *kernel;
+    double flops;
+    const Node *node;      // the main one
+    const Node *last_node; // the last of those fused with it
+} Step;
+
+// A value that can be read once `steps_done` steps have run.
+typedef struct Tap {
+    const Value *value;
+    View view;
+    int steps_done;
+} Tap;
+
+typedef struct Plan {
+    Arena memory;
+    Step *steps;
+    PlanBuffer *buffers;
+    Tap *taps; // only if the plan was made to be observed
+    int step_count, buffer_count, tap_count;
+    size_t arena_bytes;
+    size_t scratch_bytes; // for each thread
+    bool is_parallel;
+} Plan;

@@ -1,0 +1,144 @@
+#include "devices/planner.h"
+
+#include "ops/call.h"
+
+bool planner_check(Planner *planner, Status status) {
+    if (planner->status == OVR_OK)
+        planner->status = status;
+    return planner->status == OVR_OK;
+}
+
+static void *checked(Planner *planner, void *memory) {
+    if (!memory)
+        planner_check(planner, NO_MEMORY(planner->error));
+    return memory;
+}
+
+void *planner_alloc(Planner *planner, int64_t count, size_t item_size) {
+    return checked(planner, arena_alloc(&planner->plan->memory, count, item_size));
+}
+
+bool planner_call(Planner *planner, const Node *node, OpCall *call) {
+    if (!planner_check(planner,
+                       op_call_init(call, node, OVR_F32, planner->scratch, planner->error)))
+        return false;
+    for (int i = 0; i < node->input_count; i++)
+        ((Tensor *)call->in)[i] = planner_placement(planner, node->inputs[i])->tensor;
+    for (int i = 0; i < node->output_count; i++)
+        call->out[i] = planner_placement(planner, &node->outputs[i])->tensor;
+    return true;
+}
+
+int planner_add_buffer(Planner *planner, int base, uintptr_t offset, size_t size) {
+    Plan *plan = planner->plan;
+    PlanBuffer *buffers = checked(
+        planner, arena_grow(&plan->memory, plan->buffers, plan->buffer_count, sizeof *buffers));
+    if (!buffers)
+        return 0;
+    plan->buffers = buffers;
+    buffers[plan->buffer_count] = (PlanBuffer){base, offset, size, INT32_MAX, -1};
+    return plan->buffer_count++;
+}
+
+View planner_new_view(Planner *planner, ElementType type, const Shape *shape,
+                      const Strides *strides) {
+    const bool fits =
+        planner->status == OVR_OK && planner_check(planner, shape_check(shape, planner->error));
+    const size_t size = fits ? type_bytes(type, shape_count(shape)) : 0;
+    View view = {planner_add_buffer(planner, BASE_ARENA, 0, size), type, *shape, *strides};
+    view.strides.offset = 0;
+    return view;
+}
+
+View planner_new_dense(Planner *planner, ElementType type, const Shape *shape) {
+    const Strides dense = strides_dense(shape);
+    return planner_new_view(planner, type, shape, &dense);
+}
+
+View planner_constant(Planner *planner, const Tensor *tensor) {
+    const int buffer =
+        planner_add_buffer(planner, BASE_CONSTANT, (uintptr_t)tensor->data, tensor_bytes(tensor));
+    return (View){buffer, tensor->type, tensor->shape, strides_dense(&tensor->shape)};
+}
+
+bool view_has_strides(const View *view, const Strides *strides) {
+    for (int axis = 0; axis < view->shape.rank; axis++)
+        if (view->shape.dims[axis] != 1 && view->strides.step[axis] != strides->step[axis])
+            return shape_count(&view->shape) == 0;
+    return true;
+}
+
+View planner_view(Planner *planner, const Value *value) {
+    Placement *placement = planner_placement(planner, value);
+    if (!placement->view.buffer) // constants are placed when they are first needed
+        placement->view = planner_constant(planner, &placement->tensor);
+    return placement->view;
+}
+
+View planner_view_as(Planner *planner, const Value *value, ElementType type,
+                     const Strides *strides) {
+    Placement *placement = planner_placement(planner, value);
+    const View view = planner_view(planner, value);
+    if (view.type == type && view_has_strides(&view, strides))
+        return view;
+    const View *other = placement->other;
+    if (other && other->type == type && view_has_strides(other, strides))
+        return *other;
+    const View copy = planner_new_view(planner, type, &view.shape, strides);
+    planner->copy(planner, &copy, &view);
+    placement->other = arena_copy(planner->scratch, &copy, 1, sizeof copy);
+    return copy;
+}
+
+static void keep_alive(Planner *planner, int buffer_index, int step) {
+    PlanBuffer *buffer = &planner->plan->buffers[buffer_index];
+    buffer->first_step = (int)min_i64(buffer->first_step, step);
+    buffer->last_step = (int)max_i64(buffer->last_step, step);
+}
+
+void planner_place(Planner *planner, const Value *value, const View *view) {
+    Plan *plan = planner->plan;
+    planner_placement(planner, value)->view = *view;
+    planner_placement(planner, value)->is_pending = false;
+    if (!planner->observed)
+        return;
+    Tap *taps =
+        checked(planner, arena_grow(&plan->memory, plan->taps, plan->tap_count, sizeof *taps));
+    if (!taps)
+        return;
+    plan->taps = taps;
+    taps[plan->tap_count++] = (Tap){value, *view, plan->step_count};
+    keep_alive(planner, view->buffer, (int)max_i64(plan->step_count - 1, 0));
+}
+
+bool planner_is_pending(const Planner *planner, const Node *node) {
+    const Placement *placement =
+        node->output_count ? planner_placement(planner, &node->outputs[0]) : NULL;
+    return placement && placement->is_pending;
+}
+
+void planner_absorb(Planner *planner, const Node *node) {
+    for (int i = 0; i < node->output_count; i++)
+        planner_placement(planner, &node->outputs[i])->is_pending = false;
+}
+
+Ref planner_use(Planner *planner, const View *view) {
+    keep_alive(planner, view->buffer, planner->plan->step_count);
+    return (Ref){view->buffer, view->strides.offset * type_bits(view->type) / 8};
+}
+
+void planner_add_step(Planner *planner, Step step, const void *args, size_t args_size) {
+    Plan *plan = planner->plan;
+    Step *steps =
+        checked(planner, arena_grow(&plan->memory, plan->steps, plan->step_count, sizeof step));
+    step.args = checked(planner, arena_copy(&plan->memory, args, 1, args_size));
+    if (!steps)
+        return;
+    step.node = step.node ? step.node : planner->node;
+    step.last_node = step.last_node ? step.last_node : step.node;
+    plan->steps = steps;
+    steps[plan->step_count++] = step;
+    plan->is_parallel |= step.task_count > 1;
+    plan->scratch_bytes =
+        max_i64((int64_t)plan->scratch_bytes, round_up((int64_t)step.scratch_bytes, CACHE_LINE));
+}

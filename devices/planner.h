@@ -1,0 +1,77 @@
+// What a device uses to turn nodes into steps. The first failure sticks in `status` and later calls
+// do no harm, so lowering code checks only the pointers that it follows.
+#pragma once
+
+#include "devices/plan.h"
+
+typedef struct Planner Planner;
+typedef void CopyLowering(Planner *planner, const View *to, const View *from);
+
+// What is known of one value of the part being planned.
+typedef struct Placement {
+    Tensor tensor;   // the type that holds it, its shape, and its elements if they are known now
+    View view;       // where it is, once its producer has been lowered
+    View *other;     // a copy in another layout, if one has been made
+    bool is_pending; // its producer is in this part and has yet to be lowered
+} Placement;
+
+struct Planner {
+    Plan *plan;
+    Placement **placements; // by value id; NULL for a value outside this part
+    void *device;           // the device's own state
+    CopyLowering *copy;
+    int threads;
+    bool observed;
+    const Node *node; // being lowered
+    Arena *scratch;   // lasts until the plan is made
+    Status status;
+    Error *error;
+};
+
+static inline Placement *planner_placement(const Planner *planner, const Value *value) {
+    return planner->placements[value->id];
+}
+
+// Records a failure, and says whether all is still well.
+bool planner_check(Planner *planner, Status status);
+// Zeroed memory that lasts as long as the plan, or NULL.
+void *planner_alloc(Planner *planner, int64_t count, size_t item_size);
+// A call with the node's shapes and known values, for the helpers of ops/. It has no error to give,
+// as inference has passed.
+bool planner_call(Planner *planner, const Node *node, OpCall *call);
+
+// ---- Views ----
+
+int planner_add_buffer(Planner *planner, int base, uintptr_t offset, size_t size);
+// A new buffer in the request's arena. The strides must cover it without gaps.
+View planner_new_view(Planner *planner, ElementType type, const Shape *shape,
+                      const Strides *strides);
+View planner_new_dense(Planner *planner, ElementType type, const Shape *shape);
+// The data must outlive the plan.
+View planner_constant(Planner *planner, const Tensor *tensor);
+// Whether the view steps as `strides` do, along every axis that has more than one item.
+bool view_has_strides(const View *view, const Strides *strides);
+
+// Where an input of the node being lowered is.
+View planner_view(Planner *planner, const Value *value);
+// The value with this type and these strides, copied only if it has to be.
+View planner_view_as(Planner *planner, const Value *value, ElementType type,
+                     const Strides *strides);
+// Says where a value will be once the steps added so far have run.
+void planner_place(Planner *planner, const Value *value, const View *view);
+
+// Whether the node is in this part and has yet to be lowered.
+bool planner_is_pending(const Planner *planner, const Node *node);
+// Says that a later node is computed by the steps of this one, and is not to be lowered.
+void planner_absorb(Planner *planner, const Node *node);
+
+// ---- Steps ----
+
+// The address of a view, for the next step to be added. This keeps its buffer alive until then.
+Ref planner_use(Planner *planner, const View *view);
+// Copies the arguments. `node` defaults to the one being lowered, and `last_node` to `node`.
+void planner_add_step(Planner *planner, Step step, const void *args, size_t args_size);
+
+// The lowerings that always apply. `blas` may be NULL.
+void lower_by_evaluation(Planner *planner, const Node *node, const Blas *blas);
+CopyLowering lower_plain_copy;

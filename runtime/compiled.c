@@ -1,0 +1,155 @@
+#include "runtime/compiled.h"
+
+#include "core/parallel.h"
+#include "runtime/planning.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const Device *const DEVICES[] = {&cpu_device, &reference_device};
+
+static Status read_precision(const Device *device, const char *name, DeviceOptions *options,
+                             Error *error) {
+    options->precision = OVR_F32;
+    options->fast = name && strcasecmp(name, "fast") == 0;
+    if (!name || options->fast)
+        return OVR_OK;
+    ElementType type;
+    const bool is_known =
+        type_from_name(name, &type) && (type == OVR_F32 || type == OVR_F16 || type == OVR_F64);
+    if (!is_known || (type != OVR_F32 && device != &reference_device))
+        return UNSUPPORTED(error, "%s has no precision \"%s\"; it takes f32 and fast%s",
+                           device->name, name, device == &reference_device ? ", f16 and f64" : "");
+    options->precision = type;
+    return OVR_OK;
+}
+
+static bool takes_key(const Device *device, const char *key) {
+    for (const char *const *known = device->config_keys; known && *known; known++)
+        if (strcmp(*known, key) == 0)
+            return true;
+    return false;
+}
+
+static Status read_config(ovr_compiled *compiled, const Device *device, const char *const *config,
+                          Error *error) {
+    int count = 0;
+    while (config && config[count])
+        count++;
+    Attribute *settings = ARENA_NEW(&compiled->arena, Attribute, count);
+    REQUIRE_MEMORY(settings, error);
+    for (int i = 0; i < count; i++) {
+        char *value = arena_strdup(&compiled->arena, config[i]);
+        REQUIRE_MEMORY(value, error);
+        const char *key = strsep(&value, "=");
+        REQUIRE(value, error, "setting \"%s\" is not KEY=VALUE", key);
+        if (!takes_key(device, key))
+            return UNSUPPORTED(error, "%s has no setting \"%s\"", device->name, key);
+        settings[count - 1 - i] = (Attribute){key, value}; // the last one given is found first
+    }
+    compiled->options.config = settings;
+    compiled->options.config_count = count;
+    return OVR_OK;
+}
+
+static Status read_options(ovr_compiled *compiled, const Device *device, const ovr_options *given,
+                           Error *error) {
+    REQUIRE(given->threads >= 0 && given->threads <= MOST_THREADS, error,
+            "the number of threads must be 1 to %d, not %d", MOST_THREADS, given->threads);
+    compiled->options.threads = given->threads ? given->threads : ovr_available_threads();
+    compiled->options.weights = &compiled->model->weights;
+    TRY(read_precision(device, given->precision, &compiled->options, error));
+    return read_config(compiled, device, given->config, error);
+}
+
+// Plans each segment whose shapes are known already, so that compiling packs the weights and the
+// first run is as quick as the rest.
+static Status plan_ahead(const Program *program, Segment *segment, Arena *scratch, Error *error) {
+    Tensor *tensors = ARENA_NEW(scratch, Tensor, segment->input_count);
+    const Tensor **inputs = ARENA_NEW(scratch, const Tensor *, segment->input_count);
+    REQUIRE_MEMORY(tensors && inputs, error);
+    for (int i = 0; i < segment->input_count; i++) {
+        const Value *value = segment->inputs[i].value;
+        if (segment->inputs[i].is_key || !shape_is_static(&value->shape))
+            return OVR_OK;
+        const bool is_given = node_is(value->producer, "Parameter");
+        tensors[i].type =
+            is_given ? value->type : type_computed_in(value->type, program->options->precision);
+        tensors[i].shape = value->shape;
+        inputs[i] = &tensors[i];
+    }
+    KeyedPlan *plan;
+    TRY(segment_plan(program, segment, inputs, false, scratch, &plan, error));
+    plan_release(plan);
+    return OVR_OK;
+}
+
+static Status compile(ovr_compiled *compiled, const Device *device, Arena *scratch, Error *error) {
+    const DeviceOptions *options = &compiled->options;
+    Graph *graph;
+    TRY(graph_clone(compiled->model->graph, &compiled->arena, &graph, error));
+    TRY(program_compile(graph, device, options, &compiled->program, error));
+    Program *program = compiled->program;
+    TRY(program_list_variables(program, &compiled->variables, &compiled->variable_count, error));
+    for (int i = 0; i < program->stage_count; i++)
+        if (program->stages[i].segment)
+            TRY(plan_ahead(program, program->stages[i].segment, scratch, error));
+    compiled->description = arena_printf(&compiled->arena, "%s (%s), %s, %d thread%s", device->name,
+                                         device->variant(program->device_state),
+                                         options->fast ? "fast" : type_name(options->precision),
+                                         options->threads, options->threads == 1 ? "" : "s");
+    return compiled->description ? OVR_OK : NO_MEMORY(error);
+}
+
+Status compile_for_device(const Model *model, const Device *device, const ovr_options *options,
+                          ovr_compiled **compiled, Error *error) {
+    *compiled = NULL;
+    ovr_compiled *made = calloc(1, sizeof *made);
+    REQUIRE_MEMORY(made, error);
+    atomic_init(&made->references, 1);
+    made->model = model_retain(model);
+    Arena scratch = {0};
+    Status status = read_options(made, device, options, error);
+    if (status == OVR_OK) {
+        status = compile(made, device, &scratch, error);
+        if (status != OVR_OK)
+            error_prefix(error, "%s", model->source);
+    }
+    arena_free(&scratch);
+    if (status == OVR_OK)
+        *compiled = made;
+    else
+        ovr_compiled_free(made);
+    return status;
+}
+
+ovr_status ovr_compile(const ovr_model *model, const ovr_options *options, ovr_compiled **compiled,
+                       ovr_error *error) {
+    const ovr_options given = options ? *options : (ovr_options){0};
+    for (int i = 0; i < COUNT_OF(DEVICES); i++)
+        if (!given.device || strcasecmp(given.device, DEVICES[i]->name) == 0)
+            return compile_for_device(model, DEVICES[i], &given, compiled, error);
+    *compiled = NULL;
+    return UNSUPPORTED(error, "there is no device \"%s\"; the devices are CPU and REF",
+                       given.device);
+}
+
+ovr_compiled *compiled_retain(const ovr_compiled *compiled) {
+    ovr_compiled *shared = (ovr_compiled *)compiled;
+    atomic_fetch_add(&shared->references, 1);
+    return shared;
+}
+
+void ovr_compiled_free(ovr_compiled *compiled) {
+    if (!compiled || atomic_fetch_sub(&compiled->references, 1) != 1)
+        return;
+    program_close(compiled->program);
+    arena_free(&compiled->arena);
+    model_release(compiled->model);
+    free(compiled);
+}
+
+const char *ovr_compiled_description(const ovr_compiled *compiled) {
+    return compiled->description;
+}

@@ -1,0 +1,144 @@
+// The public API for tensors and models.
+#include "core/model.h"
+
+#include "ir_reader/reader.h"
+#include "ops/infer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *ovr_version(void) {
+    return OVRUN_VERSION;
+}
+
+const char *ovr_type_name(ovr_type type) {
+    return type_name(type);
+}
+
+size_t ovr_tensor_bytes(const ovr_tensor *tensor) {
+    return shape_is_static(&tensor->shape) ? tensor_bytes(tensor) : 0;
+}
+
+ovr_status ovr_model_read(const char *xml_path, const char *bin_path, ovr_model **model,
+                          ovr_error *error) {
+    return ir_read_file(xml_path, bin_path, model, error);
+}
+
+ovr_status ovr_model_read_memory(const void *xml, size_t xml_size, const void *weights,
+                                 size_t weights_size, ovr_model **model, ovr_error *error) {
+    return ir_read_memory(xml, xml_size, weights, weights_size, model, error);
+}
+
+void ovr_model_free(ovr_model *model) {
+    model_release(model);
+}
+
+int ovr_model_input_count(const ovr_model *model) {
+    return model->graph->parameter_count;
+}
+
+int ovr_model_output_count(const ovr_model *model) {
+    return model->graph->result_count;
+}
+
+static ovr_port port_at(Node *const *ports, int count, int index) {
+    if (index < 0 || index >= count)
+        return (ovr_port){.name = "", .layout = ""};
+    const Value *value = &ports[index]->outputs[0];
+    return (ovr_port){.name = value->name_count ? value->names[0] : "",
+                      .names = value->names,
+                      .name_count = value->name_count,
+                      .type = value->type,
+                      .shape = value->shape,
+                      .layout = value->layout ? value->layout : ""};
+}
+
+ovr_port ovr_model_input(const ovr_model *model, int index) {
+    return port_at(model->graph->parameters, model->graph->parameter_count, index);
+}
+
+ovr_port ovr_model_output(const ovr_model *model, int index) {
+    return port_at(model->graph->results, model->graph->result_count, index);
+}
+
+static int find_port(Node *const *ports, int count, const char *name) {
+    for (int index = 0; index < count; index++)
+        for (int i = 0; i < ports[index]->outputs[0].name_count; i++)
+            if (strcmp(ports[index]->outputs[0].names[i], name) == 0)
+                return index;
+    return -1;
+}
+
+int ovr_model_find_input(const ovr_model *model, const char *name) {
+    return find_port(model->graph->parameters, model->graph->parameter_count, name);
+}
+
+int ovr_model_find_output(const ovr_model *model, const char *name) {
+    return find_port(model->graph->results, model->graph->result_count, name);
+}
+
+const char *ovr_model_info(const ovr_model *model, const char *path) {
+    return spelling_find(
+        &(Spelling){.attributes = model->info, .attribute_count = model->info_count}, path);
+}
+
+static Status set_input_shapes(Graph *graph, const Shape *shapes, Error *error) {
+    for (int i = 0; i < graph->parameter_count; i++) {
+        TRY(shape_check(&shapes[i], error));
+        graph->parameters[i]->outputs[0].shape = shapes[i];
+    }
+    return graph_infer(graph, error);
+}
+
+ovr_status ovr_model_reshape(ovr_model *model, const ovr_shape *input_shapes, ovr_error *error) {
+    // A trial on a copy, so that shapes that do not fit leave the model as it was.
+    Arena scratch = {0};
+    Graph *trial;
+    Status status = graph_clone(model->graph, &scratch, &trial, error);
+    if (status == OVR_OK)
+        status = set_input_shapes(trial, input_shapes, error);
+    arena_free(&scratch);
+    if (status == OVR_OK)
+        return set_input_shapes(model->graph, input_shapes, error);
+    error_prefix(error, "cannot reshape %s", model->source);
+    return status;
+}
+
+// The position of N in a layout such as "[N,C,H,W]", "[...,N,C]" or "NCHW", or -1.
+static int batch_axis(const char *layout, int rank) {
+    if (!layout || strcmp(layout, "[...]") == 0)
+        return 0;
+    if (layout[0] != '[')
+        return strchr(layout, 'N') ? (int)strcspn(layout, "N") : -1;
+    int position = -1;
+    int count = 0;
+    bool counts_from_end = false;
+    for (const char *name = layout + 1; *name; count++) {
+        const size_t length = strcspn(name, ",]");
+        counts_from_end |= position < 0 && strncmp(name, "...", 3) == 0;
+        position = length == 1 && name[0] == 'N' ? count : position;
+        name += length + (name[length] != '\0');
+    }
+    return position >= 0 && counts_from_end ? rank - count + position : position;
+}
+
+ovr_status ovr_model_set_batch(ovr_model *model, int64_t batch, ovr_error *error) {
+    REQUIRE(batch > 0 || batch == DYNAMIC, error, "a batch of %" PRId64 " is not possible", batch);
+    Arena scratch = {0};
+    Shape *shapes = ARENA_NEW(&scratch, Shape, model->graph->parameter_count);
+    REQUIRE_MEMORY(shapes, error);
+    bool has_batch = false;
+    for (int i = 0; i < model->graph->parameter_count; i++) {
+        const Value *input = &model->graph->parameters[i]->outputs[0];
+        const int axis = batch_axis(input->layout, input->shape.rank);
+        shapes[i] = input->shape;
+        if (axis >= 0 && axis < input->shape.rank) {
+            shapes[i].dims[axis] = batch;
+            has_batch = true;
+        }
+    }
+    const Status status = has_batch ? ovr_model_reshape(model, shapes, error)
+                                    : INVALID(error, "no input of %s has a batch", model->source);
+    arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,174 @@
+#include "runtime/planning.h"
+
+#include "ops/call.h"
+
+#include <stdlib.h>
+
+// Larger values that follow from shapes alone, such as masks, are computed at each run, as every
+// cached plan would otherwise hold a copy.
+enum { MOST_FOLDED_ELEMENTS = 1 << 16 };
+
+static Status add_placement(Planner *planner, const Value *value, const Tensor *tensor) {
+    Placement *placement = planner->placements[value->id] =
+        ARENA_NEW(planner->scratch, Placement, 1);
+    REQUIRE_MEMORY(placement, planner->error);
+    placement->tensor = *tensor;
+    return OVR_OK;
+}
+
+static Status place_inputs(Planner *planner, const Segment *segment, const Tensor *const *inputs,
+                           KeyedPlan *keyed) {
+    for (int i = 0; i < segment->input_count; i++) {
+        Tensor *key = &keyed->inputs[i];
+        *key = (Tensor){inputs[i]->type, inputs[i]->shape, NULL};
+        if (segment->inputs[i].is_key) {
+            key->data =
+                arena_copy(&keyed->plan.memory, inputs[i]->data, (int64_t)tensor_bytes(key), 1);
+            REQUIRE_MEMORY(key->data, planner->error);
+        }
+        TRY(add_placement(planner, segment->inputs[i].value, key));
+        const int buffer = planner_add_buffer(planner, BASE_FIRST_PORT + i, 0, tensor_bytes(key));
+        planner_placement(planner, segment->inputs[i].value)->view =
+            (View){buffer, key->type, key->shape, strides_dense(&key->shape)};
+    }
+    return planner->status;
+}
+
+static bool is_worth_folding(const OpCall *call) {
+    for (int i = 0; i < call->out_count; i++)
+        if (tensor_count(&call->out[i]) > MOST_FOLDED_ELEMENTS)
+            return false;
+    return op_call_is_foldable(call);
+}
+
+static Status check_static(const OpCall *call) {
+    for (int i = 0; i < call->out_count; i++)
+        REQUIRE(shape_is_static(&call->out[i].shape), call->error,
+                "the shape of output %d does not follow from its inputs", i);
+    return OVR_OK;
+}
+
+// Works out the node's output shapes, and its elements too if they are known by now.
+static Status infer_node(Planner *planner, const Program *program, const Node *node) {
+    // The right shape is the one that f32 gives, whatever the precision of the data.
+    const bool decides_shape = program->decides_shape[node->id];
+    OpCall call;
+    TRY(op_call_init(&call, node, decides_shape ? OVR_F32 : program->options->precision,
+                     planner->scratch, planner->error));
+    for (int i = 0; i < node->input_count; i++) {
+        if (!planner_placement(planner, node->inputs[i])) // a constant
+            TRY(add_placement(planner, node->inputs[i], &call.in[i]));
+        ((Tensor *)call.in)[i] = planner_placement(planner, node->inputs[i])->tensor;
+    }
+    TRY(op_call_infer(&call));
+    TRY(node_blame(node, check_static(&call), planner->error));
+    const bool folds = decides_shape || is_worth_folding(&call);
+    for (int i = 0; folds && i < call.out_count; i++)
+        TRY(tensor_allocate(&call.out[i], &planner->plan->memory, planner->error));
+    if (folds)
+        TRY(op_call_evaluate(&call));
+    for (int i = 0; i < call.out_count; i++) {
+        TRY(add_placement(planner, &node->outputs[i], &call.out[i]));
+        planner_placement(planner, &node->outputs[i])->is_pending = !folds;
+    }
+    return OVR_OK;
+}
+
+static bool has_elements(const Planner *planner, const Node *node) {
+    for (int i = 0; i < node->output_count; i++)
+        if (tensor_count(&planner_placement(planner, &node->outputs[i])->tensor) != 0)
+            return true;
+    return false;
+}
+
+static void lower_node(Planner *planner, const Program *program, const Node *node) {
+    planner->node = node;
+    const bool is_pending = planner_is_pending(planner, node);
+    if (is_pending && (node->op->flags & OP_SINK)) {
+        const View view = planner_view(planner, node->inputs[0]);
+        planner_placement(planner, &node->outputs[0])->view = view;
+        planner_absorb(planner, node);
+    } else if (is_pending && has_elements(planner, node)) {
+        program->device->lower(planner, node);
+    } else {
+        for (int i = 0; i < node->output_count; i++) {
+            const Tensor *known = &planner_placement(planner, &node->outputs[i])->tensor;
+            if (is_pending || (planner->observed && known->data)) {
+                const View view = planner_view(planner, &node->outputs[i]);
+                planner_place(planner, &node->outputs[i], &view);
+            }
+        }
+    }
+}
+
+// Where a tensor fills an arena buffer in plain order, its producer writes straight to the output.
+static void export_output(Planner *planner, const Value *value, const Tensor *output, int base) {
+    const View view = planner_view(planner, value);
+    const Strides dense = strides_dense(&output->shape);
+    PlanBuffer *buffer = &planner->plan->buffers[view.buffer];
+    planner->node = value->producer;
+    if (tensor_count(output) == 0)
+        return;
+    if (buffer->base == BASE_ARENA && buffer->size == tensor_bytes(output) &&
+        view.type == output->type && view_has_strides(&view, &dense)) {
+        buffer->base = base;
+        return;
+    }
+    const int port = planner_add_buffer(planner, base, 0, tensor_bytes(output));
+    planner->copy(planner, &(View){port, output->type, output->shape, dense}, &view);
+}
+
+static Status build(Planner *planner, const Program *program, const Segment *segment,
+                    const Tensor *const *inputs, KeyedPlan *keyed) {
+    planner->placements = ARENA_NEW(planner->scratch, Placement *, program->graph->value_ids);
+    keyed->inputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->input_count);
+    keyed->outputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->output_count);
+    REQUIRE_MEMORY(planner->placements && keyed->inputs && keyed->outputs, planner->error);
+    planner_add_buffer(planner, BASE_CONSTANT, 0, 0); // what a zeroed Ref points to
+    TRY(planner->status);
+    TRY(place_inputs(planner, segment, inputs, keyed));
+    for (int i = 0; i < segment->node_count; i++)
+        TRY(infer_node(planner, program, segment->nodes[i]));
+    for (int i = 0; i < segment->node_count; i++) {
+        lower_node(planner, program, segment->nodes[i]);
+        TRY(planner->status);
+    }
+    for (int i = 0; i < segment->output_count; i++) {
+        const Value *value = segment->outputs[i].value;
+        const Tensor *held = &planner_placement(planner, value)->tensor;
+        const bool leaves_model = !program->is_body && node_is(value->producer, "Result");
+        keyed->outputs[i] = (Tensor){leaves_model ? value->type : held->type, held->shape, NULL};
+        export_output(planner, value, &keyed->outputs[i],
+                      BASE_FIRST_PORT + segment->input_count + i);
+    }
+    TRY(planner->status);
+    return plan_memory(&keyed->plan, planner->scratch, planner->error);
+}
+
+Status segment_plan(const Program *program, Segment *segment, const Tensor *const *inputs,
+                    bool observed, Arena *scratch, KeyedPlan **plan, Error *error) {
+    *plan = plan_cache_find(&segment->cache, inputs, observed);
+    if (*plan)
+        return OVR_OK;
+    KeyedPlan *keyed = calloc(1, sizeof *keyed);
+    REQUIRE_MEMORY(keyed, error);
+    keyed->input_count = segment->input_count;
+    keyed->observed = observed;
+    atomic_init(&keyed->references, 1);
+    Planner planner = {.plan = &keyed->plan,
+                       .device = program->device_state,
+                       .copy = program->device->copy,
+                       .threads = program->options->threads,
+                       .observed = observed,
+                       .scratch = scratch,
+                       .error = error};
+    const Status status = build(&planner, program, segment, inputs, keyed);
+    arena_reset(scratch);
+    if (status != OVR_OK) {
+        plan_release(keyed);
+        return status;
+    }
+    plan_cache_add(&segment->cache, keyed);
+    *plan = keyed;
+    return OVR_OK;
+}

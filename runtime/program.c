@@ -1,0 +1,105 @@
+#include "runtime/program.h"
+
+#include "ops/builder.h"
+#include "ops/call.h"
+#include "ops/control.h"
+#include "ops/infer.h"
+#include "transforms/outline.h"
+#include "transforms/passes.h"
+
+static Status compile(Graph *graph, const Device *device, const DeviceOptions *options,
+                      bool is_body, Program **compiled, Error *error);
+
+static bool is_claimed(const void *context, const Node *node) {
+    const Program *program = context;
+    return program->device->claims(program->options, node);
+}
+
+static Status split_off_unclaimed(Program *program, Error *error) {
+    bool claims_all = true;
+    for (Node *node = program->graph->first; node && program->device->claims; node = node->next)
+        claims_all = claims_all && is_claimed(program, node);
+    if (claims_all)
+        return OVR_OK;
+    TRY(fold_constants(program->graph, error)); // so that weights reach the other side as constants
+    return outline_nodes(program->graph, is_claimed, program, error);
+}
+
+// Weights that come from outside a body become its own constants, so that they are packed once.
+static Status adopt_constants(const Node *node, const Body *body, Error *error) {
+    bool adopted = false;
+    for (int i = 0; i < body->input_count; i++) {
+        const PortMap *map = &body->inputs[i];
+        const Value *outer = node->inputs[map->outer];
+        if (!value_is_constant(outer) || map->sliced || body_edge_to(body, map->inner) ||
+            map->inner == body->iteration_parameter)
+            continue;
+        const Tensor data = value_tensor(outer);
+        Value *constant;
+        TRY(graph_add_constant(body->graph, body->graph->first, outer->type, &data, &constant,
+                               error));
+        value_replace_uses(&body->graph->parameters[map->inner]->outputs[0], constant);
+        adopted = true;
+    }
+    return adopted ? graph_infer(body->graph, error) : OVR_OK;
+}
+
+static Status compile_bodies(const Program *program, Stage *stage, Error *error) {
+    const Node *node = stage->node;
+    const Device *device = node_is(node, "Call") ? program->device->fallback : program->device;
+    const Tensor condition = node_is(node, "If") ? value_tensor(node->inputs[0]) : (Tensor){0};
+    const int only = branch_taken(node, &condition);
+    for (int i = 0; i < node->body_count; i++) {
+        if (only >= 0 && only != i)
+            continue;
+        TRY(adopt_constants(node, &node->bodies[i], error));
+        TRY(compile(node->bodies[i].graph, device, program->options, true, &stage->bodies[i],
+                    error));
+    }
+    return OVR_OK;
+}
+
+static Status refuse_state(const Graph *body, Error *error) {
+    for (const Node *node = body->first; node; node = node->next)
+        if (node_is(node, "ReadValue") || node_is(node, "Assign"))
+            return node_blame(node, UNSUPPORTED(error, "state inside a body is not supported"),
+                              error);
+    return OVR_OK;
+}
+
+static Status compile(Graph *graph, const Device *device, const DeviceOptions *options,
+                      bool is_body, Program **compiled, Error *error) {
+    Program *program = *compiled = ARENA_NEW(graph->arena, Program, 1);
+    REQUIRE_MEMORY(program, error);
+    *program = (Program){.graph = graph, .device = device, .options = options, .is_body = is_body};
+    if (is_body)
+        TRY(refuse_state(graph, error));
+    TRY(split_off_unclaimed(program, error));
+    TRY(device->open(graph, options, &program->device_state, error));
+    TRY(program_schedule(program, error));
+    for (int i = 0; i < program->stage_count; i++) {
+        Stage *stage = &program->stages[i];
+        if (stage->node && stage->node->body_count)
+            TRY(node_blame(stage->node, compile_bodies(program, stage, error), error));
+    }
+    return OVR_OK;
+}
+
+Status program_compile(Graph *graph, const Device *device, const DeviceOptions *options,
+                       Program **program, Error *error) {
+    return compile(graph, device, options, false, program, error);
+}
+
+void program_close(Program *program) {
+    if (!program)
+        return;
+    for (int i = 0; i < program->stage_count; i++) {
+        Stage *stage = &program->stages[i];
+        if (stage->segment)
+            plan_cache_close(&stage->segment->cache);
+        for (int body = 0; body < COUNT_OF(stage->bodies); body++)
+            program_close(stage->bodies[body]);
+    }
+    if (program->device_state && program->device->close)
+        program->device->close(program->device_state);
+}
