@@ -83,23 +83,11 @@ static Status load(const Loader *loader, int index, Input *input) {
     return status;
 }
 
-// Names and paths may both contain '=', so each one is tried. Returns -1 for a plain path.
-static int split_argument(const ovr_model *model, const char *argument, const char **path) {
-    *path = argument;
-    for (const char *equals = argument; (equals = strchr(equals, '=')); equals++) {
-        const int index = find_input(model, argument, equals - argument);
-        if (index >= 0) {
-            *path = equals + 1;
-            return index;
-        }
-    }
-    return -1;
-}
-
 static Status assign_named(const ovr_model *model, const char *argument, Input *inputs,
                            Error *error) {
     const char *path;
-    const int index = split_argument(model, argument, &path);
+    const Ports ports = input_ports(model);
+    const int index = split_port_argument(&ports, argument, &path);
     if (index < 0) {
         const char *equals = strchr(argument, '=');
         REQUIRE(!equals || file_exists(argument), error,
@@ -115,17 +103,17 @@ static Status assign_named(const ovr_model *model, const char *argument, Input *
 
 static Status assign_paths(const ovr_model *model, const TextList *arguments, Input *inputs,
                            Error *error) {
-    const int count = ovr_model_input_count(model);
+    const Ports ports = input_ports(model);
     for (int i = 0; i < arguments->count; i++)
         TRY(assign_named(model, arguments->items[i], inputs, error));
     for (int i = 0, next = 0; i < arguments->count; i++) {
         const char *path;
-        if (split_argument(model, arguments->items[i], &path) >= 0)
+        if (split_port_argument(&ports, arguments->items[i], &path) >= 0)
             continue;
-        while (next < count && inputs[next].path)
+        while (next < ports.count && inputs[next].path)
             next++;
-        REQUIRE(next < count, error, "no input is left for %s; the model's inputs are: %s", path,
-                describe_inputs(model).text);
+        REQUIRE(next < ports.count, error, "no input is left for %s; the model's inputs are: %s",
+                path, describe_inputs(model).text);
         inputs[next].path = path;
     }
     return OVR_OK;

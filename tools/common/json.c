@@ -9,8 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *valid_utf8_copy(const char *text) {
-    const size_t size = strlen(text);
+static char *valid_utf8_copy(const char *text, size_t size) {
     char *copy = malloc(size * UTF8_MAX_BYTES + 1);
     if (!copy)
         return NULL;
@@ -18,7 +17,7 @@ static char *valid_utf8_copy(const char *text) {
     for (size_t read = 0; read < size;) {
         uint32_t code;
         const int length = utf8_decode(text + read, size - read, &code);
-        to += utf8_encode(length ? code : REPLACEMENT_CHARACTER, to);
+        to += utf8_encode(length && code ? code : REPLACEMENT_CHARACTER, to);
         read += length ? length : 1;
     }
     *to = '\0';
@@ -26,7 +25,7 @@ static char *valid_utf8_copy(const char *text) {
 }
 
 static Json *add(Json *parent, const char *key, Json *item) {
-    char *valid_key = key ? valid_utf8_copy(key) : NULL;
+    char *valid_key = key ? valid_utf8_copy(key, strlen(key)) : NULL;
     const bool added =
         key ? cJSON_AddItemToObject(parent, valid_key, item) : cJSON_AddItemToArray(parent, item);
     free(valid_key);
@@ -46,14 +45,17 @@ Json *json_add_array(Json *parent, const char *key) {
     return add(parent, key, cJSON_CreateArray());
 }
 
-void json_add_text(Json *parent, const char *key, const char *text) {
-    if (!text) {
-        add(parent, key, cJSON_CreateNull());
-        return;
-    }
-    char *valid = valid_utf8_copy(text);
+void json_add_string(Json *parent, const char *key, ovr_string string) {
+    char *valid = valid_utf8_copy(string.bytes, string.size);
     add(parent, key, valid ? cJSON_CreateString(valid) : NULL);
     free(valid);
+}
+
+void json_add_text(Json *parent, const char *key, const char *text) {
+    if (text)
+        json_add_string(parent, key, (ovr_string){text, strlen(text)});
+    else
+        add(parent, key, cJSON_CreateNull());
 }
 
 void json_add_number(Json *parent, const char *key, double value) {

@@ -9,28 +9,54 @@ Line port_label(const ovr_port *port, int index) {
     return label;
 }
 
-Line describe_inputs(const ovr_model *model) {
+Ports input_ports(const ovr_model *model) {
+    return (Ports){model, ovr_model_input_count(model), ovr_model_input};
+}
+
+Ports output_ports(const ovr_model *model) {
+    return (Ports){model, ovr_model_output_count(model), ovr_model_output};
+}
+
+Line ports_describe(const Ports *ports) {
     Line line = {0};
-    for (int i = 0; i < ovr_model_input_count(model); i++) {
-        const ovr_port port = ovr_model_input(model, i);
+    for (int i = 0; i < ports->count; i++) {
+        const ovr_port port = ports->get(ports->model, i);
         line_append(&line, "%s%s %s%s", i ? ", " : "", port_label(&port, i).text,
                     type_name(port.type), shape_text(&port.shape).text);
     }
     return line.text[0] ? line : (Line){"none"};
 }
 
+Line describe_inputs(const ovr_model *model) {
+    const Ports inputs = input_ports(model);
+    return ports_describe(&inputs);
+}
+
 static bool is_text(const char *text, const char *other, size_t other_length) {
     return strlen(text) == other_length && memcmp(text, other, other_length) == 0;
 }
 
-int find_input(const ovr_model *model, const char *name, size_t length) {
-    for (int i = 0; i < ovr_model_input_count(model); i++) {
-        const ovr_port port = ovr_model_input(model, i);
+static int find_port(const Ports *ports, const char *name, size_t length) {
+    for (int i = 0; i < ports->count; i++) {
+        const ovr_port port = ports->get(ports->model, i);
         bool found = is_text(port_label(&port, i).text, name, length);
         for (int j = 0; j < port.name_count; j++)
             found = found || is_text(port.names[j], name, length);
         if (found)
             return i;
+    }
+    return -1;
+}
+
+// Names and paths may both contain '=', so each one is tried.
+int split_port_argument(const Ports *ports, const char *argument, const char **path) {
+    *path = argument;
+    for (const char *equals = argument; (equals = strchr(equals, '=')); equals++) {
+        const int index = find_port(ports, argument, equals - argument);
+        if (index >= 0) {
+            *path = equals + 1;
+            return index;
+        }
     }
     return -1;
 }
@@ -42,7 +68,8 @@ static Status take_shape(const ovr_model *model, const char **cursor, int *next_
     const char *open = strchr(name, '[');
     const char *close = open ? strchr(open, ']') : NULL;
     REQUIRE(close, error, "\"%s\" is not a shape such as data[1,3,224,224]", name);
-    const int index = open == name ? (*next_unnamed)++ : find_input(model, name, open - name);
+    const Ports inputs = input_ports(model);
+    const int index = open == name ? (*next_unnamed)++ : find_port(&inputs, name, open - name);
     REQUIRE(index >= 0, error, "the model has no input \"%.*s\"; its inputs are: %s",
             (int)(open - name), name, describe_inputs(model).text);
     REQUIRE(index < ovr_model_input_count(model), error,

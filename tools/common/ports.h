@@ -6,10 +6,22 @@
 
 // The port's name, or "#2" for a third port that has none. Safe to print.
 Line port_label(const ovr_port *port, int index);
+
+// A model's inputs, or its outputs.
+typedef struct Ports {
+    const ovr_model *model;
+    int count;
+    ovr_port (*get)(const ovr_model *model, int index);
+} Ports;
+
+Ports input_ports(const ovr_model *model);
+Ports output_ports(const ovr_model *model);
 // "data f32[1,3,224,224], mask i64[1,?]"
+Line ports_describe(const Ports *ports);
 Line describe_inputs(const ovr_model *model);
-// Takes a name, or a label such as "#2". Returns -1 if there is no such input.
-int find_input(const ovr_model *model, const char *name, size_t length);
+// Splits "[NAME=]PATH", where the name may be a label such as "#2". Returns the port's index, or -1
+// for a plain path.
+int split_port_argument(const Ports *ports, const char *argument, const char **path);
 
 // Reads benchmark_app's syntax: "data[1,3,224,224],mask[1,?]". Shapes without names go to the
 // inputs in order, and a lone one, whose brackets are optional, to all of them. Gives a shape for

@@ -1,0 +1,19 @@
+// The command line, which follows benchmark_app's.
+#pragma once
+
+#include "tools/common/cli.h"
+#include "tools/ovbench/timing.h"
+
+typedef struct Options {
+    const char *model, *shape, *data_shape, *hint, *api;
+    TextList inputs;
+    int batch, streams, requests, percentile;
+    Budget budget;
+    bool profile, json;
+    bool answered;
+    DeviceOptions device;
+} Options;
+
+// Afterwards `streams` is the number of requests that run at once, `device.threads` is the budget
+// of each, and `hint` is what decided them.
+Status options_parse(int argc, char **argv, Arena *arena, Options *options, Error *error);
