@@ -6,20 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Puts a Convert before `before`, named after `owner`.
-static Status add_convert(Node *before, const Node *owner, Value *value, ElementType type,
-                          Node **convert, const Reading *reading) {
-    Graph *graph = reading->model->graph;
-    const char *text =
-        arena_printf(reading->scratch, "Convert-1 destination_type=%s", type_name(type));
-    const char *name = arena_printf(graph->arena, "%s/to_%s", owner->name, type_name(type));
-    REQUIRE_MEMORY(text && name, reading->error);
-    TRY(graph_add_op(graph, before, text, &value, 1, convert, reading->error));
-    (*convert)->name = name;
-    (*convert)->line = owner->line;
-    return OVR_OK;
-}
-
 // Makes every other consumer of the node's first input take the node's output instead.
 static void interpose(Node *node) {
     Value *source = node->inputs[0];
@@ -41,7 +27,8 @@ static Status widen_v10_input(Node *parameter, const Reading *reading) {
         return OVR_OK;
     Node *convert;
     port->type = OVR_F32;
-    TRY(add_convert(parameter->next, parameter, port, OVR_F16, &convert, reading));
+    TRY(graph_add_convert(reading->model->graph, parameter->next, port, OVR_F16, &convert,
+                          reading->error));
     convert->hints |= HINT_NO_ROUNDING;
     interpose(convert);
     return OVR_OK;
@@ -63,7 +50,7 @@ static Status convert_v10_output(Node *result, const Reading *reading) {
     if (source->type == type || source->type == OVR_STRING)
         return OVR_OK;
     Node *convert;
-    TRY(add_convert(result, source->producer, source, type, &convert, reading));
+    TRY(graph_add_convert(reading->model->graph, result, source, type, &convert, reading->error));
     node_replace_input(result, 0, &convert->outputs[0]);
     return node_infer(reading->model->graph, result, reading->error);
 }

@@ -101,6 +101,18 @@ Status graph_add_op(Graph *graph, Node *before, const char *text, Value *const *
     return graph_add_node(graph, &spec, node, error);
 }
 
+Status graph_add_convert(Graph *graph, Node *before, Value *value, ElementType type, Node **node,
+                         Error *error) {
+    const char *text = arena_printf(graph->arena, "Convert-1 destination_type=%s", type_name(type));
+    const char *name =
+        arena_printf(graph->arena, "%s/to_%s", value->producer->name, type_name(type));
+    REQUIRE_MEMORY(text && name, error);
+    TRY(graph_add_op(graph, before, text, &value, 1, node, error));
+    (*node)->name = name;
+    (*node)->line = value->producer->line;
+    return OVR_OK;
+}
+
 static void set_elements(Value *value, const Tensor *data) {
     value->shape = data->shape;
     value->stored_type = data->type;
@@ -151,6 +163,11 @@ Status node_rewrite(Graph *graph, Node *node, const char *text, Value *const *in
     for (int i = 0; i < old.input_count; i++)
         graph_prune(graph, old.inputs[i]->producer);
     return OVR_OK;
+}
+
+Status node_respell(Graph *graph, Node *node, const Spelling *spelling, Error *error) {
+    node->spelling = *spelling;
+    return node_blame(node, parse_op(node, graph->arena, error), error);
 }
 
 Status node_make_constant(Graph *graph, Node *node, const Tensor *data, Error *error) {

@@ -26,6 +26,9 @@ Status spelling_parse(const char *text, Arena *arena, Spelling *spelling, Error 
 // graph_add_node for such a text. The node takes the name and line of `before`, if there is one.
 Status graph_add_op(Graph *graph, Node *before, const char *text, Value *const *inputs, int count,
                     Node **node, Error *error);
+// A Convert of the value to `type`, named after the value's producer.
+Status graph_add_convert(Graph *graph, Node *before, Value *value, ElementType type, Node **node,
+                         Error *error);
 // Declared as `type`, stored as `data` says. The elements are not copied.
 Status graph_add_constant(Graph *graph, Node *before, ElementType type, const Tensor *data,
                           Value **value, Error *error);
@@ -38,6 +41,8 @@ Status graph_add_result(Graph *graph, Value *value, Node **node, Error *error);
 // and producers that are left unused are removed. The caller may then fill in node->attrs.
 Status node_rewrite(Graph *graph, Node *node, const char *text, Value *const *inputs, int count,
                     Error *error);
+// Parses the node's attributes anew from another spelling of the same op.
+Status node_respell(Graph *graph, Node *node, const Spelling *spelling, Error *error);
 // Turns a node with one output into a constant in the same way.
 Status node_make_constant(Graph *graph, Node *node, const Tensor *data, Error *error);
 // Removes the node if nothing needs it, and then any of its producers that nothing needs.

@@ -2,9 +2,6 @@
 
 #include "ops/call.h"
 
-// Enough for any list of dimensions, pads or scales, and for the lengths of a long split.
-enum { MOST_SHAPE_ELEMENTS = 64 };
-
 static Status infer_types(OpCall *call, Node *node) {
     const Op *op = node->op;
     for (int i = 0; i < call->in_count; i++)

@@ -1,0 +1,16 @@
+// What ovconvert tells of its work.
+#pragma once
+
+#include "transforms/compress.h"
+
+typedef struct Conversion {
+    const char *source, *xml_path, *bin_path;
+    int source_version;
+    ElementType data_type;        // OVR_UNDEFINED if types stay
+    int64_t old_bytes, new_bytes; // of the weights
+    CompressionReport compression;
+} Conversion;
+
+// Without `list_all`, constants that were compressed and lost no value are only counted.
+void print_conversion(const Conversion *conversion, bool list_all);
+Status print_conversion_json(const Conversion *conversion, Error *error);
