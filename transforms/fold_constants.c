@@ -1,7 +1,7 @@
 #include "ops/call.h"
 #include "ops/infer.h"
 #include "transforms/passes.h"
-#include "transforms/query.h"
+#include "transforms/support.h"
 
 enum {
     MOST_GENERATED_ELEMENTS = 1 << 20, // beyond what the inputs hold
@@ -126,25 +126,47 @@ static Status evaluate(Folder *folder, Node *node) {
                                : become_constants(folder, node, call.out);
 }
 
-static bool may_fold(const Node *node) {
-    if (node->op->flags & OP_READS_SHAPE)
-        return true;
-    for (int i = 0; i < node->input_count; i++)
+static bool knows_inputs_from(const Node *node, int first) {
+    for (int i = first; i < node->input_count; i++)
         if (!node->inputs[i]->data)
             return false;
     return true;
+}
+
+static bool picks_dimensions(const Node *node) {
+    return node->input_count > 1 && node_is(node->inputs[0]->producer, "ShapeOf") &&
+           node_is_any(node, "Gather Slice StridedSlice") && knows_inputs_from(node, 1) &&
+           shape_is_static(&node->outputs[0].shape) &&
+           shape_count(&node->outputs[0].shape) <= MAX_RANK;
+}
+
+// A shape may be known in just the dimensions that are picked from it.
+static Status pick_dimensions(Folder *folder, Node *node) {
+    Shape shape = node->inputs[0]->producer->inputs[0]->shape;
+    OpCall call;
+    arena_reset(&folder->scratch);
+    TRY(op_call_init(&call, node, OVR_F32, &folder->scratch, folder->error));
+    Tensor *dims = (Tensor *)&call.in[0];
+    if (shape.rank == DYNAMIC || !shape_equal(&dims->shape, &SHAPE(shape.rank)))
+        return OVR_OK;
+    TRY(tensor_allocate(dims, &folder->scratch, folder->error));
+    tensor_write(dims, 0, shape.rank, OVR_I64, shape.dims);
+    bool known = op_call_compute(&call, folder->graph->arena) == OVR_OK;
+    for (int64_t i = 0; known && i < tensor_count(call.out); i++)
+        known = tensor_get_int(call.out, i) != DYNAMIC;
+    return known ? become_constant(folder, node, call.out, NULL) : OVR_OK;
 }
 
 // Passes on what folding has revealed, such as the shape of a NonZero.
 static Status refresh(Folder *folder, Node *node) {
     const Shape before = node->outputs[0].shape;
     const bool was_known = node->outputs[0].data;
-    const Status status = node_infer(folder->graph, node, folder->error);
+    TRY(node_infer(folder->graph, node, folder->error));
     if (node->output_count > 1 || !shape_equal(&before, &node->outputs[0].shape) ||
         (node->outputs[0].data && !was_known))
         for (int i = 0; i < node->output_count; i++)
             mark_consumers_stale(folder, &node->outputs[i]);
-    return status == OVR_NO_MEMORY ? status : OVR_OK;
+    return OVR_OK;
 }
 
 static Status fold_node(Folder *folder, Node *node) {
@@ -163,7 +185,9 @@ static Status fold_node(Folder *folder, Node *node) {
         const Tensor inferred = value_tensor(&node->outputs[0]);
         return become_constant(folder, node, &inferred, NULL);
     }
-    return may_fold(node) ? evaluate(folder, node) : OVR_OK;
+    if ((node->op->flags & OP_READS_SHAPE) || knows_inputs_from(node, 0))
+        return evaluate(folder, node);
+    return picks_dimensions(node) ? pick_dimensions(folder, node) : OVR_OK;
 }
 
 Status fold_constants(Graph *graph, Error *error) {

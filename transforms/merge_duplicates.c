@@ -1,5 +1,5 @@
 #include "transforms/passes.h"
-#include "transforms/query.h"
+#include "transforms/support.h"
 
 #include <string.h>
 

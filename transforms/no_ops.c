@@ -1,16 +1,7 @@
 #include "transforms/passes.h"
-#include "transforms/query.h"
+#include "transforms/support.h"
 
 #include <stdio.h>
-
-static bool keeps_axis_order(const Value *order) {
-    const Tensor axes = value_tensor(order);
-    const int64_t count = axes.data ? tensor_count(&axes) : 0; // an empty order reverses the axes
-    for (int64_t i = 0; i < count; i++)
-        if (tensor_get_int(&axes, i) != i)
-            return false;
-    return count > 0;
-}
 
 static bool changes_nothing(const Node *node) {
     if (node->input_count == 0 || node->output_count != 1)
@@ -21,8 +12,6 @@ static bool changes_nothing(const Node *node) {
         return true;
     if (node_is(node, "Convert")) // a narrow float is held wider, so converting it rounds
         return in->type == out->type && type_computed_in(in->type, OVR_F32) == in->type;
-    if (node_is(node, "Transpose"))
-        return keeps_axis_order(node->inputs[1]);
     return shape_is_static(&in->shape) && shape_equal(&in->shape, &out->shape) &&
            (node_only_reshapes(node) || node_is_any(node, "Broadcast Tile"));
 }
@@ -38,10 +27,8 @@ Status remove_no_ops(Graph *graph, Error *error) {
     for (Node *node = graph->first; node; node = node->next) {
         if (node_is(node, "ConvertLike"))
             TRY(spell_as_convert(graph, node, error));
-        if (changes_nothing(node)) {
-            value_replace_uses(&node->outputs[0], node->inputs[0]);
-            graph_prune(graph, node);
-        }
+        if (changes_nothing(node))
+            node_bypass(graph, node, node->inputs[0]);
     }
     return OVR_OK;
 }

@@ -2,10 +2,13 @@
 
 Status optimize(Graph *graph, Error *error) {
     static Pass *const PIPELINE[] = {
-        remove_dead_code,
-        remove_no_ops,
+        remove_dead_code, remove_no_ops,
+        fold_transposes, // before folding would copy a transposed weight
         fold_constants,
-        merge_duplicates,
+        remove_no_ops, // those that folding has revealed
+        merge_duplicates, fuse_quantization, fuse_activations, fuse_norms, fuse_attention,
+        fold_transposes, // those that attention has added
+        fold_padding,     fold_affine,
     };
     for (int i = 0; i < COUNT_OF(PIPELINE); i++)
         TRY(PIPELINE[i](graph, error));

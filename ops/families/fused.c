@@ -1,6 +1,8 @@
 // What the fusions make. See ops/fused.h.
 #include "ops/fused.h"
 
+#include "ops/chunks.h"
+#include "ops/elementwise.h"
 #include "ops/support.h"
 
 #include <math.h>
@@ -39,24 +41,18 @@ static Status infer_scale_shift(OpCall *call) {
 }
 
 static Status evaluate_scale_shift(OpCall *call) {
-    const Tensor *x = &call->in[0];
+    const Shape *data = &call->in[0].shape;
     int axis;
-    Floats shift;
-    Floats scale;
-    TRY(op_axis(call, ((const ScaleShiftAttrs *)call->attrs)->axis, x->shape.rank, &axis));
-    TRY(op_read_floats(call, 1, &shift));
-    TRY(read_optional(call, 2, &scale));
-    const AxisSplit split = shape_split(&x->shape, axis);
-    const int64_t length = split.extent * split.inner;
-    double *block = OP_SCRATCH(call, double, length);
-    REQUIRE_MEMORY(block, call->error);
-    for (int64_t outer = 0; outer < split.outer; outer++) {
-        tensor_read(x, outer * length, length, OVR_F64, block);
-        for (int64_t channel = 0; channel < split.extent; channel++)
-            for (int64_t i = channel * split.inner; i < (channel + 1) * split.inner; i++)
-                block[i] = block[i] * item_or(&scale, channel, 1) + shift.items[channel];
-        tensor_write(&call->out[0], outer * length, length, OVR_F64, block);
-    }
+    TRY(op_axis(call, ((const ScaleShiftAttrs *)call->attrs)->axis, data->rank, &axis));
+    Shape vector = {.rank = data->rank - axis};
+    for (int i = 0; i < vector.rank; i++)
+        vector.dims[i] = i == 0 ? data->dims[axis] : 1;
+    Chunks c;
+    chunks_open_as(&c, call, (Shape[]){*data, vector, vector});
+    while (chunks_next(&c))
+        for (int i = 0; i < c.count; i++)
+            c.out[i].real =
+                c.in[0][i].real * (call->in_count > 2 ? c.in[2][i].real : 1) + c.in[1][i].real;
     return OVR_OK;
 }
 
@@ -123,11 +119,11 @@ static void parse_threshold(AttributeReader *reader, void *attrs) {
 
 static Status evaluate_thresholded_relu(OpCall *call) {
     const double threshold = ((const ThresholdAttrs *)call->attrs)->threshold;
-    const int64_t count = tensor_count(&call->in[0]);
-    for (int64_t i = 0; i < count; i++) {
-        const double x = tensor_get_float(&call->in[0], i);
-        tensor_set_float(&call->out[0], i, x <= threshold ? 0 : x);
-    }
+    Chunks c;
+    chunks_open(&c, call);
+    while (chunks_next(&c))
+        for (int i = 0; i < c.count; i++)
+            c.out[i].real = c.in[0][i].real <= threshold ? 0 : c.in[0][i].real;
     return OVR_OK;
 }
 
@@ -147,59 +143,39 @@ static Status types_dequantize(OpCall *call) {
 }
 
 static Status infer_quantization(OpCall *call) {
+    const ElementwiseAttrs numpy = {.broadcast = AUTO_BROADCAST_NUMPY};
     const Shape *data = &call->in[0].shape;
     for (int i = 1; i < call->in_count; i++) {
-        Shape joint = *data;
-        TRY(op_broadcast(call, &joint, &call->in[i].shape));
-        REQUIRE(shapes_compatible(&joint, data), call->error,
-                "input %d of shape %s does not broadcast to %s", i,
-                shape_text(&call->in[i].shape).text, shape_text(data).text);
+        const Shape aligned = elementwise_align(&numpy, i, &call->in[i].shape, data->rank);
+        TRY(elementwise_require_fit(call, i, &aligned, data));
     }
     return op_infer_same_shape(call);
 }
 
-static double quantize(double x, double scale, double zero_point) {
-    return nearbyint(x / scale + zero_point); // saturates as it is stored
-}
-
-static double dequantize(double q, double scale, double zero_point) {
-    return (q - zero_point) * scale;
-}
-
-static inline Status map_quantization(OpCall *call, double (*map)(double, double, double)) {
-    Floats scales;
-    Floats zero_points;
-    TRY(op_read_floats(call, 1, &scales));
-    TRY(op_read_floats(call, 2, &zero_points));
-    Shape lines = call->in[0].shape;
-    Strides strides[2] = {strides_dense_broadcast(&call->in[1].shape, &lines),
-                          strides_dense_broadcast(&call->in[2].shape, &lines)};
-    strides_coalesce(&lines, strides, 2);
-    const int inner = --lines.rank;
-    const int64_t length = lines.dims[inner];
-    double *line = OP_SCRATCH(call, double, length);
-    REQUIRE_MEMORY(line, call->error);
-    int64_t index[MAX_RANK] = {0};
-    int64_t start = 0;
-    do {
-        const double *scale = scales.items + strides_at(&strides[0], index, inner);
-        const double *zero_point = zero_points.items + strides_at(&strides[1], index, inner);
-        tensor_read(&call->in[0], start, length, OVR_F64, line);
-        for (int64_t i = 0; i < length; i++)
-            line[i] = map(line[i], scale[i * strides[0].step[inner]],
-                          zero_point[i * strides[1].step[inner]]);
-        tensor_write(&call->out[0], start, length, OVR_F64, line);
-        start += length;
-    } while (index_next(index, &lines));
+// As in FakeQuantize, a position that f32 cannot tell from a tie is taken as one.
+static Status evaluate_quantize(OpCall *call) {
+    const ElementType type = call->out[0].type;
+    Chunks c;
+    chunks_open(&c, call);
+    while (chunks_next(&c)) {
+        for (int i = 0; i < c.count; i++) {
+            const double zero_point = number_to_real(number_kind(type), c.in[2][i]);
+            const float position = (float)(c.in[0][i].real / c.in[1][i].real + zero_point);
+            c.out[i] = number_from_real(type, rintf(position));
+        }
+    }
     return OVR_OK;
 }
 
-static Status evaluate_quantize(OpCall *call) {
-    return map_quantization(call, quantize);
-}
-
 static Status evaluate_dequantize(OpCall *call) {
-    return map_quantization(call, dequantize);
+    const ElementType kind = number_kind(call->in[0].type);
+    Chunks c;
+    chunks_open(&c, call);
+    while (chunks_next(&c))
+        for (int i = 0; i < c.count; i++)
+            c.out[i].real = (number_to_real(kind, c.in[0][i]) - number_to_real(kind, c.in[2][i])) *
+                            c.in[1][i].real;
+    return OVR_OK;
 }
 
 const Op fused_ops[] = {

@@ -1,0 +1,72 @@
+#include "transforms/support.h"
+
+#include <string.h>
+
+bool node_is_any(const Node *node, const char *op_names) {
+    const char *name = node->op->name;
+    const size_t length = strlen(name);
+    for (const char *at = op_names; (at = strstr(at, name)); at += length)
+        if ((at == op_names || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+bool node_only_reshapes(const Node *node) {
+    return node_is_any(node, "Reshape Squeeze Unsqueeze Identity");
+}
+
+void node_bypass(Graph *graph, Node *node, Value *replacement) {
+    value_replace_uses(&node->outputs[0], replacement);
+    graph_prune(graph, node);
+}
+
+Status node_replace_inputs(Graph *graph, Node *node, Value *const *inputs, int count,
+                           Error *error) {
+    const Node old = *node;
+    TRY(node_set_inputs(graph, node, inputs, count, error));
+    for (int i = 0; i < old.input_count; i++)
+        graph_prune(graph, old.inputs[i]->producer);
+    return OVR_OK;
+}
+
+void *node_unshare_attrs(Graph *graph, Node *node) {
+    void *attrs = arena_copy(graph->arena, node->attrs, 1, node->op->attrs_size);
+    if (attrs)
+        node->attrs = attrs;
+    return attrs;
+}
+
+double constant_at(const Value *constant, int64_t index) {
+    const Tensor elements = value_tensor(constant);
+    return tensor_get_float(&elements, tensor_count(&elements) == 1 ? 0 : index);
+}
+
+bool constant_fits(const Value *operand, const Shape *data) {
+    const Shape *shape = &operand->shape;
+    if (!value_is_constant(operand) || shape->rank > max_i64(data->rank, 0))
+        return false;
+    for (int i = 1; i <= shape->rank; i++) {
+        const int64_t dim = shape->dims[shape->rank - i];
+        if (dim != 1 && dim != data->dims[data->rank - i])
+            return false;
+    }
+    return true;
+}
+
+int constant_axis(const Value *operand, const Shape *data) {
+    if (!constant_fits(operand, data))
+        return NO_SINGLE_AXIS;
+    const Shape *shape = &operand->shape;
+    int axis = EVERY_AXIS;
+    for (int i = 0; i < shape->rank; i++)
+        if (shape->dims[i] != 1)
+            axis = axis == EVERY_AXIS ? data->rank - shape->rank + i : NO_SINGLE_AXIS;
+    return axis;
+}
+
+Status add_blank_constant(Graph *graph, Node *before, ElementType type, Shape shape,
+                          Tensor *elements, Value **value, Error *error) {
+    *elements = (Tensor){type_computed_in(type, OVR_F32), shape, NULL};
+    TRY(tensor_allocate(elements, graph->arena, error));
+    return graph_add_constant(graph, before, type, elements, value, error);
+}

@@ -1,0 +1,37 @@
+// What several passes ask of nodes and constants, and do to them.
+#pragma once
+
+#include "ops/builder.h"
+
+// Whether the node's op is among names such as "Floor Ceiling".
+bool node_is_any(const Node *node, const char *op_names);
+// Whether output 0 is input 0's elements in the same order, under another shape.
+bool node_only_reshapes(const Node *node);
+// Gives the consumers of the node's one output another value, and removes the node.
+void node_bypass(Graph *graph, Node *node, Value *replacement);
+// node_set_inputs, after which the producers that are left unused are removed.
+Status node_replace_inputs(Graph *graph, Node *node, Value *const *inputs, int count, Error *error);
+// Gives the node attributes of its own, which may be changed. NULL if memory runs out.
+void *node_unshare_attrs(Graph *graph, Node *node);
+
+// Fusions leave f64 alone: their constants and kernels are only as exact as f32.
+static inline bool is_fusable_type(ElementType type) {
+    return type_is_float(type) && type != OVR_F64;
+}
+
+// A constant's element. One with a single element gives it at any index.
+double constant_at(const Value *constant, int64_t index);
+// Whether `operand` is a constant that broadcasts to `data` and is sure not to enlarge it.
+bool constant_fits(const Value *operand, const Shape *data);
+
+// The longest vector that a pass makes, whatever dimension a file claims.
+enum { MOST_CHANNELS = 1 << 20 };
+
+enum { EVERY_AXIS = -1, NO_SINGLE_AXIS = -2 };
+// The one axis of `data` along which a constant that fits it varies. A single element suits
+// EVERY_AXIS, and any other operand gives NO_SINGLE_AXIS.
+int constant_axis(const Value *operand, const Shape *data);
+
+// Adds a constant of zeros before a node. The caller may then set its `elements`.
+Status add_blank_constant(Graph *graph, Node *before, ElementType type, Shape shape,
+                          Tensor *elements, Value **value, Error *error);
