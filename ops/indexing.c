@@ -29,6 +29,14 @@ Status op_read_offset(const OpCall *call, int input, int64_t element, int64_t ex
     return read_bounded(call, input, element, 0, extent, offset);
 }
 
+Status op_read_extent(const OpCall *call, int input, int64_t *extent) {
+    TRY(op_require_scalar(call, input));
+    const bool known = op_has_values(call, INPUT(input));
+    *extent = known ? index_value(&call->in[input], 0) : DYNAMIC;
+    REQUIRE(!known || *extent >= 0, call->error, "input %d cannot be negative", input);
+    return OVR_OK;
+}
+
 Status shape_append_dims(Shape *shape, const Shape *from, int begin, int end, Error *error) {
     for (int axis = begin; axis < end; axis++)
         TRY(shape_append(shape, from->dims[axis], error));

@@ -15,6 +15,8 @@ Status op_read_position(const OpCall *call, int input, int64_t element, int64_t 
 // The same, but a negative one is an error.
 Status op_read_offset(const OpCall *call, int input, int64_t element, int64_t extent,
                       int64_t *offset);
+// A one-element input that gives a dimension, or DYNAMIC without its value.
+Status op_read_extent(const OpCall *call, int input, int64_t *extent);
 
 // Appends dims [begin, end) of `from`.
 Status shape_append_dims(Shape *shape, const Shape *from, int begin, int end, Error *error);

@@ -80,3 +80,15 @@ static inline Number number_abs(ElementType kind, Number value) {
         return (Number){.real = __builtin_fabs(value.real)};
     return kind == OVR_I64 && value.integer < 0 ? (Number){.natural = -value.natural} : value;
 }
+
+static inline Number number_of(ElementType kind, int64_t value) {
+    return kind == OVR_F64 ? (Number){.real = (double)value} : (Number){.integer = value};
+}
+
+// The count must be positive. Integers truncate.
+static inline Number number_divide_by(ElementType kind, Number sum, int64_t count) {
+    if (kind == OVR_F64)
+        return (Number){.real = sum.real / (double)count};
+    return kind == OVR_I64 ? (Number){.integer = sum.integer / count}
+                           : (Number){.natural = sum.natural / (uint64_t)count};
+}

@@ -7,15 +7,6 @@ typedef struct {
     ElementType type; // OVR_UNDEFINED where it is the inputs'
 } GeneratedAttrs;
 
-// A one-element input that gives a dimension, or DYNAMIC without its value.
-static Status read_extent(const OpCall *call, int input, int64_t *extent) {
-    TRY(op_require_scalar(call, input));
-    const bool known = op_has_values(call, INPUT(input));
-    *extent = known ? index_value(&call->in[input], 0) : DYNAMIC;
-    REQUIRE(!known || *extent >= 0, call->error, "input %d cannot be negative", input);
-    return OVR_OK;
-}
-
 // ---- Range ----
 
 enum { START, STOP, STEP };
@@ -126,7 +117,7 @@ static Status infer_one_hot(OpCall *call) {
     int axis;
     int64_t depth;
     TRY(one_hot_axis(call, &axis));
-    TRY(read_extent(call, DEPTH, &depth));
+    TRY(op_read_extent(call, DEPTH, &depth));
     TRY(op_require_scalar(call, ON_VALUE));
     TRY(op_require_scalar(call, OFF_VALUE));
     Shape *out = &call->out[0].shape;
@@ -170,8 +161,8 @@ static Status types_eye(OpCall *call) {
 
 static Status infer_eye(OpCall *call) {
     int64_t rows, columns;
-    TRY(read_extent(call, ROWS, &rows));
-    TRY(read_extent(call, COLUMNS, &columns));
+    TRY(op_read_extent(call, ROWS, &rows));
+    TRY(op_read_extent(call, COLUMNS, &columns));
     TRY(op_require_scalar(call, DIAGONAL));
     Shape *out = &call->out[0].shape;
     *out = SCALAR_SHAPE;

@@ -1,0 +1,208 @@
+// Ops that copy a tensor and update the elements or slices that indices pick. Where indices repeat,
+// the updates apply in order.
+#include "ops/indexing.h"
+#include "ops/number.h"
+
+enum { DATA, INDICES, UPDATES, AXIS };
+
+typedef enum { REPLACE, SUM, PRODUCT, MINIMUM, MAXIMUM, MEAN, DIFFERENCE } Reduction;
+
+typedef struct {
+    Reduction reduction;
+    bool ignores_data; // an updated element's first value takes no part in the reduction
+} ScatterAttrs;
+
+// `count` consecutive updates of `length` elements each, and the element where each begins.
+typedef struct {
+    int64_t *starts;
+    int64_t count, length;
+} Targets;
+
+typedef struct {
+    Number value;
+    int64_t terms;
+} Total;
+
+static Number combine(Reduction reduction, ElementType type, Number a, Number b) {
+    const ElementType kind = number_kind(type);
+    switch (reduction) {
+    case PRODUCT: return number_multiply(kind, a, b);
+    case MINIMUM: return number_min(kind, a, b);
+    case MAXIMUM: return number_max(kind, a, b);
+    case DIFFERENCE:
+        if (type == OVR_BOOLEAN)
+            return (Number){.natural = a.natural ^ b.natural};
+        return number_add(kind, a, number_multiply(kind, b, number_of(kind, -1)));
+    default: return number_add(kind, a, b);
+    }
+}
+
+static Number mean(ElementType kind, Total total) {
+    if (kind == OVR_I64)
+        return (Number){.integer = floor_div(total.value.integer, total.terms)};
+    return number_divide_by(kind, total.value, total.terms);
+}
+
+static Status reduce_updates(OpCall *call, const Targets *targets) {
+    const ScatterAttrs *attrs = call->attrs;
+    Tensor *out = &call->out[0];
+    const int64_t size = tensor_count(out);
+    Total *totals = OP_SCRATCH(call, Total, size);
+    REQUIRE_MEMORY(totals, call->error);
+    for (int64_t i = 0; i < targets->count * targets->length; i++) {
+        const int64_t at = targets->starts[i / targets->length] + i % targets->length;
+        const Number update = number_get(&call->in[UPDATES], i);
+        Total *total = &totals[at];
+        if (total->terms == 0 && !attrs->ignores_data)
+            *total = (Total){number_get(&call->in[DATA], at), 1};
+        total->value =
+            total->terms++ ? combine(attrs->reduction, out->type, total->value, update) : update;
+    }
+    const ElementType kind = number_kind(out->type);
+    for (int64_t at = 0; at < size; at++)
+        if (totals[at].terms)
+            number_set(out, at,
+                       attrs->reduction == MEAN ? mean(kind, totals[at]) : totals[at].value);
+    return OVR_OK;
+}
+
+static Status apply_updates(OpCall *call, const Targets *targets) {
+    TRY(op_evaluate_copy(call));
+    if (((const ScatterAttrs *)call->attrs)->reduction != REPLACE)
+        return reduce_updates(call, targets);
+    for (int64_t i = 0; i < targets->count; i++)
+        tensor_copy(&call->out[0], targets->starts[i], &call->in[UPDATES], i * targets->length,
+                    targets->length);
+    return OVR_OK;
+}
+
+static Status allocate_targets(const OpCall *call, int64_t count, int64_t length,
+                               Targets *targets) {
+    *targets = (Targets){OP_SCRATCH(call, int64_t, count), count, length};
+    REQUIRE_MEMORY(targets->starts, call->error);
+    return OVR_OK;
+}
+
+static Status types_scatter(OpCall *call) {
+    const Reduction reduction = ((const ScatterAttrs *)call->attrs)->reduction;
+    const ElementType type = op_input_type(call, DATA);
+    REQUIRE(reduction == REPLACE || type != OVR_STRING, call->error, "strings cannot be reduced");
+    REQUIRE(reduction != MEAN || type != OVR_BOOLEAN, call->error, "booleans have no mean");
+    TRY(op_require_integers(call, INPUT(INDICES) | INPUT(AXIS)));
+    return op_require_same_types(call, INPUT(DATA) | INPUT(UPDATES));
+}
+
+// The updates must have the data's shape, with `picks` in place of its axes [begin, end).
+static Status require_updates(const OpCall *call, int begin, int end, const Shape *picks) {
+    const Shape *data = &call->in[DATA].shape;
+    Shape expected = *data;
+    expected.rank = begin;
+    TRY(shape_append_dims(&expected, picks, 0, picks->rank, call->error));
+    TRY(shape_append_dims(&expected, data, end, data->rank, call->error));
+    return expected.rank ? op_require_shape(call, UPDATES, expected)
+                         : op_require_scalar(call, UPDATES);
+}
+
+// The axis does not decide the output's shape, so what depends on it is checked in evaluation.
+static Status infer_along_axis(OpCall *call) {
+    TRY(op_require_rank(call, DATA, 1, MAX_RANK));
+    TRY(op_require_scalar(call, AXIS));
+    return op_infer_same_shape(call);
+}
+
+static Status evaluate_scatter_update(OpCall *call) {
+    int axis;
+    TRY(op_read_axis(call, AXIS, call->in[DATA].shape.rank, &axis));
+    TRY(require_updates(call, axis, axis + 1, &call->in[INDICES].shape));
+    const AxisSplit split = shape_split(&call->in[DATA].shape, axis);
+    const int64_t picks = tensor_count(&call->in[INDICES]);
+    Targets targets;
+    TRY(allocate_targets(call, split.outer * picks, split.inner, &targets));
+    for (int64_t i = 0; i < targets.count; i++) {
+        int64_t position;
+        TRY(op_read_position(call, INDICES, i % picks, split.extent, &position));
+        targets.starts[i] = (i / picks * split.extent + position) * split.inner;
+    }
+    return apply_updates(call, &targets);
+}
+
+static void parse_scatter_elements(AttributeReader *reader, void *attrs) {
+    if (reader->version >= 12)
+        *(ScatterAttrs *)attrs =
+            (ScatterAttrs){attr_enum(reader, "reduction", "none|sum|prod|min|max|mean", REPLACE),
+                           !attr_bool(reader, "use_init_val", true)};
+}
+
+static Status evaluate_scatter_elements(OpCall *call) {
+    int axis;
+    TRY(op_read_axis(call, AXIS, call->in[DATA].shape.rank, &axis));
+    TRY(op_require_elements_fit(call, axis));
+    TRY(op_require_shape(call, UPDATES, call->in[INDICES].shape));
+    Targets targets = {.count = tensor_count(&call->in[INDICES]), .length = 1};
+    TRY(op_locate_elements(call, axis, &targets.starts));
+    return apply_updates(call, &targets);
+}
+
+static void parse_scatter_nd(AttributeReader *reader, void *attrs) {
+    static const Reduction REDUCTIONS[] = {REPLACE, SUM, DIFFERENCE, PRODUCT, MINIMUM, MAXIMUM};
+    if (reader->version >= 15)
+        ((ScatterAttrs *)attrs)->reduction =
+            REDUCTIONS[attr_enum(reader, "reduction", "none|sum|sub|prod|min|max", 0)];
+}
+
+static Status infer_scatter_nd(OpCall *call) {
+    TRY(op_require_rank(call, INDICES, 1, MAX_RANK));
+    Shape tuples = call->in[INDICES].shape;
+    const int64_t length = tuples.dims[--tuples.rank];
+    REQUIRE(length <= call->in[DATA].shape.rank, call->error,
+            "indices of length %" PRId64 " are too long for shape %s", length,
+            shape_text(&call->in[DATA].shape).text);
+    if (length != DYNAMIC)
+        TRY(require_updates(call, 0, (int)length, &tuples));
+    return op_infer_same_shape(call);
+}
+
+static Status evaluate_scatter_nd(OpCall *call) {
+    const Shape *data = &call->in[DATA].shape;
+    const Shape *indices = &call->in[INDICES].shape;
+    const int length = (int)indices->dims[indices->rank - 1];
+    Targets targets;
+    TRY(allocate_targets(call, shape_product(indices, 0, indices->rank - 1),
+                         shape_product(data, length, data->rank), &targets));
+    for (int64_t i = 0; i < targets.count; i++) {
+        int64_t slice;
+        TRY(op_read_tuple(call, i, 0, &slice));
+        targets.starts[i] = slice * targets.length;
+    }
+    return apply_updates(call, &targets);
+}
+
+const Op scatter_ops[] = {
+    {.name = "ScatterUpdate",
+     .versions = OPSET(3),
+     .min_inputs = 4,
+     .flags = OP_STRINGS,
+     .attrs_size = sizeof(ScatterAttrs),
+     .types = types_scatter,
+     .infer = infer_along_axis,
+     .evaluate = evaluate_scatter_update},
+    {.name = "ScatterElementsUpdate",
+     .versions = OPSET(3) | OPSET(12),
+     .min_inputs = 4,
+     .flags = OP_STRINGS,
+     .attrs_size = sizeof(ScatterAttrs),
+     .parse = parse_scatter_elements,
+     .types = types_scatter,
+     .infer = infer_along_axis,
+     .evaluate = evaluate_scatter_elements},
+    {.name = "ScatterNDUpdate",
+     .versions = OPSET(3) | OPSET(15),
+     .min_inputs = 3,
+     .flags = OP_STRINGS,
+     .attrs_size = sizeof(ScatterAttrs),
+     .parse = parse_scatter_nd,
+     .types = types_scatter,
+     .infer = infer_scatter_nd,
+     .evaluate = evaluate_scatter_nd},
+    {0},
+};
