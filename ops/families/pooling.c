@@ -1,5 +1,6 @@
 // Maxima and averages over sliding windows, or over the bins of an adaptive pool.
 #include "ops/pooling.h"
+#include "ops/number.h"
 #include "ops/support.h"
 
 #include <math.h>
@@ -8,12 +9,6 @@
 typedef struct {
     int64_t first, step, count, divisor;
 } Bin;
-
-typedef union {
-    double real;
-    int64_t integer;
-    uint64_t natural;
-} Number;
 
 // What tells the four ops apart.
 typedef struct {
@@ -25,7 +20,7 @@ typedef struct {
 // One channel of one image.
 typedef struct {
     const int64_t *extents;
-    ElementType type; // f64, i64 or u64
+    ElementType kind;
     Number *numbers;
 } Plane;
 
@@ -69,10 +64,8 @@ static double average(const Plane *plane, const Bin *bins) {
     return sum / ((double)bins[0].divisor * (double)bins[1].divisor * (double)bins[2].divisor);
 }
 
-static bool beats(ElementType type, Number a, Number b) {
-    if (type == OVR_F64)
-        return a.real > b.real || (isnan(a.real) && !isnan(b.real));
-    return type == OVR_U64 ? a.natural > b.natural : a.integer > b.integer;
+static bool beats(ElementType kind, Number a, Number b) {
+    return number_less(kind, b, a) || (number_is_nan(kind, a) && !number_is_nan(kind, b));
 }
 
 // The position of the first maximum, or -1 if the bins are empty.
@@ -82,7 +75,7 @@ static int64_t find_maximum(const Plane *plane, const Bin *bins) {
         for (int64_t y = 0; y < bins[1].count; y++) {
             for (int64_t x = 0; x < bins[2].count; x++) {
                 const int64_t at = line_start(plane, bins, z, y) + x * bins[2].step;
-                if (best < 0 || beats(plane->type, plane->numbers[at], plane->numbers[best]))
+                if (best < 0 || beats(plane->kind, plane->numbers[at], plane->numbers[best]))
                     best = at;
             }
         }
@@ -97,7 +90,7 @@ static void store_maximum(OpCall *call, const Plane *plane, const Bin *bins, int
     if (best < 0)
         tensor_set_float(&call->out[0], output, -INFINITY);
     else
-        tensor_write(&call->out[0], output, 1, plane->type, &plane->numbers[best]);
+        tensor_write(&call->out[0], output, 1, plane->kind, &plane->numbers[best]);
     if (call->out_count > 1)
         tensor_set_int(&call->out[1], output, (index_base + max_i64(best, 0)) % index_limit);
 }
@@ -125,15 +118,14 @@ static Status evaluate_pool(OpCall *call) {
     const int64_t index_limit =
         max_i64(shape_product(&data->shape, index_axis, data->shape.rank), 1);
     const bool is_float = type_is_float(data->type);
-    const ElementType exact_type = data->type == OVR_U64 ? OVR_U64 : OVR_I64;
     const int64_t size = window_volume(window.input);
-    const Plane plane = {window.input, is_float || kind->averages ? OVR_F64 : exact_type,
+    const Plane plane = {window.input, kind->averages ? OVR_F64 : number_kind(data->type),
                          OP_SCRATCH(call, Number, size)};
     REQUIRE_MEMORY(plane.numbers, call->error);
     const Shape positions = SHAPE(window.output[0], window.output[1], window.output[2]);
     int64_t output = 0;
     for (int64_t channel = 0; channel < shape_product(&data->shape, 0, 2); channel++) {
-        tensor_read(data, channel * size, size, plane.type, plane.numbers);
+        tensor_read(data, channel * size, size, plane.kind, plane.numbers);
         int64_t at[WINDOW_AXES] = {0};
         do {
             const Bin box[] = {bins[0][at[0]], bins[1][at[1]], bins[2][at[2]]};
