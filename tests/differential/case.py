@@ -134,12 +134,12 @@ Builder = Callable[[Case], Outputs]
 @dataclass(frozen=True)
 class Generator:
     name: str
-    version: int | None
+    version: int  # 0 for a generator of whole graphs
     build: Builder
 
     @property
     def label(self) -> str:
-        return self.name if self.version is None else f"{self.name}-{self.version}"
+        return f"{self.name}-{self.version}" if self.version else self.name
 
     def make(self, seed: int) -> Case:
         case = Case(self, seed)
@@ -160,7 +160,7 @@ def generator(names: str, *versions: int) -> Callable[[Builder], Builder]:
 
     def register(build: Builder) -> Builder:
         for name in names.split():
-            GENERATORS.extend(Generator(name, version, build) for version in versions or [None])
+            GENERATORS.extend(Generator(name, version, build) for version in versions or [0])
         return build
 
     return register

@@ -12,8 +12,9 @@ from ir import Graph, Value, element
 class Body(Graph):
     """A body, with the map between its ports and those of the layer that owns it."""
 
-    def __init__(self, outer: Graph, leading: list[Value]) -> None:
+    def __init__(self, outer: Graph, kind: str, leading: list[Value]) -> None:
         super().__init__(outer)
+        self.outer, self.kind = outer, kind
         self.operands = leading
         self.port_map: list[Element] = []
         self.back_edges: list[Element] = []
@@ -46,8 +47,8 @@ class Body(Graph):
         edges = [] if prefix else [element("back_edges", *self.back_edges)]
         return [element(f"{prefix}port_map", *self.port_map), *edges, self.xml(f"{prefix}body")]
 
-    def close(self, outer: Graph, kind: str) -> list[Value]:
-        return outer.layers(kind, len(self.yields), *self.operands, xml=self.parts())
+    def close(self) -> list[Value]:
+        return self.outer.layers(self.kind, len(self.yields), *self.operands, xml=self.parts())
 
 
 def slicing(g: Case, axis: int, part_size: int) -> dict[str, int]:
@@ -56,10 +57,12 @@ def slicing(g: Case, axis: int, part_size: int) -> dict[str, int]:
     return {"axis": axis, "start": start, "end": end, "stride": stride, "part_size": part_size}
 
 
-def transform(g: Case, graph: Graph, x: Value, shape: list[int], depth: int) -> Value:
+def transform(g: Case, graph: Body, x: Value, shape: list[int], depth: int) -> Value:
     """Some function that keeps the shape, and may itself be a loop or a branch."""
     if depth < 2 and g.chance(0.3):
-        return g.choice((iterate, loop, branch))(g, graph, x, shape, depth + 1)[0]
+        # OpenVINO refuses a TensorIterator directly within another.
+        builders = (loop, branch) if graph.kind == "TensorIterator-1" else (iterate, loop, branch)
+        return g.choice(builders)(g, graph, x, shape, depth + 1)[0]
     if g.chance():
         x = graph.layer("MatMul-1", x, g.array([shape[-1]] * 2, "f32", -0.5, 0.5))
     return graph.layer("Tanh-1", graph.layer("Add-1", x, g.array(g.broadcastable(shape))))
@@ -71,7 +74,7 @@ def source(g: Case, graph: Graph, values: Any, type_name: str | None = None) -> 
 
 
 def iterate(g: Case, graph: Graph, x: Value, shape: list[int], depth: int) -> list[Value]:
-    body = Body(graph, [])
+    body = Body(graph, "TensorIterator-1", [])
     axis, passes = g.integer(0, len(shape) - 1), g.integer(1, 4)
     whole = [dim * passes if i == axis else dim for i, dim in enumerate(shape)]
     part = body.take(source(g, graph, g.array(whole)), shape, **slicing(g, axis, shape[axis]))
@@ -82,14 +85,14 @@ def iterate(g: Case, graph: Graph, x: Value, shape: list[int], depth: int) -> li
     new_state = transform(g, body, total, shape, depth)
     body.carry(new_state, state)
     body.give(g.choice((total, new_state)), **slicing(g, axis, shape[axis]))
-    return body.close(graph, "TensorIterator-1")
+    return body.close()
 
 
 def loop(g: Case, graph: Graph, x: Value, shape: list[int], depth: int) -> list[Value]:
     index_type, passes = g.choice(INDEX_TYPES), g.integer(depth > 0, 4)
     unlimited = g.chance(0.2)
     trip_count = source(g, graph, -1 if unlimited else passes, index_type)
-    body = Body(graph, [trip_count, source(g, graph, True)])
+    body = Body(graph, "Loop-5", [trip_count, source(g, graph, True)])
     number = body.declare(index_type, [])
     body.link("input", -1, number.layer, purpose="current_iteration")
     stops = unlimited or g.chance(0.3)
@@ -110,7 +113,7 @@ def loop(g: Case, graph: Graph, x: Value, shape: list[int], depth: int) -> list[
     if g.chance():
         row = body.layer("Unsqueeze-1", new_state, [0])
         body.give(row, axis=0, start=0, end=-1, stride=1, part_size=1)
-    return body.close(graph, "Loop-5")
+    return body.close()
 
 
 def branch(g: Case, graph: Graph, x: Value, shape: list[int], depth: int) -> list[Value]:
@@ -119,7 +122,7 @@ def branch(g: Case, graph: Graph, x: Value, shape: list[int], depth: int) -> lis
     operands = [condition, x, source(g, graph, g.array(shape))]
     parts = []
     for prefix in ("then_", "else_"):
-        body = Body(graph, operands)
+        body = Body(graph, "If-8", operands)
         value = body.take(x, shape)
         if g.chance():
             value = body.layer("Add-1", value, body.take(operands[2], shape))

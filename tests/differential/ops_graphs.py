@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from case import Case, Outputs, generator
@@ -48,7 +49,7 @@ def activation(g: Case, x: Flow, earlier: list[Flow]) -> Flow:
     if kind == "PReLU-1":
         slope = [x.shape[1]] + [1] * (x.rank - 2) if x.rank > 2 and g.chance() else [1]
         return Flow(g.layer(kind, x.value, weights(g, slope)), x.shape)
-    attributes = {
+    attributes: dict[str, dict[str, Any]] = {
         "Gelu-7": {"approximation_mode": g.choice(("ERF", "TANH"))},
         "Clamp-1": {"min": -0.5, "max": 1.5},
         "Elu-1": {"alpha": 0.7},
@@ -209,7 +210,7 @@ def reshape(g: Case, x: Flow, earlier: list[Flow]) -> Flow:
         middle, rest = [factor, x.shape[axis] // factor], x.shape[axis + 1 :]
     pattern: list[int] | Value = [0] * axis + [*middle[:-1], -1] + rest
     if axis and g.chance(0.3):  # as converters write it for a dynamic batch
-        lead = g.layer("Gather-8", g.layer("ShapeOf-3", x.value), list(range(axis)), 0)
+        lead = g.layer("Gather-8", g.layer("ShapeOf-1", x.value), list(range(axis)), 0)
         pattern = g.layer("Concat-1", lead, middle + rest, axis=0)
     value = g.layer("Reshape-1", x.value, pattern, special_zero=True)
     return Flow(value, x.shape[:axis] + middle + rest)
@@ -275,8 +276,8 @@ def shuffle(g: Case, x: Flow, earlier: list[Flow]) -> Flow | None:
 
 ELEMENTWISE: list[Step] = [activation, with_constant, with_earlier]
 MOVES: list[Step] = [transpose, reshape, slice_, split, concat, concat, pad, pick, repeat, shuffle]
-SPATIAL: list[Step] = [convolution] * 8 + [deconvolution, pool, pool, upsample, reduce]
-SEQUENTIAL: list[Step] = [dense] * 4 + [attention, softmax, normalize, reduce, transpose, reshape]
+SPATIAL: list[Step] = [*[convolution] * 8, deconvolution, pool, pool, upsample, reduce]
+SEQUENTIAL: list[Step] = [*[dense] * 4, attention, softmax, normalize, reduce, transpose, reshape]
 
 
 def network(g: Case, shape: list[int], fixed_axis: int, steps: list[Step]) -> Outputs:

@@ -21,7 +21,7 @@ def gather(g: Case) -> Outputs:
     return g.op(
         g.operand(g.array(shape, g.choice(ANY_TYPE))),
         g.parameter(indices) if g.chance() or not g.inputs else indices,
-        g.setting(g.either_end(axis, len(shape))),
+        g.either_end(axis, len(shape)),  # OpenVINO can crash unless this is a constant
         batch_dims=None if g.version == 1 else g.either_end(batch_dims, len(picks)),
     )
 
@@ -98,7 +98,7 @@ def scatter_elements_update(g: Case) -> Outputs:
     return scatter(g, shape, indices, picks, axis=axis, **attributes)
 
 
-@generator("ScatterNDUpdate", 3, 15)
+@generator("ScatterNDUpdate", 4, 15)  # OpenVINO lists version 3 from opset4 on
 def scatter_nd_update(g: Case) -> Outputs:
     indexed, rest, lead = g.shape(1, 2), g.shape(0, 2), g.shape(0, 2, 2)
     reductions = ("none", "sum", "sub", "prod", "min", "max")
@@ -173,6 +173,7 @@ def col2im(g: Case) -> Outputs:
 def embedding(g: Case) -> Outputs:
     table, bags, index_type = g.shape(2, 3), g.integer(1, 4), g.choice(INDEX_TYPES)
     type_name = g.choice(("f32", "f32", "i32"))
+    g.dynamic = False  # OpenVINO refuses most dynamic shapes here
     picks = [bags, g.integer(1, 4)] if "Packed" in g.name else [g.integer(1, 8)]
     required = [g.array(table, type_name), g.array(picks, index_type, 0, table[0] - 1)]
     optional = [g.array(picks, type_name)]

@@ -20,6 +20,7 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ from oracle import SECONDS_ALLOWED, Oracle, by_reference, on_cpu
 
 HERE = Path(__file__).resolve().parent
 BAD_INPUT = "exit 2"
+MOST_OPSETS = 32
 
 
 class Outcome(Enum):
@@ -168,8 +170,15 @@ def select_generators(patterns: list[str]) -> list[Generator]:
 def uncovered(ovrun: Path, covered: set[str]) -> list[str]:
     """The versions of ovrun's ops that were in no graph with an independent answer."""
     listing = subprocess.run([ovrun, "--list-ops", "--json"], capture_output=True, check=True)
-    kinds = [f"{op['name']}-{v}" for op in json.loads(listing.stdout) for v in op["versions"]]
-    return [kind for kind in kinds if kind not in covered]
+    seen = {kind.lower() for kind in covered}
+    missing = []
+    for op in json.loads(listing.stdout):
+        # A version serves every opset until the next version.
+        for version, end in pairwise([*op["versions"], MOST_OPSETS]):
+            for name in op["spellings"]:
+                if not any(f"{name}-{opset}".lower() in seen for opset in range(version, end)):
+                    missing.append(f"{name}-{version}")
+    return missing
 
 
 def parse_options() -> argparse.Namespace:
