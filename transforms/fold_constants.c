@@ -4,8 +4,9 @@
 #include "transforms/support.h"
 
 enum {
-    MOST_GENERATED_ELEMENTS = 1 << 20, // beyond what the inputs hold
-    MOST_POOLED_ELEMENTS = 1 << 10,    // a larger result gets memory that can be freed early
+    MOST_GROWTH = 1 << 20, // elements that a result may have beyond those of its inputs
+    MOST_TOTAL_GROWTH = 1 << 24,
+    MOST_POOLED_ELEMENTS = 1 << 10, // a larger result gets memory that can be freed early
 };
 
 // The memory behind a large result, and how many constants still point into it.
@@ -24,6 +25,7 @@ typedef struct Folder {
     Graph *graph;
     NodeState *states; // by node id, for the nodes that the graph began with
     int state_count;
+    int64_t growth;
     Arena scratch;
     Error *error;
 } Folder;
@@ -113,8 +115,10 @@ static Status evaluate(Folder *folder, Node *node) {
     if (!op_call_is_foldable(&call) || op_call_infer(&call) != OVR_OK)
         return OVR_OK;
     const int64_t size = total_count(call.out, call.out_count);
-    if (size - total_count(call.in, call.in_count) > MOST_GENERATED_ELEMENTS)
+    const int64_t growth = max_i64(size - total_count(call.in, call.in_count), 0);
+    if (growth > min_i64(MOST_GROWTH, MOST_TOTAL_GROWTH - folder->growth))
         return OVR_OK;
+    folder->growth += growth;
     // Strings point into their inputs, which therefore have to stay.
     const bool is_large =
         size > MOST_POOLED_ELEMENTS && call.out_count == 1 && call.out[0].type != OVR_STRING;

@@ -30,7 +30,7 @@ static bool widen_window(const Match *match, WindowAttrs *window) {
 static bool window_can_pad(const Match *match) {
     WindowAttrs window = ((const ConvAttrs *)match->root->attrs)->window;
     return ((const PadAttrs *)match_attrs(match, "padded"))->mode == PAD_CONSTANT &&
-           widen_window(match, &window);
+           match_value(match, "x")->shape.rank != DYNAMIC && widen_window(match, &window);
 }
 
 static Status move_pads(const Match *match) {

@@ -78,10 +78,21 @@ static bool is_group_norm(const Match *match) {
            is_absent_or_per_group(match, "scale") && is_absent_or_per_group(match, "shift");
 }
 
+// That is a group norm with a group for each channel.
+static bool is_instance_norm(const Match *match) {
+    const Shape *shape = &match_value(match, "x")->shape;
+    return standardizes(match) && shape->rank > 3 && shape->dims[1] >= 1 &&
+           shape->dims[1] <= MOST_CHANNELS && spans_axes_from(match->root, 2);
+}
+
+static int64_t group_count(const Match *match) {
+    return match_value(match, "mvn")->shape.dims[1];
+}
+
 static Status spread_over_channels(const Match *match, const char *name, double fallback,
                                    Value **vector) {
     const int64_t channels = match_value(match, "x")->shape.dims[1];
-    const int64_t group_size = channels / match_value(match, "grouped")->shape.dims[1];
+    const int64_t group_size = channels / group_count(match);
     const Value *per_group = match_value(match, name);
     Tensor elements;
     TRY(add_blank_constant(match->graph, match->root, OVR_F32, SHAPE(channels), &elements, vector,
@@ -99,9 +110,8 @@ static Status make_group_norm(const Match *match) {
     TRY(node_rewrite(match->graph, match->root, "GroupNormalization num_groups=1 epsilon=0", inputs,
                      3, match->error));
     match->root->outputs[0].shape = inputs[0]->shape; // of which the Reshape may have known less
-    *(GroupNormAttrs *)match->root->attrs =
-        (GroupNormAttrs){match_value(match, "grouped")->shape.dims[1],
-                         ((const MvnAttrs *)match_attrs(match, "mvn"))->epsilon};
+    *(GroupNormAttrs *)match->root->attrs = (GroupNormAttrs){
+        group_count(match), ((const MvnAttrs *)match_attrs(match, "mvn"))->epsilon};
     return OVR_OK;
 }
 
@@ -160,8 +170,9 @@ static const Rule FIRST_RULES[] = {
 };
 
 // These come second, as they would take the MVN of a group norm, and look for what the first make.
-static const Rule LAYER_NORM_RULES[] = {
+static const Rule SECOND_RULES[] = {
     {"mvn:(MVN(x, axes) | MVN(x))", "LayerNorm(x)", standardizes_rows, set_epsilon},
+    {"mvn:(MVN(x, axes) | MVN(x))", NULL, is_instance_norm, make_group_norm},
     {"rms:RMSNorm(x - " MEAN ")", "LayerNorm(x)", averages_rows, set_epsilon},
     {OVER_ROOT("(x - " MEAN ")", "SquaredDifference(x, " MEAN ")"), "LayerNorm(x)", averages_rows,
      set_epsilon},
@@ -169,5 +180,5 @@ static const Rule LAYER_NORM_RULES[] = {
 
 Status fuse_norms(Graph *graph, Error *error) {
     TRY(apply_rules(graph, FIRST_RULES, COUNT_OF(FIRST_RULES), error));
-    return apply_rules(graph, LAYER_NORM_RULES, COUNT_OF(LAYER_NORM_RULES), error);
+    return apply_rules(graph, SECOND_RULES, COUNT_OF(SECOND_RULES), error);
 }

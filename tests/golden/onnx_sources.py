@@ -133,7 +133,9 @@ def convert(name: str, text: str) -> Source:
     model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> graph {text}')
     graph = model.graph
     for tensor in graph.initializer:  # as raw bytes, the way exporters write them
-        tensor.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(tensor), tensor.name))
+        tensor.CopyFrom(
+            onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(tensor), tensor.name)
+        )
     for port in [port for port in graph.input if port.name.split("_")[0] == "w"]:
         weights = random_array(port, rng, 0.5)
         graph.initializer.append(onnx.numpy_helper.from_array(weights, port.name))

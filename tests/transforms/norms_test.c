@@ -115,6 +115,9 @@ static void group_norm_fuses(void **state) {
          "n = MVN(r, last) eps=0.25 normalize_variance=true eps_mode=inside_sqrt;"
          "b = Reshape(n, dims) special_zero=false; Result(b)",
          "GroupNormalization"},
+        {"plane = Const i64[2] 2 3; n = MVN(image, plane) eps=0.25 normalize_variance=true "
+         "eps_mode=inside_sqrt; g = Multiply(n, scale); y = Add(g, shift)",
+         "GroupNormalization"},
         // Groups that span samples, another axis, and another shape afterwards.
         {"dims = ShapeOf(image); split = Const i64[3] -1 2 6;"
          "r = Reshape(image, split) special_zero=true;"
