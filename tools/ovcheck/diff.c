@@ -1,0 +1,136 @@
+// The command line of `ovcheck diff`.
+#include "tools/common/files.h"
+#include "tools/ovcheck/commands.h"
+#include "tools/ovcheck/diff_report.h"
+#include "tools/ovcheck/samples.h"
+
+#include <math.h>
+
+typedef struct {
+    double tolerance, output_tolerance;
+    const char *plot, *cut;
+    bool all;
+    DeviceOptions device, reference;
+    SampleOptions samples;
+} Settings;
+
+static const char USAGE[] =
+    "usage: ovcheck diff A.xml B.xml [options]\n"
+    "       ovcheck diff MODEL.xml [options]\n"
+    "\n"
+    "Runs two conversions of a model on the same inputs and names the first layer where B parts\n"
+    "from A. With one model, A is REF and B is the device under test. The table's errors:\n"
+    "  total        between the two whole runs\n"
+    "  own          of one step alone, with the same inputs on both sides\n"
+    "  unexplained  what is left of that when constants are rounded alike; this one is judged\n";
+
+static const char EXAMPLES[] =
+    "  ovcheck diff fp32/model.xml fp16/model.xml --plot errors.html\n"
+    "  ovcheck diff old.xml new.xml --input cat.png --preset imagenet --cut bug-report\n"
+    "  ovcheck diff model.xml                                 CPU against REF\n"
+    "  ovcheck diff model.xml --device REF --precision f16    what would f16 arithmetic do?\n";
+
+static const Option OPTIONS[] = {
+    OPTION(Settings, tolerance, "tolerance", "X",
+           "unexplained relative L2 error allowed in a step;\n"
+           "by default derived from its types and sensitivity"),
+    OPTION(Settings, output_tolerance, "output-tolerance", "X",
+           "total error allowed at the outputs; default 1e-3, or 5e-2 with f16"),
+    OPTION(Settings, reference.device, "ref-device", "NAME",
+           "A's device; default: B's, or REF for one model"),
+    OPTION(Settings, reference.precision, "ref-precision", "NAME",
+           "A's precision; default: B's, or f32 for one model"),
+    OPTION(Settings, all, "all", NULL, "print every row of a long table"),
+    OPTION(Settings, plot, "plot", "FILE", "write the errors as an .svg plot or an .html page"),
+    OPTION(Settings, cut, "cut", "DIR", "write the guilty step as a new case folder"),
+    {0},
+};
+
+static Status check_settings(const Settings *settings, const TextList *models, Error *error) {
+    REQUIRE(models->count == 1 || models->count == 2, error,
+            "give one or two models; see ovcheck diff --help");
+    const char *plot = settings->plot;
+    REQUIRE(!plot || has_extension(plot, ".svg") || has_extension(plot, ".html"), error,
+            "--plot writes an .svg or .html file, not %s", plot);
+    REQUIRE(!settings->cut || !file_exists(settings->cut), error,
+            "--cut makes a new folder, but %s exists", settings->cut);
+    return OVR_OK;
+}
+
+static Status read_sides(Diff *diff, const Settings *settings, const TextList *models,
+                         Error *error) {
+    const ovr_options tested = device_options_for_api(&settings->device);
+    const bool a_like_b = models->count == 2 && !settings->reference.device;
+    ovr_options reference = a_like_b ? tested : reference_options(&tested, NULL);
+    if (settings->reference.device)
+        reference.device = settings->reference.device;
+    if (settings->reference.precision)
+        reference.precision = settings->reference.precision;
+    diff->a = (Side){"A", models->items[0], .options = reference};
+    diff->b = (Side){"B", models->items[models->count - 1], .options = tested};
+    TRY(ovr_model_read(diff->a.path, NULL, &diff->a.model, error));
+    if (models->count == 2)
+        return ovr_model_read(diff->b.path, NULL, &diff->b.model, error);
+    diff->b.model = model_retain(diff->a.model);
+    return OVR_OK;
+}
+
+static Status write_files(const Diff *diff, const Settings *settings, Error *error) {
+    fflush(stdout);
+    if (settings->plot) {
+        TRY(diff_plot(diff, settings->plot, error));
+        fprintf(stderr, "Wrote the plot to %s\n", printable(settings->plot).text);
+    }
+    if (settings->cut && diff->finding.pair) {
+        TRY(diff_cut(diff, settings->cut, error));
+        fprintf(stderr, "Wrote the step as a case to %s\n", printable(settings->cut).text);
+    } else if (settings->cut) {
+        fprintf(stderr, "There is no guilty step to cut out\n");
+    }
+    return OVR_OK;
+}
+
+static Status run(Diff *diff, int argc, char **argv, Error *error) {
+    Settings settings = {.tolerance = NAN, .output_tolerance = NAN};
+    const Command command = {"ovcheck diff",
+                             USAGE,
+                             EXAMPLES,
+                             {{"Comparison", OPTIONS, &settings},
+                              device_option_group(&settings.device),
+                              sample_option_group(&settings.samples),
+                              image_option_group(&settings.samples.image)}};
+    Arguments arguments;
+    TRY(cli_parse(&command, argc, argv, &diff->arena, &arguments, error));
+    if (arguments.answered)
+        return OVR_OK;
+    TRY(check_settings(&settings, &arguments.operands, error));
+    diff->tolerance = settings.tolerance;
+    diff->output_tolerance = settings.output_tolerance;
+    TRY(read_sides(diff, &settings, &arguments.operands, error));
+    Line inputs = {0};
+    TRY(samples_make(diff->a.model, &settings.samples, &diff->arena, &diff->a.inputs, &inputs,
+                     error));
+    TRY(diff_pair_values(diff, error));
+    const Status traced = diff_trace(diff, error);
+    if (traced == OVR_INVALID && diff->a.description)
+        error_prefix(error, "with %s", inputs.text);
+    TRY(traced);
+    TRY(diff_judge(diff, error));
+    TRY(diff_conclude(diff, error));
+    if (arguments.json)
+        TRY(diff_print_json(diff, inputs.text, error));
+    else
+        diff_print(diff, inputs.text, settings.all);
+    return write_files(diff, &settings, error);
+}
+
+int command_diff(int argc, char **argv) {
+    Diff diff = {0};
+    Error error;
+    const int code = cli_finish("ovcheck diff", run(&diff, argc, argv, &error), &error);
+    spill_close(&diff.spill);
+    model_release(diff.a.model);
+    model_release(diff.b.model);
+    arena_free(&diff.arena);
+    return code == EXIT_DONE && diff.parted ? EXIT_DIFFERENCE : code;
+}

@@ -1,0 +1,34 @@
+// How the two files differ in the layers that compute a pair, from the graphs alone.
+#pragma once
+
+#include "tools/ovcheck/diff.h"
+
+typedef enum {
+    MISMATCH_CONSTANT,
+    MISMATCH_ATTRIBUTE,
+    MISMATCH_STRUCTURE, // another op, or an input from elsewhere
+    MISMATCH_ROUNDING,  // one constant is the other, rounded to a narrower type
+} MismatchKind;
+
+typedef struct Mismatch {
+    MismatchKind kind;
+    const Value *a, *b;    // the constants, or outputs of the layers that differ
+    const Node *layer;     // B's layer on the data path that this belongs to
+    const char *attribute; // its name
+    bool sets_shape;
+    int64_t lost; // values that the rounding turned to zero or could not hold
+} Mismatch;
+
+typedef struct Match {
+    Mismatch *items; // the likeliest cause first
+    int count;
+    int counts[MISMATCH_ROUNDING + 1]; // by kind
+} Match;
+
+// Walks up both graphs in step, as far as the pairs before these values.
+Status match_values(const Diff *diff, const Value *a, const Value *b, Arena *arena, Match *match,
+                    Error *error);
+
+static inline bool type_is_narrow_float(ElementType type) {
+    return type_is_float(type) && type_bits(type) < 32;
+}

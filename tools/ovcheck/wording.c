@@ -1,0 +1,45 @@
+#include "tools/ovcheck/wording.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+void line_separate(Line *line, int64_t index, int64_t count) {
+    if (index > 0)
+        line_append(line, "%s", index == count - 1 ? " and " : ", ");
+}
+
+Line error_text(double value) {
+    Line line = {0};
+    if (isnan(value) || value == 0)
+        line_append(&line, "%s", value == 0 ? "0" : "-");
+    else
+        line_append(&line, "%.1e", value);
+    return line;
+}
+
+void markup_write(FILE *stream, const char *text) {
+    const Line safe = printable(text);
+    for (const char *at = safe.text; *at; at++) {
+        if (strchr("<>&\"'", *at)) {
+            fprintf(stream, "&#%d;", *at);
+        } else if (strncmp(at, "\xEF\xBF\xBE", 3) == 0 || strncmp(at, "\xEF\xBF\xBF", 3) == 0) {
+            fputs("&#xFFFD;", stream); // XML forbids U+FFFE and U+FFFF
+            at += 2;
+        } else {
+            fputc(*at, stream);
+        }
+    }
+}
+
+void progress_clear(void) {
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+void progress_show(int done, int count, const char *name) {
+    enum { ROOM = 60 }; // a line that wraps cannot be overwritten
+    progress_clear();
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "[%d/%d] %.*s", done + 1, count, ROOM, printable(name).text);
+}
