@@ -5,12 +5,15 @@ the same weights, seeded inputs and PyTorch's outputs.
 """
 
 import json
+import os
 import shutil
 import sys
 import warnings
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
+
+os.environ.setdefault("CI", "true")  # stops OpenVINO from sending usage statistics
 
 import numpy as np
 import openvino as ov
@@ -106,27 +109,23 @@ def round_weights(model: nn.Module) -> None:
         weight.copy_(weight.half().float())
 
 
-def write_ir(model: nn.Module, inputs: Inputs, path: Path) -> None:
-    shapes = [list(tensor.shape) for tensor in inputs.values()]
-    converted = ov.convert_model(model, example_input=tuple(inputs.values()), input=shapes)
+def export(model: nn.Module, inputs: Inputs) -> torch.export.ExportedProgram:
+    """Leaves the batch open, so that the files can also be timed at other batch sizes."""
+    pairs = tuple(torch.cat([tensor, tensor]) for tensor in inputs.values())
+    shapes = torch.export.ShapesCollection()
+    batch = torch.export.Dim("batch", max=1024)
+    for tensor in pairs:
+        shapes[tensor] = {0: batch}
+    return torch.export.export(model, pairs, dynamic_shapes=shapes)
+
+
+def write_ir(program: torch.export.ExportedProgram, inputs: Inputs, path: Path) -> None:
+    converted = ov.convert_model(program)
     for port, name in zip(converted.inputs, inputs, strict=True):
         port.set_names({name})
     converted.output(0).set_names({"output"})
+    converted.reshape({name: list(tensor.shape) for name, tensor in inputs.items()})
     ov.save_model(converted, path, compress_to_fp16=True)
-
-
-def write_onnx(model: nn.Module, inputs: Inputs, path: Path) -> None:
-    """The batch is left open here, and fixed when ONNX Runtime loads the file."""
-    torch.onnx.export(
-        model,
-        tuple(inputs.values()),
-        str(path),
-        input_names=list(inputs),
-        output_names=["output"],
-        dynamic_axes={name: {0: "batch"} for name in inputs},
-        opset_version=17,
-        dynamo=False,
-    )
 
 
 @torch.no_grad()
@@ -142,15 +141,16 @@ def build(name: str, folder: Path) -> None:
         np.save(unfinished / f"input_{index}.npy", tensor.numpy())
     np.save(unfinished / "output_0.npy", model(*inputs.values()).numpy())
     (unfinished / "rules.json").write_text(json.dumps([{"rule": "relative_l2", "max": 1e-4}]))
-    write_ir(model, inputs, unfinished / "model.xml")
-    write_onnx(model, inputs, unfinished / "model.onnx")
+    program = export(model, inputs)
+    write_ir(program, inputs, unfinished / "model.xml")
+    torch.onnx.export(program, f=unfinished / "model.onnx", external_data=False, verbose=False)
     unfinished.rename(folder)
 
 
 def main(arguments: list[str]) -> None:
     if not arguments or arguments[0].startswith("-") or not set(arguments[1:]) <= set(SOURCES):
         sys.exit(f"{__doc__}\nNames: {', '.join(SOURCES)}")
-    warnings.simplefilter("ignore")  # tracing warns of every shape test in a model
+    warnings.simplefilter("ignore")  # the exporters warn of their own internals
     for name in arguments[1:] or SOURCES:
         folder = Path(arguments[0]) / name
         if not folder.exists():

@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Times ovrun, OpenVINO and ONNX Runtime side by side, and checks that their outputs agree.
+
+If this Python lacks the peers, they are installed in BUILD/bench/venv. The named models are built
+on first use. Exits with 1 if outputs disagree or ovrun fails on a model.
+"""
+
+import argparse
+import importlib.util
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+MEASURES = ("latency", "throughput", "batch", "fast", "startup", "call", "size")
+EXAMPLES = """examples:
+  bench/compare.py
+  bench/compare.py resnet50 my/model.xml --measure latency,startup --threads 4
+  bench/compare.py standard cases/ --measure all --json results.json --svg latency.svg
+"""
+
+
+def measure_list(text: str) -> list[str]:
+    names = list(MEASURES) if text == "all" else text.split(",")
+    if unknown := set(names) - set(MEASURES):
+        raise argparse.ArgumentTypeError(f"there is no measure {', '.join(sorted(unknown))}")
+    return names
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=EXAMPLES, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add(
+        "models",
+        nargs="*",
+        default=["standard"],
+        help="'standard' (default), one of its names, an IR file, or a folder of case folders",
+    )
+    add("--measure", type=measure_list, default=["latency"], help=f"all, or {','.join(MEASURES)}")
+    add("--threads", type=positive, help="default: every available processor")
+    add("--rounds", type=positive, default=5, help="turns that each runtime gets; default: 5")
+    add("--seconds", type=float, default=0.2, help="the length of a turn; default: 0.2")
+    add("--tolerance", type=float, default=1e-4, help="relative L2 error; default: 1e-4")
+    add("--build", type=Path, default=HERE.parent / "build", help="ovrun's build folder")
+    add("--model-dir", type=Path, help="where named models are kept; default: BUILD/bench/models")
+    add("--json", type=Path, metavar="FILE", help="also save the tables as JSON")
+    add("--svg", type=Path, metavar="FILE", help="also save the first table as a bar chart")
+    arguments = parser.parse_args()
+    if not (arguments.build / "lib" / "libovrun.so").exists():
+        parser.error(f"ovrun is not built in {arguments.build}")
+    return arguments
+
+
+def ensure_peers(environment: Path) -> None:
+    """Starts this script again in a virtual environment, unless this Python has what it needs."""
+    requirements = HERE / "requirements.txt"
+    if all(map(importlib.util.find_spec, requirements.read_text().split())):
+        return
+    if Path(sys.prefix).resolve() == environment.resolve():
+        sys.exit(f"{environment} is incomplete; remove it and try again")
+    python = environment / "bin" / "python"
+    if not python.exists():
+        venv.create(environment, with_pip=True, symlinks=True)
+    subprocess.run([python, "-m", "pip", "install", "-qr", requirements], check=True)
+    os.execv(python, [str(python), *sys.argv])
+
+
+if __name__ == "__main__":
+    options = parse_arguments()
+    ensure_peers(options.build / "bench" / "venv")
+    os.environ.setdefault("CI", "true")  # stops OpenVINO from sending usage statistics
+    import measures
+
+    sys.exit(measures.run(options))

@@ -1,0 +1,199 @@
+"""What compare.py measures. Each measure makes one or more tables."""
+
+import json
+import platform
+import re
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from pathlib import Path
+from statistics import median
+
+import onnxruntime
+import openvino as ov
+import processes
+import runners
+import timing
+from cases import Case, load_cases
+from libovrun import Library
+from runners import Runner
+from tables import OURS, Row, Table, as_json, markdown, svg
+
+REFERENCE = "OpenVINO f32"
+DEFAULT = "OpenVINO default"
+CACHED = "OpenVINO with its cache"
+F32 = {"INFERENCE_PRECISION_HINT": "f32"}
+BATCH = 8
+
+
+class Skipped(Exception):
+    """The measure does not apply to a model, through no fault of ovrun's."""
+
+
+class Bench:
+    def __init__(self, options: Namespace, scratch: Path) -> None:
+        self.options = options
+        self.scratch = scratch
+        self.library_path: Path = options.build / "lib" / "libovrun.so"
+        self.library = Library(self.library_path)
+        self.threads: int = options.threads or self.library.c.ovr_available_threads()
+        self.failed = False
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        folder = self.options.model_dir or self.options.build / "bench" / "models"
+        return load_cases(self.options.models, folder)
+
+    @cached_property
+    def programs(self) -> processes.Programs:
+        return processes.Programs(self.options.build, self.scratch, self.threads)
+
+    def description(self) -> str:
+        named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        return (
+            f"{named[1] if named else platform.machine()}, {self.threads} threads; "
+            f"ovrun {self.library.version}, OpenVINO {ov.__version__.split('-')[0]}, "
+            f"ONNX Runtime {onnxruntime.__version__}"
+        )
+
+    def fail(self, table: Table, note: str) -> None:
+        self.failed = True
+        table.notes.append(f"FAILED: {note}")
+
+    def for_each_case(self, table: Table, measure: Callable[[Case], None]) -> None:
+        for case in self.cases:
+            print(f"{table.title}: {case.name}", file=sys.stderr, flush=True)
+            try:
+                measure(case)
+            except Skipped as reason:
+                table.notes.append(f"{case.name} is left out: {reason}")
+            except RuntimeError as error:
+                self.fail(table, f"{case.name}: {error}")
+
+    def contenders(self, case: Case, precision: str, throughput: bool) -> dict[str, Runner]:
+        hint = {"PERFORMANCE_HINT": "THROUGHPUT" if throughput else "LATENCY"}
+        streams = self.threads if throughput else 1
+        settings = {REFERENCE: hint | F32, DEFAULT: hint}
+        if throughput:
+            settings["OpenVINO f32, all streams"] = F32 | {"NUM_STREAMS": str(streams)}
+        try:
+            peers = {name: runners.openvino(case, self.threads, s) for name, s in settings.items()}
+        except RuntimeError as error:
+            raise Skipped(f"OpenVINO says: {str(error).strip().splitlines()[-1]}") from error
+        if case.onnx:
+            peers["ONNX Runtime"] = runners.onnx_runtime(case, self.threads, streams)
+        return {OURS: runners.ovrun(self.library, case, self.threads, streams, precision), **peers}
+
+    def race(
+        self,
+        table: Table,
+        turn: Callable[[Runner, float], float],
+        precision: str = "f32",
+        throughput: bool = False,
+        batch: int | None = None,
+    ) -> list[Table]:
+        """Times every runtime on every model, in this process."""
+
+        def measure(case: Case) -> None:
+            if batch and any(array.shape[:1] != (1,) for array in case.inputs):
+                raise Skipped("its inputs do not have a batch of 1")
+            field = self.contenders(case.batched(batch) if batch else case, precision, throughput)
+            errors = {name: runners.relative_error(field[name], field[REFERENCE]) for name in field}
+            for name, error in errors.items():
+                exact = name != DEFAULT and (name != OURS or precision == "f32")
+                if exact and not error <= self.options.tolerance:
+                    self.fail(table, f"{case.name}: {name} is {error:.1e} from {REFERENCE}")
+            turns = {name: partial(turn, field[name], self.options.seconds) for name in field}
+            shown = (OURS,) if precision == "f32" else (OURS, DEFAULT)
+            table.rows.append(Row(case.name, self.medians(turns), {n: errors[n] for n in shown}))
+
+        self.for_each_case(table, measure)
+        return [table]
+
+    def medians(self, turns: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+        results = timing.alternate(turns, self.options.rounds)
+        return {name: median(values) for name, values in results.items()}
+
+    def latency(self) -> list[Table]:
+        return self.race(Table("Latency", "ms"), timing.latency_ms)
+
+    def fast(self) -> list[Table]:
+        table = Table("Latency with --precision fast", "ms")
+        return self.race(table, timing.latency_ms, precision="fast")
+
+    def throughput(self) -> list[Table]:
+        table = Table("Throughput of parallel requests", "FPS", higher_is_better=True)
+        return self.race(table, timing.runs_per_second, throughput=True)
+
+    def batch(self) -> list[Table]:
+        def frames_per_second(runner: Runner, seconds: float) -> float:
+            return 1000 * BATCH / timing.latency_ms(runner, seconds)
+
+        table = Table(f"Throughput at batch {BATCH}", "FPS", higher_is_better=True)
+        return self.race(table, frames_per_second, batch=BATCH)
+
+    def startup(self) -> list[Table]:
+        tables = [
+            Table("Process start to first result", "ms", uncounted=(CACHED,)),
+            Table("Peak memory of that process", "MiB", uncounted=(CACHED,)),
+        ]
+        programs = self.programs
+
+        def measure(case: Case) -> None:
+            with tempfile.TemporaryDirectory(dir=self.scratch) as cache:
+                commands = {
+                    OURS: programs.ovrun(case),
+                    REFERENCE: programs.openvino(case.xml),
+                    CACHED: programs.openvino(case.xml, cache),
+                }
+                turns = {name: partial(programs.first_result, c) for name, c in commands.items()}
+                try:
+                    turns[CACHED]()  # fills that cache, and the system's
+                except RuntimeError as error:
+                    raise Skipped(error) from error
+                results = timing.alternate(turns, self.options.rounds)
+            for index, table in enumerate(tables):
+                values = {name: median(run[index] for run in results[name]) for name in results}
+                table.rows.append(Row(case.name, values))
+
+        self.for_each_case(tables[0], measure)
+        return tables
+
+    def call(self) -> list[Table]:
+        xml = self.programs.one_op_model()
+        turns = {
+            OURS: partial(self.programs.ovrun_call_us, xml, 1_000_000),
+            REFERENCE: partial(self.programs.openvino_call_us, xml, 50_000),
+        }
+        row = Row("an Add of two elements", self.medians(turns))
+        return [Table("One call through the C API", "µs", rows=[row])]
+
+    def size(self) -> list[Table]:
+        libraries = {
+            OURS: [self.library_path],
+            "OpenVINO": processes.openvino_libraries(),
+            "ONNX Runtime": list(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*")),
+        }
+        sizes = {
+            n: processes.stripped_mb(paths, self.scratch) for n, paths in libraries.items() if paths
+        }
+        return [Table("Size of the libraries", "MB", rows=[Row("stripped", sizes)])]
+
+
+def run(options: Namespace) -> int:
+    tables: list[Table] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, Path(scratch))
+        print(f"{bench.description()}\n", flush=True)
+        for name in options.measure:
+            for table in getattr(bench, name)():
+                print(markdown(table), flush=True)
+                tables.append(table)
+    if options.json:
+        report = {"setup": bench.description(), "tables": [as_json(table) for table in tables]}
+        options.json.write_text(json.dumps(report, indent=2) + "\n")
+    if options.svg and tables[0].rows:
+        options.svg.write_text(svg(tables[0], bench.description()), encoding="utf-8")
+    return int(bench.failed)

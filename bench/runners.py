@@ -1,0 +1,97 @@
+"""Each runtime behind one interface, with its inputs bound beforehand and no outputs copied."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import onnx
+import onnxruntime
+import openvino as ov
+from cases import Case
+from libovrun import Library
+
+
+@dataclass
+class Runner:
+    lanes: list[Callable[[], object]]  # each runs the model once; they may run at the same time
+    outputs: list[np.ndarray]  # of the first run
+
+
+def ovrun(library: Library, case: Case, threads: int, streams: int, precision: str) -> Runner:
+    model = library.read(case.xml)
+    if case.batch:
+        model.reshape([array.shape for array in case.inputs])
+    compiled = model.compile(precision=precision, threads=threads // streams)
+    requests = [compiled.request() for _ in range(streams)]
+    outputs = [request.infer(case.inputs) for request in requests]
+    return Runner([request.run for request in requests], outputs[0])
+
+
+def _run_on_stream(request: ov.InferRequest) -> None:
+    request.start_async()
+    request.wait()
+
+
+def openvino(case: Case, threads: int, settings: dict[str, str]) -> Runner:
+    core = ov.Core()
+    model = core.read_model(case.xml)
+    if case.batch:
+        model.reshape({index: list(array.shape) for index, array in enumerate(case.inputs)})
+    compiled = core.compile_model(model, "CPU", {"INFERENCE_NUM_THREADS": threads, **settings})
+    count = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+    requests = [compiled.create_infer_request() for _ in range(count)]
+    outputs = [list(request.infer(case.inputs).to_tuple()) for request in requests]
+    if count == 1:
+        return Runner([partial(requests[0].infer, share_outputs=True)], outputs[0])
+    return Runner([partial(_run_on_stream, request) for request in requests], outputs[0])
+
+
+def onnx_runtime(case: Case, threads: int, streams: int) -> Runner:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads // streams
+    options.log_severity_level = 3
+    # Fixing the open dimensions lets it optimise as it would a file with static shapes.
+    for name, size in _open_dimensions(case).items():
+        options.add_free_dimension_override_by_name(name, size)
+    session = onnxruntime.InferenceSession(case.onnx, options, ["CPUExecutionProvider"])
+    bindings = [session.io_binding() for _ in range(streams)]
+    for binding in bindings:
+        for port, array in zip(session.get_inputs(), case.inputs, strict=True):
+            binding.bind_cpu_input(port.name, array)
+        for port in session.get_outputs():
+            binding.bind_output(port.name)
+        session.run_with_iobinding(binding)
+    return Runner(
+        [partial(session.run_with_iobinding, binding) for binding in bindings],
+        bindings[0].copy_outputs_to_cpu(),
+    )
+
+
+def _open_dimensions(case: Case) -> dict[str, int]:
+    graph = onnx.load(str(case.onnx), load_external_data=False).graph
+    return {
+        dimension.dim_param: size
+        for port, array in zip(graph.input, case.inputs, strict=False)
+        for dimension, size in zip(port.type.tensor_type.shape.dim, array.shape, strict=True)
+        if dimension.dim_param
+    }
+
+
+def _comparable(output: np.ndarray) -> np.ndarray:
+    """Of DetectionOutput's rows only the scores, since boxes that nearly tie come in any order."""
+    if output.ndim != 4 or output.shape[:2] != (1, 1) or output.shape[3] != 7:
+        return output.astype(float)
+    rows: np.ndarray = output[0, 0].astype(float)
+    return np.sort(np.where(np.cumsum(rows[:, 0] < 0) == 0, rows[:, 2], 0))
+
+
+def relative_error(runner: Runner, reference: Runner) -> float:
+    """The largest relative L2 error of any output; NaN if any holds one."""
+    errors = [0.0]
+    for got, wanted in zip(runner.outputs, reference.outputs, strict=True):
+        if got.shape != wanted.shape:
+            return float("inf")
+        got, wanted = _comparable(got), _comparable(wanted)
+        errors.append(float(np.linalg.norm(got - wanted) / (np.linalg.norm(wanted) or 1)))
+    return float(np.max(errors))
