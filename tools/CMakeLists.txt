@@ -4,11 +4,7 @@ pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET libcjson libpng libjpeg 
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
 add_library(ovrun_tools STATIC ${common_sources})
 ovrun_expose_folder(ovrun_tools tools)
-target_link_libraries(ovrun_tools PUBLIC ovrun_transforms ovrun_ir_reader PkgConfig::file_formats
-                                         Threads::Threads)
-if(TARGET ovrun_runtime)
-    target_link_libraries(ovrun_tools PUBLIC ovrun_runtime)
-endif()
+target_link_libraries(ovrun_tools PUBLIC ovrun_runtime PkgConfig::file_formats)
 # A library that is linked but not used would still be loaded at every start.
 target_link_options(ovrun_tools INTERFACE LINKER:--as-needed)
 
@@ -22,8 +18,5 @@ foreach(program ${programs})
     add_executable(${program}_program ${sources})
     set_target_properties(${program}_program PROPERTIES OUTPUT_NAME ${program})
     target_link_libraries(${program}_program PRIVATE ovrun_tools)
-    if(NOT TARGET ovrun_runtime)
-        set_target_properties(${program}_program PROPERTIES EXCLUDE_FROM_ALL ON)
-    endif()
     install(TARGETS ${program}_program)
 endforeach()
