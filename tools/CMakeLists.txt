@@ -8,11 +8,9 @@ target_link_libraries(ovrun_tools PUBLIC ovrun_runtime PkgConfig::file_formats)
 # A library that is linked but not used would still be loaded at every start.
 target_link_options(ovrun_tools INTERFACE LINKER:--as-needed)
 
-# Every other folder is a program. The plain name `ovrun` belongs to the shared library's target.
-file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
+# A folder with a main.c is a program. The plain name `ovrun` belongs to the shared library's target.
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */main.c)
 list(TRANSFORM programs REPLACE "/.*" "")
-list(REMOVE_DUPLICATES programs)
-list(REMOVE_ITEM programs common)
 foreach(program ${programs})
     file(GLOB sources CONFIGURE_DEPENDS ${program}/*.c)
     add_executable(${program}_program ${sources})
