@@ -105,7 +105,8 @@ static bool agrees_with_ports(const Network *network) {
 }
 
 Status infer_network(const Network *network, Graph *graph, const Reading *reading) {
-    static const Reconstruction LIKELIEST_FIRST[] = {{true, 0}, {true, 1}, {false, 0}, {true, -1}};
+    static const Reconstruction LIKELIEST_FIRST[] = {{true, 0}, {false, 0},   {true, 0.5},
+                                                     {true, 1}, {true, -0.5}, {true, -1}};
     ShapeConstants constants = {0};
     mark_shape_paths(graph);
     TRY(protect_shape_arithmetic(graph, &constants, reading));

@@ -21,23 +21,23 @@ static bool find_simple(double stored, ElementType type, double *simple) {
     return false;
 }
 
-// The last number on one side that still rounds to `stored`.
-static float edge_of_rounding(double stored, ElementType type, int lean) {
-    const int step = stored > 0 ? lean : -lean;
+static float lean_from(double stored, ElementType type, double lean) {
+    const int step = (stored > 0) == (lean > 0) ? 1 : -1;
     const double neighbour = small_float_decode(type, small_float_encode(type, stored) + step);
     if (!isfinite(neighbour))
         return (float)stored;
-    const float halfway = (float)((stored + neighbour) / 2);
-    return round_to_type(type, halfway) == stored ? halfway : nextafterf(halfway, (float)stored);
+    const float number = (float)(stored + fabs(lean) * (neighbour - stored) / 2);
+    // A tie may round to the neighbour.
+    return round_to_type(type, number) == stored ? number : nextafterf(number, (float)stored);
 }
 
 float reconstruct_number(double stored, ElementType type, Reconstruction how) {
     if (stored == 0 || !isfinite(stored))
         return (float)stored;
-    const float edge = how.lean ? edge_of_rounding(stored, type, how.lean) : (float)stored;
+    const float leaning = lean_from(stored, type, how.lean);
     // Where whole numbers round together, as from 2048 on in f16, being whole says nothing.
     if (round_to_type(type, fabs(stored) + 1) - fabs(stored) != 1 && stored == round(stored))
-        return edge;
+        return leaning;
     double simple;
-    return how.prefers_simple && find_simple(stored, type, &simple) ? (float)simple : edge;
+    return how.prefers_simple && find_simple(stored, type, &simple) ? (float)simple : leaning;
 }

@@ -9,7 +9,7 @@
 // A way to choose among the numbers that round to the stored one.
 typedef struct Reconstruction {
     bool prefers_simple; // a fraction such as 4/3 or a decimal such as 1.37, where one fits
-    int lean;            // otherwise the lowest (-1), the stored number (0) or the highest (1)
+    double lean; // otherwise from the lowest (-1), by the stored one (0), to the highest (1)
 } Reconstruction;
 
 // `stored` is a value of the float `type`, and the result rounds to it.
