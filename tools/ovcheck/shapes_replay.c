@@ -46,7 +46,7 @@ static Status collect_steps(const Graph *graph, Arena *arena, ShapeReplay *repla
     return OVR_OK;
 }
 
-Status replay_prepare(const Graph *graph, Arena *arena, ShapeReplay *replay, Error *error) {
+Status shape_replay_prepare(const Graph *graph, Arena *arena, ShapeReplay *replay, Error *error) {
     *replay = (ShapeReplay){0};
     return collect_steps(graph, arena, replay, error);
 }
@@ -170,8 +170,9 @@ static Status find_culprit(const ShapeReplay *replay, Arithmetic arithmetic, int
     return OVR_OK;
 }
 
-Status replay_find_faults(ShapeReplay *replay, Arithmetic arithmetic, const Shape *input_shapes,
-                          Arena *scratch, int *found, Error *error) {
+Status shape_replay_find_faults(ShapeReplay *replay, Arithmetic arithmetic,
+                                const Shape *input_shapes, Arena *scratch, int *found,
+                                Error *error) {
     TRY(replay_steps(replay, arithmetic, replay->count, replay->count, scratch, error));
     *found = 0;
     for (int i = 0; i < replay->count; i++) {
@@ -190,7 +191,7 @@ Status replay_find_faults(ShapeReplay *replay, Arithmetic arithmetic, const Shap
     return OVR_OK;
 }
 
-void replay_trace_faults(ShapeReplay *replay) {
+void shape_replay_trace_faults(ShapeReplay *replay) {
     for (int i = replay->count - 1; i >= 0; i--) {
         const ShapeStep *step = replay->steps[i];
         const bool is_faulty = step->faults[AS_DECLARED].found || step->faults[ALL_F16].found;

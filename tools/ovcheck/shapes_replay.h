@@ -40,10 +40,11 @@ typedef struct ShapeReplay {
 } ShapeReplay;
 
 // For a graph whose shape paths are marked.
-Status replay_prepare(const Graph *graph, Arena *arena, ShapeReplay *replay, Error *error);
+Status shape_replay_prepare(const Graph *graph, Arena *arena, ShapeReplay *replay, Error *error);
 // For a graph that has just been inferred with `input_shapes`. Notes the faults of layers that had
 // none yet, which point to `input_shapes`, and returns their number in `found`.
-Status replay_find_faults(ShapeReplay *replay, Arithmetic arithmetic, const Shape *input_shapes,
-                          Arena *scratch, int *found, Error *error);
+Status shape_replay_find_faults(ShapeReplay *replay, Arithmetic arithmetic,
+                                const Shape *input_shapes, Arena *scratch, int *found,
+                                Error *error);
 // Sets `feeds_a_fault` on the steps that faulty shapes are made from.
-void replay_trace_faults(ShapeReplay *replay);
+void shape_replay_trace_faults(ShapeReplay *replay);

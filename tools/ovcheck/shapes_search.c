@@ -97,8 +97,8 @@ static Status try_shapes(Searcher *searcher, bool *accepted) {
     const Arithmetic first = search->replay.declares_narrow ? AS_DECLARED : ALL_F16;
     for (Arithmetic arithmetic = first; *accepted && arithmetic <= ALL_F16; arithmetic++) {
         int found;
-        TRY(replay_find_faults(&search->replay, arithmetic, searcher->trial, &searcher->scratch,
-                               &found, searcher->error));
+        TRY(shape_replay_find_faults(&search->replay, arithmetic, searcher->trial,
+                                     &searcher->scratch, &found, searcher->error));
         search->faults[arithmetic] += found;
         if (found) // the faults keep this array
             searcher->trial =
@@ -148,7 +148,7 @@ Status search_shapes(Graph *graph, const Shape *input_shapes, int most, Arena *a
                      ShapeSearch *search, Error *error) {
     *search = (ShapeSearch){.input_shapes = input_shapes};
     mark_shape_paths(graph);
-    TRY(replay_prepare(graph, arena, &search->replay, error));
+    TRY(shape_replay_prepare(graph, arena, &search->replay, error));
     if (search->replay.shape_count == 0)
         return OVR_OK;
 
@@ -175,6 +175,6 @@ Status search_shapes(Graph *graph, const Shape *input_shapes, int most, Arena *a
     allocate_in(graph, own_arena);
     arena_free(&searcher.values);
     arena_free(&searcher.scratch);
-    replay_trace_faults(&search->replay);
+    shape_replay_trace_faults(&search->replay);
     return status;
 }
