@@ -2,6 +2,7 @@
 #include "core/integer.h"
 #include "tools/common/cli.h"
 #include "tools/ovcheck/commands.h"
+#include "tools/ovcheck/shapes.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ static const char EXAMPLES[] = "  ovcheck golden --record cases/resnet --model r
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} COMMANDS[] = {{"golden", command_golden}, {"diff", command_diff}};
+} COMMANDS[] = {{"golden", command_golden}, {"diff", command_diff}, {"shapes", command_shapes}};
 
 static Status answer_without_command(int argc, char **argv, Arena *arena, Error *error) {
     const Command command = {"ovcheck", USAGE, EXAMPLES};
