@@ -110,7 +110,8 @@ static Status compute_step(ShapeStep *step, OpCall *call, const Arithmetic *roun
         const ElementType declared = node->outputs[i].type;
         if (is_narrow_float(declared))
             round_elements(&call->out[i], declared, &step->latest);
-        else if (declared == OVR_F32 && *rounding == ALL_F16)
+        else if (declared == OVR_F32 && (*rounding == ALL_F16 ||
+                                         (*rounding == F16_CONSTANTS && node_is(node, "Constant"))))
             round_elements(&call->out[i], OVR_F16, &step->latest);
     }
     step->outputs = call->out;
@@ -194,7 +195,9 @@ Status shape_replay_find_faults(ShapeReplay *replay, Arithmetic arithmetic,
 void shape_replay_trace_faults(ShapeReplay *replay) {
     for (int i = replay->count - 1; i >= 0; i--) {
         const ShapeStep *step = replay->steps[i];
-        const bool is_faulty = step->faults[AS_DECLARED].found || step->faults[ALL_F16].found;
+        bool is_faulty = false;
+        for (int arithmetic = 0; arithmetic < ARITHMETIC_COUNT; arithmetic++)
+            is_faulty |= step->faults[arithmetic].found;
         for (int j = 0; j < step->node->input_count; j++)
             if (step->sources[j] &&
                 (step->feeds_a_fault || (is_faulty && node_takes_shape_at(step->node, j))))

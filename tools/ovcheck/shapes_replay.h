@@ -4,7 +4,12 @@
 
 #include "ops/op.h"
 
-typedef enum { AS_DECLARED, ALL_F16, ARITHMETIC_COUNT } Arithmetic;
+typedef enum {
+    AS_DECLARED,
+    ALL_F16,
+    F16_CONSTANTS, // as careless compression would leave it: stored in f16, computed as declared
+    ARITHMETIC_COUNT
+} Arithmetic;
 
 // How rounding changes the shape of one layer's output.
 typedef struct ShapeFault {

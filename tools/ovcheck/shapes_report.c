@@ -5,6 +5,14 @@
 
 #include <inttypes.h>
 
+static const struct {
+    const char *heading, *label, *key;
+} WORDS[ARITHMETIC_COUNT] = {
+    [AS_DECLARED] = {"WRONG:", "in the file's types", "in_file_types"},
+    [ALL_F16] = {"Right, but not in f16:", "in f16", "in_f16"},
+    [F16_CONSTANTS] = {"Right, but not if compressed:", "with f16 constants", "with_f16_constants"},
+};
+
 static Line describe_node(const Node *node) {
     Line line = {0};
     line_append(&line, "\"%.300s\" (%s, line %d)", printable(node->name).text, node->spelling.type,
@@ -28,23 +36,30 @@ static bool must_be_f32(const ShapeStep *step) {
            (node_is(step->node, "Constant") || node_is(step->node, "Convert"));
 }
 
-// What the file's own types do comes before what f16 would.
-static Arithmetic worst_arithmetic(const ShapeStep *step) {
-    return step->faults[AS_DECLARED].found ? AS_DECLARED : ALL_F16;
+static void print_fault(const Model *model, const ShapeSearch *search, const ShapeStep *step,
+                        Arithmetic arithmetic) {
+    const ShapeFault *fault = &step->faults[arithmetic];
+    printf("\n%s %s\n", WORDS[arithmetic].heading, describe_node(step->node).text);
+    printf("  %-21s%s\n", search->is_dynamic ? "first fails at" : "at",
+           describe_shapes(model, fault->input_shapes).text);
+    printf("  %-21s%s\n", "in f32", shape_text(&fault->right).text);
+    printf("  %-21s%s\n", WORDS[arithmetic].label,
+           fault->impossible ? "no valid shape" : shape_text(&fault->wrong).text);
+    printf("  %-21s%s, where %.8g becomes %.8g\n", "precision lost in",
+           describe_node(fault->culprit).text, fault->exact, fault->rounded);
 }
 
-static void print_fault(const Model *model, const ShapeSearch *search, const ShapeStep *step) {
-    const bool as_declared = worst_arithmetic(step) == AS_DECLARED;
-    const ShapeFault *fault = &step->faults[worst_arithmetic(step)];
-    printf("\n%s %s\n",
-           as_declared ? "WRONG:" : "Right, but not in f16:", describe_node(step->node).text);
-    printf("  %-20s%s\n", search->is_dynamic ? "first fails at" : "at",
-           describe_shapes(model, fault->input_shapes).text);
-    printf("  %-20s%s\n", "in f32", shape_text(&fault->right).text);
-    printf("  %-20s%s\n", as_declared ? "in the file's types" : "in f16",
-           fault->impossible ? "no valid shape" : shape_text(&fault->wrong).text);
-    printf("  %-20s%s, where %.8g becomes %.8g\n", "precision lost in",
-           describe_node(fault->culprit).text, fault->exact, fault->rounded);
+// What the file's own types do comes before what f16 would.
+static void print_step(const Model *model, const ShapeSearch *search, const ShapeStep *step) {
+    for (Arithmetic arithmetic = 0; arithmetic < ARITHMETIC_COUNT; arithmetic++) {
+        if (step->faults[arithmetic].found) {
+            print_fault(model, search, step, arithmetic);
+            return;
+        }
+    }
+    if (step->takes_shape && !step->checked)
+        printf("\nNot checked: %s, whose shape is known only at run time\n",
+               describe_node(step->node).text);
 }
 
 static void print_needed_f32(const ShapeReplay *replay, const char *title) {
@@ -59,7 +74,7 @@ static void print_verdict(const ShapeSearch *search, int checked) {
     if (wrong) {
         print_needed_f32(&search->replay, "These constants and conversions must be f32:");
         printf("\nThe file's own types give %d wrong shape%s.\n", wrong, wrong == 1 ? "" : "s");
-    } else if (search->faults[ALL_F16]) {
+    } else if (search->faults[ALL_F16] || search->faults[F16_CONSTANTS]) {
         print_needed_f32(&search->replay, "These constants and conversions must stay f32:");
         puts("\nThe file's own types give the right shapes.");
     } else {
@@ -82,13 +97,8 @@ void print_shape_search(const Model *model, const ShapeSearch *search) {
     puts(".");
     int checked = 0;
     for (int i = 0; i < replay->count; i++) {
-        const ShapeStep *step = replay->steps[i];
-        checked += step->checked;
-        if (step->faults[worst_arithmetic(step)].found)
-            print_fault(model, search, step);
-        else if (step->takes_shape && !step->checked)
-            printf("\nNot checked: %s, whose shape is known only at run time\n",
-                   describe_node(step->node).text);
+        checked += replay->steps[i]->checked;
+        print_step(model, search, replay->steps[i]);
     }
     print_verdict(search, checked);
 }
@@ -141,8 +151,8 @@ Status print_shape_search_json(const Model *model, const ShapeSearch *search, Er
             continue;
         Json *entry = add_node(shapes, NULL, step->node);
         json_add_bool(entry, "checked", step->checked);
-        add_fault(entry, "in_file_types", model, &step->faults[AS_DECLARED]);
-        add_fault(entry, "in_f16", model, &step->faults[ALL_F16]);
+        for (Arithmetic arithmetic = 0; arithmetic < ARITHMETIC_COUNT; arithmetic++)
+            add_fault(entry, WORDS[arithmetic].key, model, &step->faults[arithmetic]);
     }
     return json_print(document, error);
 }

@@ -95,7 +95,7 @@ static Status try_shapes(Searcher *searcher, bool *accepted) {
     *accepted = status == OVR_OK;
 
     const Arithmetic first = search->replay.declares_narrow ? AS_DECLARED : ALL_F16;
-    for (Arithmetic arithmetic = first; *accepted && arithmetic <= ALL_F16; arithmetic++) {
+    for (Arithmetic arithmetic = first; *accepted && arithmetic < ARITHMETIC_COUNT; arithmetic++) {
         int found;
         TRY(shape_replay_find_faults(&search->replay, arithmetic, searcher->trial,
                                      &searcher->scratch, &found, searcher->error));
