@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from case import ANY_TYPE, FLOATS, INDEX_TYPES, NUMBERS, Case, Outputs, generator
+from ir import Value
 
 
 def positions(g: Case, shape: list[int], extent: int, negative: bool) -> np.ndarray:
@@ -46,18 +47,20 @@ def gather_nd(g: Case) -> Outputs:
     batch, indexed = g.shape(0, 2), g.shape(1, 2)
     data = g.tensor(batch + indexed + g.shape(0, 2), g.choice(NUMBERS))
     indices = index_tuples(g, batch + g.shape(0, 2), indexed, g.chance())
-    return g.op(data, g.operand(indices), batch_dims=len(batch))
+    return g.op(data, g.operand(indices, static=True), batch_dims=len(batch))
 
 
 @generator("GatherTree", 1)
 def gather_tree(g: Case) -> Outputs:
     (times, batch, width), type_name = g.shape(3, 3), g.choice(("i32", "f32"))
 
-    def whole(shape: list[int], highest: int) -> Any:
-        return g.parameter(g.array(shape, "i32", 0, highest), type_name)
+    def whole(shape: list[int], low: int, high: int) -> Value:
+        return g.parameter(g.array(shape, "i32", low, high), type_name)
 
     shape = [times, batch, width]
-    return g.op(whole(shape, 7), whole(shape, width - 1), whole([batch], times + 1), whole([], 7))
+    steps, parents = whole(shape, 0, 7), whole(shape, 0, width - 1)
+    # OpenVINO leaves the output of an empty sequence uninitialised.
+    return g.op(steps, parents, whole([batch], 1, times + 1), whole([], 0, 7))
 
 
 def scatter(g: Case, shape: list[int], indices: Any, updates: list[int], **attributes: Any) -> Any:
@@ -214,8 +217,15 @@ def strings(g: Case) -> Outputs:
     """A .npy file of numbers goes in and comes out, with strings in between."""
     shape, size = g.shape(1, 2), g.integer(1, 12)
     begins, ends = np.sort(g.array([2, *shape], g.choice(INDEX_TYPES), 0, size), axis=0)
-    characters = g.tensor([size], "u8", 97, 122)
-    packed = g.layer("StringTensorPack-15", g.parameter(begins), g.parameter(ends), characters)
-    if g.chance():
-        packed = g.layer("Gather-8", packed, g.integers(3, 0, shape[0] - 1), 0)
+    characters = g.array([size], "u8", 97, 122)
+    packed = g.layer("StringTensorPack-15", *map(g.parameter, (begins, ends, characters)))
+    picks = g.integers(3, 0, shape[0] - 1) if g.chance() else None
+    if picks:
+        packed = g.layer("Gather-8", packed, picks, 0)
+        begins, ends = begins[picks], ends[picks]
+    if picks or len(shape) > 1:  # OpenVINO gives garbage or crashes
+        lengths = (ends - begins).astype(np.int32)
+        new_ends = np.cumsum(lengths, dtype=np.int32).reshape(lengths.shape)
+        texts = [characters[begin:end] for begin, end in zip(begins.flat, ends.flat, strict=True)]
+        g.expected = [new_ends - lengths, new_ends, np.concatenate(texts)]
     return g.layers("StringTensorUnpack-15", 3, packed)

@@ -167,14 +167,19 @@ def slice_or_scatter(g: Case) -> Outputs:
     axes = some_axes(g, len(shape))
     listed = g.chance(0.7)
     axes = axes if listed else list(range(len(axes)))
-    slices = [random_slice(g, shape[axis]) for axis in axes]
-    operands = [g.tensor(shape, type_name)]
-    if g.name == "SliceScatter":
-        for axis, picked in zip(axes, slices, strict=True):
-            shape[axis] = len(range(shape[axis])[picked])
-        operands.append(g.operand(g.array(shape, type_name)))
-    operands += slice_bounds(g, slices, index_type)
-    return g.op(*operands, g.setting(signed(g, axes, len(shape)), index_type) if listed else None)
+    slices = {axis: random_slice(g, shape[axis]) for axis in axes}
+    part = tuple(slices.get(axis, slice(None)) for axis in range(len(shape)))
+    array = g.array(shape, type_name)
+    updates = g.array(array[part].shape, type_name)
+    operands = [g.parameter(array), g.operand(updates) if g.name == "SliceScatter" else None]
+    data_inputs = len(g.inputs)
+    operands += slice_bounds(g, list(slices.values()), index_type)
+    operands.append(g.setting(signed(g, axes, len(shape)), index_type) if listed else None)
+    if g.name == "SliceScatter" and len(g.inputs) > data_inputs:
+        # OpenVINO misplaces the updates or crashes unless the bounds are constants.
+        g.expected = [array.copy()]
+        g.expected[0][part] = updates
+    return g.op(*operands)
 
 
 @generator("StridedSlice", 1)
@@ -225,8 +230,11 @@ def pad(g: Case) -> Outputs:
 def roll(g: Case) -> Outputs:
     shape = g.shape()
     axes = g.integers(g.integer(1, 4), -len(shape), len(shape) - 1)
-    shifts = g.integers(len(axes), -9, 9) if g.chance(0.7) else g.integer(-9, 9)
-    return g.op(data(g, shape), indices(g, shifts), indices(g, axes))
+    array = g.array(shape, g.choice(ANY_TYPE))
+    shifts = g.array([len(axes)] if g.chance(0.7) else [], "i64")
+    if shifts.size < len(axes):  # OpenVINO refuses one shift for several axes
+        g.expected = [np.roll(array, shifts, axes)]
+    return g.op(g.parameter(array), indices(g, shifts), indices(g, axes))
 
 
 @generator("ReverseSequence", 1)
@@ -255,14 +263,21 @@ def reorg_yolo(g: Case) -> Outputs:
     return g.op(g.tensor(shape), stride=[size, size])
 
 
+def space_to_batch(array: np.ndarray, block: list[int], pads: list[tuple[int, int]]) -> np.ndarray:
+    padded = np.pad(array, pads)
+    phases = (tuple(map(slice, start, padded.shape, block)) for start in np.ndindex(*block))
+    return np.concatenate([padded[phase] for phase in phases])
+
+
 @generator("SpaceToBatch BatchToSpace", 2)
 def batch_blocks(g: Case) -> Outputs:
-    space = g.shape(2, 5)
-    block = [1, *g.integers(len(space) - 1, 1, 3)]
-    begin = [0, *g.integers(len(space) - 1, 0, 3)]
-    end = [-(extent + lead) % size for extent, lead, size in zip(space, begin, block, strict=True)]
-    batched = (np.sum([space, begin, end], axis=0) // block).tolist()
-    batched[0] *= math.prod(block)
-    shape, index_type = space if g.name == "SpaceToBatch" else batched, g.choice(INDEX_TYPES)
+    space = g.array(g.shape(2, 5), g.choice(NUMBERS))
+    block = [1, *g.integers(space.ndim - 1, 1, 3)]
+    begin = [0, *g.integers(space.ndim - 1, 0, 3)]
+    end = (-np.add(space.shape, begin) % block).tolist()
+    batched = space_to_batch(space, block, list(zip(begin, end, strict=True)))
+    if g.name == "SpaceToBatch" and space.ndim == 5:  # OpenVINO misplaces some padding
+        g.expected = [batched]
+    index_type = g.choice(INDEX_TYPES)
     lists = [g.setting(values, index_type) for values in (block, begin, end)]
-    return g.op(g.tensor(shape, g.choice(NUMBERS)), *lists)
+    return g.op(g.parameter(space if g.name == "SpaceToBatch" else batched), *lists)

@@ -51,11 +51,14 @@ def serve(connection: Connection, other_end: Connection) -> None:
     other_end.close()  # or this process would outlive a parent that was killed
     core = ov.Core()
     while True:
-        method, path, inputs = connection.recv()
+        try:
+            method, path, inputs = connection.recv()
+        except EOFError:
+            return
         try:
             connection.send(method(core, core.read_model(path), inputs))
         except Exception as error:
-            connection.send(" ".join(str(error).split())[-300:])
+            connection.send(" ".join(str(error).split())[-200:])
 
 
 class Oracle:
