@@ -4,6 +4,12 @@ Status op_types_indexed(OpCall *call) {
     return op_require_integers(call, ~INPUT(0));
 }
 
+Status op_types_loosely_indexed(OpCall *call) {
+    REQUIRE(call->in_count < 2 || op_input_type(call, 1) != OVR_STRING, call->error,
+            "input 1 cannot be a string");
+    return OVR_OK;
+}
+
 int64_t index_value(const Tensor *indices, int64_t element) {
     const int64_t value = tensor_get_int(indices, element);
     return value < 0 && indices->type == OVR_U64 ? INT64_MAX : value;

@@ -5,6 +5,8 @@
 
 // `types`: every input but the first is an integer.
 Status op_types_indexed(OpCall *call);
+// `types`: input 1, if it is there, holds numbers of any type, which are read as integers.
+Status op_types_loosely_indexed(OpCall *call);
 
 // An element of an integer tensor. A u64 beyond the range of i64 saturates instead of turning
 // negative.

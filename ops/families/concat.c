@@ -86,8 +86,17 @@ static Status describe_part(const OpCall *call, int output, Rearrangement *walk)
     return OVR_OK;
 }
 
-static void parse_split(AttributeReader *reader, void *attrs) {
+// Finding where each part starts takes time that is quadratic in their number.
+enum { MOST_PARTS = 16384 };
+
+static void parse_parts(AttributeReader *reader, void *attrs) {
     (void)attrs;
+    attr_check(reader, reader->output_count <= MOST_PARTS, "it has more than %d outputs",
+               MOST_PARTS);
+}
+
+static void parse_split(AttributeReader *reader, void *attrs) {
+    parse_parts(reader, attrs);
     const int64_t parts = attr_int(reader, attr_required(reader, "num_splits"), 1);
     attr_check(reader, parts > 0 && parts == reader->output_count,
                "num_splits is %" PRId64 ", but there are %d outputs", parts, reader->output_count);
@@ -166,6 +175,7 @@ const Op concat_ops[] = {
      .flags = OP_STRINGS,
      .shape_inputs = INPUT(1) | INPUT(2),
      .variant = &PARTS,
+     .parse = parse_parts,
      .types = op_types_indexed,
      .infer = infer_variadic_split,
      .evaluate = op_evaluate_rearrangement},

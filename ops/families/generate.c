@@ -34,7 +34,11 @@ static Status count_floats(const OpCall *call, int64_t *count) {
     REQUIRE(isfinite(start) && isfinite(stop) && isfinite(step), call->error,
             "start, stop and step must be finite");
     REQUIRE(step != 0, call->error, "the step is zero");
-    *count = max_i64(saturating_truncate(ceil((stop - start) / step)), 0);
+    double steps = (stop - start) / step;
+    // In f32, 0.01 is a little less than a hundredth. Dividing in f32 still gives 100 steps to 1.
+    if (op_input_type(call, STEP) != OVR_F64 && steps < 0x1p24)
+        steps = round_to_type(OVR_F32, steps);
+    *count = max_i64(saturating_truncate(ceil(steps)), 0);
     return OVR_OK;
 }
 

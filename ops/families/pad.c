@@ -215,6 +215,7 @@ const Op pad_ops[] = {
      .flags = OP_STRINGS,
      .attrs_size = sizeof(ReverseSequenceAttrs),
      .parse = parse_reverse_sequence,
+     .types = op_types_loosely_indexed,
      .infer = infer_reverse_sequence,
      .evaluate = evaluate_reverse_sequence},
     {0},
