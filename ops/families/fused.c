@@ -16,10 +16,6 @@ static Status infer_with_vectors(OpCall *call, int64_t along) {
     return op_infer_same_shape(call);
 }
 
-static Status types_all_float(OpCall *call) {
-    return op_require_floats(call, ~0U);
-}
-
 // The elements of an optional input, or none.
 static Status read_optional(const OpCall *call, int input, Floats *list) {
     *list = (Floats){0};
@@ -184,7 +180,7 @@ const Op fused_ops[] = {
      .max_inputs = 3,
      .attrs_size = sizeof(ScaleShiftAttrs),
      .parse = parse_scale_shift,
-     .types = types_all_float,
+     .types = op_types_all_float,
      .infer = infer_scale_shift,
      .evaluate = evaluate_scale_shift},
     {.name = "LayerNorm",
@@ -192,7 +188,7 @@ const Op fused_ops[] = {
      .max_inputs = 3,
      .attrs_size = sizeof(NormAttrs),
      .parse = parse_norm,
-     .types = types_all_float,
+     .types = op_types_all_float,
      .infer = infer_norm,
      .evaluate = evaluate_layer_norm},
     {.name = "RMSNorm",
@@ -200,7 +196,7 @@ const Op fused_ops[] = {
      .max_inputs = 2,
      .attrs_size = sizeof(NormAttrs),
      .parse = parse_norm,
-     .types = types_all_float,
+     .types = op_types_all_float,
      .infer = infer_norm,
      .evaluate = evaluate_rms_norm},
     {.name = "ThresholdedRelu",

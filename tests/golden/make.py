@@ -47,13 +47,12 @@ def confirm_with_openvino(folder: Path, source: Source, precision: str) -> None:
     config = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
     config |= {"KV_CACHE_PRECISION": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0}
     request = ov.Core().compile_model(folder / "model.xml", "CPU", config).create_infer_request()
+    rtol, atol = TOLERANCES[precision]["rtol"], TOLERANCES[precision]["atol"]
     for step in source.steps:
         outputs = request.infer(list(step.inputs)).to_tuple()
         for index, (got, want) in enumerate(zip(outputs, step.outputs, strict=True)):
             where = f"{folder.name}, output {index}"
-            np.testing.assert_allclose(
-                got, want, **TOLERANCES[precision], err_msg=where, strict=True
-            )
+            np.testing.assert_allclose(got, want, rtol, atol, err_msg=where, strict=True)
 
 
 def main(names: list[str]) -> None:
