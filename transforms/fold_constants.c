@@ -56,12 +56,13 @@ static void announce(Folder *folder, const Value *value, const Tensor *result) {
         mark_consumers_stale(folder, value);
 }
 
-static Status become_constant(Folder *folder, Node *node, const Tensor *result, Storage *storage) {
+// `shared` is the storage of another constant that the result points into, or NULL.
+static Status become_constant(Folder *folder, Node *node, const Tensor *result, Storage *shared) {
     const Node old = *node;
     announce(folder, &node->outputs[0], result);
-    folder->states[node->id].shown = storage;
-    if (storage)
-        storage->users++;
+    NodeState *state = &folder->states[node->id];
+    state->shown = shared ? shared : &state->own;
+    state->shown->users++;
     TRY(node_make_constant(folder->graph, node, result, folder->error));
     for (int i = 0; i < old.input_count; i++)
         release_if_removed(folder, old.inputs[i]);
@@ -122,11 +123,11 @@ static Status evaluate(Folder *folder, Node *node) {
     // Strings point into their inputs, which therefore have to stay.
     const bool is_large =
         size > MOST_POOLED_ELEMENTS && call.out_count == 1 && call.out[0].type != OVR_STRING;
-    Storage *storage = is_large ? &folder->states[node->id].own : NULL;
-    const Status status = op_call_compute(&call, storage ? &storage->arena : folder->graph->arena);
+    Arena *arena = is_large ? &folder->states[node->id].own.arena : folder->graph->arena;
+    const Status status = op_call_compute(&call, arena);
     if (status != OVR_OK) // it may lie on a path that no run takes, so a run reports it
         return status == OVR_NO_MEMORY ? status : OVR_OK;
-    return call.out_count == 1 ? become_constant(folder, node, call.out, storage)
+    return call.out_count == 1 ? become_constant(folder, node, call.out, NULL)
                                : become_constants(folder, node, call.out);
 }
 

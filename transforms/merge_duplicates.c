@@ -18,8 +18,9 @@ typedef struct Bytes {
 static Bytes payload(const Node *node) {
     if (!node_is(node, "Constant"))
         return (Bytes){node->attrs, node->op->attrs_size};
-    const Tensor elements = value_tensor(&node->outputs[0]);
-    return (Bytes){elements.data, tensor_bytes(&elements)};
+    const Value *constant = &node->outputs[0];
+    return (Bytes){constant->data,
+                   type_bytes(constant->stored_type, shape_count(&constant->shape))};
 }
 
 static bool is_mergeable(const Node *node) {

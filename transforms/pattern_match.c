@@ -95,10 +95,12 @@ static bool solve_op(const Search *search, const Goal *goal) {
     const int orders = node->op->flags & OP_COMMUTATIVE ? 2 : 1;
     for (int order = 0; order < orders; order++) {
         Goal inputs[MOST_OPERANDS];
-        for (int i = 0; i < count; i++)
-            inputs[i] = (Goal){goal->term->operands[i], node->inputs[i ^ order],
-                               i + 1 < count ? &inputs[i + 1] : goal->next};
-        if (solve(search, inputs))
+        const Goal *rest = goal->next;
+        for (int i = count - 1; i >= 0; i--) {
+            inputs[i] = (Goal){goal->term->operands[i], node->inputs[i ^ order], rest};
+            rest = &inputs[i];
+        }
+        if (solve(search, rest))
             return true;
     }
     return false;
