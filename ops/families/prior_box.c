@@ -94,10 +94,11 @@ static void add_fixed_priors(AttributeReader *reader, PriorBoxes *attrs, Floats 
         const double spacing = trunc(size / (double)max_i64(density, 1));
         const double start = spacing / 2 - trunc(size / 2);
         for (int r = 0; r < ratios.count && density > 0; r++) {
+            const double side = r == 0 && !fixed_ratios.count ? trunc(size) : size;
             for (int64_t point = 0; point < density * density; point++) {
                 const int64_t row = point / density, column = point % density;
                 const Box box = box_with_ratio(start + column * spacing, start + row * spacing,
-                                               size, ratios.items[r]);
+                                               side, ratios.items[r]);
                 if (!add_prior(reader, attrs, (Prior){box, .stays_inside = true}))
                     return;
             }

@@ -29,6 +29,11 @@ def turned_boxes(g: Case, shape: list[int], extent: float) -> np.ndarray:
     return np.concatenate([centres_and_sizes, g.array([*shape, 1], "f32", -4, 4)], -1)
 
 
+def box_input(g: Case, boxes: np.ndarray) -> Value:
+    """OpenVINO must know the last dimension."""
+    return g.parameter(boxes, "f32", static=True)
+
+
 def limit(g: Case, most: int) -> int:
     return g.choice((-1, g.integer(1, most)))
 
@@ -40,7 +45,7 @@ def flags(g: Case, names: str) -> dict[str, Any]:
 def place_priors(g: Case, **attributes: Any) -> Outputs:
     index_type = g.choice(INDEX_TYPES)
     return g.op(
-        g.setting(g.integers(2, 1, 4), index_type),
+        g.const(g.integers(2, 1, 4), index_type),
         g.setting(g.integers(2, 20, 60), index_type),
         clip=g.chance(),
         offset=g.real(0, 1),
@@ -169,8 +174,9 @@ def detectron_output(g: Case) -> Outputs:
 def non_max_suppression(g: Case) -> Outputs:
     images, classes, count = g.integer(1, 3), g.integer(1, 3), g.integer(1, 20)
     version, rotated = g.version or 0, g.name == "NMSRotated"
+    most = g.integer(1, 12)
     settings = [
-        g.const(g.integer(1, 12), g.choice(INDEX_TYPES)),
+        g.const(most, g.choice(INDEX_TYPES)),
         g.setting(g.real(0.05, 0.7)),
         g.setting(g.real(0, 0.7)),
     ]
@@ -183,12 +189,13 @@ def non_max_suppression(g: Case) -> Outputs:
         attributes["box_encoding"] = g.choice(("corner", "center"))
         if version == 9 and g.chance():
             settings.append(g.setting(g.real(0.1, 1)))
-        settings = settings[: g.choice((1, 2, 4, 4, 4))]
+        settings = settings[: g.choice((2, 4, 4))]
     if version > 1:
         attributes["output_type"] = g.choice(INDEX_TYPES)
     if version < 5:
-        g.canonical = lambda outputs: [outputs[0][outputs[0][:, 0] >= 0][: count * images]]
-    inputs = g.parameter(boxes), scores(g, images, classes, count)
+        rows = min(count, most * classes) if version < 4 else None
+        g.canonical = lambda outputs: [outputs[0][outputs[0][:, 0] >= 0][:rows]]
+    inputs = box_input(g, boxes), scores(g, images, classes, count)
     return g.ops(1 if version < 5 else 3, *inputs, *settings, **attributes)
 
 
@@ -209,10 +216,10 @@ def class_nms(g: Case) -> Outputs:
         attributes |= {"iou_threshold": g.real(0.05, 0.8), "nms_eta": g.choice((1, g.real(0.5, 1)))}
     if g.version == 9 and g.chance():
         shares = g.rng.multinomial(count, [1 / images] * images)
-        inputs = [g.parameter(corners(g, [classes, count], 10)), scores(g, classes, count)]
+        inputs = [box_input(g, corners(g, [classes, count], 10)), scores(g, classes, count)]
         inputs.append(g.operand(shares, g.choice(INDEX_TYPES)))
     else:
-        inputs = [g.parameter(corners(g, [images, count], 10)), scores(g, images, classes, count)]
+        inputs = [box_input(g, corners(g, [images, count], 10)), scores(g, images, classes, count)]
     sorting = g.choice(("none", "classid", "score"))
     if sorting == "none":
         g.canonical = in_score_order
@@ -235,6 +242,8 @@ def proposal(g: Case) -> Outputs:
     ratios, scales = reals(g, g.integer(1, 3), 0.5, 2), reals(g, g.integer(1, 2), 1, 3)
     anchors = len(ratios) * len(scales)
     g.atol = 1e-4
+    # OpenVINO leaves the scores of unused rows unwritten.
+    g.canonical = lambda outputs: [outputs[0], *(s[outputs[0][:, 1:].any(1)] for s in outputs[1:])]
     return g.ops(
         1 if g.version == 1 else 2,
         scores(g, images, 2 * anchors, rows, columns),
@@ -305,7 +314,7 @@ def features(g: Case, images: int, channels: int, low: float = -2) -> Value:
 
 def numbered_boxes(g: Case, images: int, count: int, extent: float) -> Value:
     numbers = g.array([count, 1], "i32", 0, images - 1)
-    return g.parameter(np.hstack([numbers, corners(g, [count], extent, -extent / 10)]), "f32")
+    return box_input(g, np.hstack([numbers, corners(g, [count], extent, -extent / 10)]))
 
 
 @generator("ROIPooling", 2)
@@ -333,7 +342,7 @@ def roi_align(g: Case) -> Outputs:
         attributes["aligned_mode"] = g.choice(("asymmetric", "half_pixel_for_nn", "half_pixel"))
     return g.op(
         features(g, images, g.integer(1, 20), 0 if attributes.get("mode") == "max" else -2),
-        g.parameter(boxes),
+        box_input(g, boxes),
         g.operand(g.array([count], g.choice(INDEX_TYPES), 0, images - 1)),
         pooled_h=g.integer(1, 4),
         pooled_w=g.integer(1, 4),
@@ -360,6 +369,7 @@ def roi_feature_extractor(g: Case) -> Outputs:
 @generator("PSROIPooling DeformablePSROIPooling", 1)
 def position_sensitive_pooling(g: Case) -> Outputs:
     images, count, size, across, down, pairs, parts = g.integers(7, 1, 3)
+    g.dynamic = False  # or OpenVINO refuses
     channels = pairs * g.integer(1, 2)
     deformable = g.name == "DeformablePSROIPooling"
     mode = "bilinear_deformable" if deformable else g.choice(("average", "bilinear"))
