@@ -22,7 +22,7 @@ from runners import Runner
 from tables import OURS, Row, Table, as_json, markdown, svg
 
 REFERENCE = "OpenVINO f32"
-DEFAULT = "OpenVINO default"
+DEFAULT = "OpenVINO default"  # bf16 or f16 where the processor has it
 CACHED = "OpenVINO with its cache"
 F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 BATCH = 8
@@ -117,27 +117,29 @@ class Bench:
         return {name: median(values) for name, values in results.items()}
 
     def latency(self) -> list[Table]:
-        return self.race(Table("Latency", "ms"), timing.latency_ms)
+        return self.race(Table("Latency at f32", "ms", aside=DEFAULT), timing.latency_ms)
 
     def fast(self) -> list[Table]:
         table = Table("Latency with --precision fast", "ms")
         return self.race(table, timing.latency_ms, precision="fast")
 
     def throughput(self) -> list[Table]:
-        table = Table("Throughput of parallel requests", "FPS", higher_is_better=True)
+        table = Table(
+            "Throughput of parallel requests", "FPS", higher_is_better=True, aside=DEFAULT
+        )
         return self.race(table, timing.runs_per_second, throughput=True)
 
     def batch(self) -> list[Table]:
         def frames_per_second(runner: Runner, seconds: float) -> float:
             return 1000 * BATCH / timing.latency_ms(runner, seconds)
 
-        table = Table(f"Throughput at batch {BATCH}", "FPS", higher_is_better=True)
+        table = Table(f"Throughput at batch {BATCH}", "FPS", higher_is_better=True, aside=DEFAULT)
         return self.race(table, frames_per_second, batch=BATCH)
 
     def startup(self) -> list[Table]:
         tables = [
-            Table("Process start to first result", "ms", uncounted=(CACHED,)),
-            Table("Peak memory of that process", "MiB", uncounted=(CACHED,)),
+            Table("Process start to first result", "ms", aside=CACHED),
+            Table("Peak memory of that process", "MiB", aside=CACHED),
         ]
         programs = self.programs
 

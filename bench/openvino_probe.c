@@ -46,10 +46,9 @@ int main(int argc, char **argv) {
     ov_infer_request_t *request;
     size_t input_count;
     check(ov_core_create(&core));
-    check(ov_core_compile_model_from_file(core, argv[1], "CPU", 6, &compiled,
-                                          ov_property_key_hint_inference_precision, "f32",
-                                          ov_property_key_inference_num_threads, argv[2],
-                                          ov_property_key_cache_dir, argv[3]));
+    check(ov_core_compile_model_from_file(
+        core, argv[1], "CPU", 6, &compiled, ov_property_key_hint_inference_precision, "f32",
+        ov_property_key_inference_num_threads, argv[2], ov_property_key_cache_dir, argv[3]));
     check(ov_compiled_model_create_infer_request(compiled, &request));
     check(ov_compiled_model_inputs_size(compiled, &input_count));
     for (size_t i = 0; i < input_count; i++)

@@ -79,11 +79,12 @@ def _open_dimensions(case: Case) -> dict[str, int]:
 
 
 def _comparable(output: np.ndarray) -> np.ndarray:
-    """Of DetectionOutput's rows only the scores, since boxes that nearly tie come in any order."""
+    """DetectionOutput's boxes come in any order where they nearly tie, so each column is sorted."""
     if output.ndim != 4 or output.shape[:2] != (1, 1) or output.shape[3] != 7:
         return output.astype(float)
     rows: np.ndarray = output[0, 0].astype(float)
-    return np.sort(np.where(np.cumsum(rows[:, 0] < 0) == 0, rows[:, 2], 0))
+    confident = (np.cumsum(rows[:, 0] < 0) == 0) & (rows[:, 2] >= 0.1)
+    return np.sort(np.where(confident[:, None], rows, 0), axis=0)
 
 
 def relative_error(runner: Runner, reference: Runner) -> float:

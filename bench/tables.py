@@ -7,6 +7,7 @@ from statistics import geometric_mean
 from typing import Any
 
 OURS = "ovrun"
+LEAD = "lead"
 
 
 @dataclass
@@ -21,21 +22,32 @@ class Table:
     title: str
     unit: str
     higher_is_better: bool = False
-    uncounted: tuple[str, ...] = ()  # columns that are shown, but are not peers
+    aside: str = ""  # a peer that plays by other rules, and gets a lead column of its own
     rows: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def runtimes(self) -> list[str]:
         return list(dict.fromkeys(name for row in self.rows for name in row.values))
 
-    def lead(self, row: Row, runtime: str = OURS) -> float:
-        """How many times better a runtime is than the best peer."""
-        peers = [v for name, v in row.values.items() if name not in (OURS, *self.uncounted)]
+    def lead(self, row: Row, runtime: str = OURS, over_aside: bool = False) -> float:
+        """How many times better a runtime is than the best peer, or than the one set aside."""
+        peers = [
+            value
+            for name, value in row.values.items()
+            if name != OURS and (name == self.aside) == over_aside
+        ]
         value = row.values[runtime]
         return value / max(peers) if self.higher_is_better else min(peers) / value
 
-    def mean_lead(self) -> float:
-        return geometric_mean(self.lead(row) for row in self.rows)
+    def leads(self, row: Row) -> dict[str, float]:
+        leads = {LEAD: self.lead(row)}
+        if self.aside:
+            leads[f"lead over {self.aside}"] = self.lead(row, over_aside=True)
+        return leads
+
+    def mean_leads(self) -> dict[str, float]:
+        leads = [self.leads(row) for row in self.rows]
+        return {name: geometric_mean(row[name] for row in leads) for name in (leads or [{}])[0]}
 
 
 def figure(value: float | None) -> str:
@@ -52,15 +64,16 @@ def _markdown_text(text: str) -> str:
 def markdown(table: Table) -> str:
     runtimes = table.runtimes()
     judged = list(dict.fromkeys(name for row in table.rows for name in row.errors))
-    header = ["model", *runtimes, "lead over the best peer", *(f"error of {n}" for n in judged)]
+    header = ["model", *runtimes, *table.mean_leads(), *(f"error of {n}" for n in judged)]
     grid = [header, ["---"] + ["--:"] * (len(header) - 1)]
     for row in table.rows:
         values = [figure(row.values.get(name)) for name in runtimes]
         errors = [f"{row.errors[name]:.0e}" for name in judged]
-        grid.append([_markdown_text(row.model), *values, f"{table.lead(row):.2f}x", *errors])
+        leads = [f"{lead:.2f}x" for lead in table.leads(row).values()]
+        grid.append([_markdown_text(row.model), *values, *leads, *errors])
     if len(table.rows) > 1:
-        mean = f"**{table.mean_lead():.2f}x**"
-        grid.append(["geometric mean", *[""] * len(runtimes), mean, *[""] * len(judged)])
+        means = [f"**{mean:.2f}x**" for mean in table.mean_leads().values()]
+        grid.append(["geometric mean", *[""] * len(runtimes), *means, *[""] * len(judged)])
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     lines = [
         "| " + " | ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) + " |"
@@ -74,12 +87,12 @@ def as_json(table: Table) -> dict[str, Any]:
     return {
         "title": table.title,
         "unit": table.unit,
-        "geometric_mean_lead": table.mean_lead() if table.rows else None,
+        "geometric_mean": table.mean_leads(),
         "rows": [
             {
                 "model": row.model,
                 "values": row.values,
-                "lead": table.lead(row),
+                **table.leads(row),
                 "errors": {n: e if math.isfinite(e) else str(e) for n, e in row.errors.items()},
             }
             for row in table.rows
@@ -102,10 +115,11 @@ def svg(table: Table, caption: str) -> str:
     palette = ("#1f6feb", "#6e7781", "#c4cad1", "#d4a72c", "#8c959f")
     colours = dict(zip(table.runtimes(), palette, strict=False))
     scale = span / max(table.lead(row, name) for row in table.rows for name in row.values)
-    title = f"{table.title}: {table.mean_lead():.2f}x the best peer. Longer is better."
+    apart = f" ({table.aside} apart)" if table.aside else ""
+    title = f"{table.title}: {table.mean_leads()[LEAD]:.2f}x the best peer{apart}"
     shapes = [
         _svg_text(16, 24, title, 'font-size="15" font-weight="bold"'),
-        _svg_text(16, 43, caption, 'fill="#57606a"'),
+        _svg_text(16, 43, f"Longer is better. {caption}", 'fill="#57606a"'),
     ]
     for place, (name, colour) in enumerate(colours.items()):
         x = 16 + place * (width - 32) / len(colours)

@@ -1,0 +1,233 @@
+#include "tests/support/literals.h"
+#include "tests/support/programs.h"
+#include "tests/support/testing.h"
+
+#include "tools/common/files.h"
+#include "tools/common/image.h"
+#include "tools/common/npy.h"
+
+#include <minizip/unzip.h>
+#include <string.h>
+#include <unistd.h>
+
+static Arena arena;
+static Error error;
+
+static void save_npy(const char *path, const char *text) {
+    Tensor tensor;
+    CHECK_OK(tensor_from_text(text, &arena, &tensor, &error));
+    CHECK_OK(npy_write(path, &tensor, &error));
+}
+
+static void check_tensor(const Tensor *actual, const char *text) {
+    Tensor expected;
+    CHECK_OK(tensor_from_text(text, &arena, &expected, &error));
+    CHECK_OK(tensors_match(actual, &expected, 0, &error));
+}
+
+static void check_npy(const char *path, const char *text) {
+    Tensor actual;
+    CHECK_OK(npy_read(path, &arena, &actual, &error));
+    check_tensor(&actual, text);
+}
+
+static void check_npz(const char *path, const char *member, const char *text) {
+    char bytes[1024];
+    Tensor actual;
+    unzFile zip = unzOpen(path);
+    CHECK(zip && unzLocateFile(zip, member, 1) == UNZ_OK && unzOpenCurrentFile(zip) == UNZ_OK);
+    const int size = unzReadCurrentFile(zip, bytes, sizeof bytes);
+    CHECK(size > 0 && unzCloseCurrentFile(zip) == UNZ_OK && unzClose(zip) == UNZ_OK);
+    CHECK_OK(npy_decode(bytes, size, &arena, &actual, &error));
+    check_tensor(&actual, text);
+}
+
+static Image load_png(const char *path) {
+    Mapping file;
+    Image image;
+    CHECK_OK(mapping_open(path, &file, &error));
+    CHECK_OK(image_decode(file.data, file.size, &arena, &image, &error));
+    mapping_close(&file);
+    return image;
+}
+
+static void save_two_input_model(void) {
+    save_model("m", model_from_text("a = Parameter f32[?]; b = Parameter f32[2];"
+                                    "less = Subtract-1(a, b); sum = Add-1(a, b);"
+                                    "Result(less); Result(sum)"));
+    save_npy("a.npy", "f32[2] 5 7");
+    save_npy("b=1.npy", "i64[2] 1 2");
+}
+
+static void classifies_the_example(void **state) {
+    (void)state;
+    CHECK(symlink(SOURCE_DIR "/examples", "examples") == 0);
+    const Outcome *outcome =
+        CHECK_PRINTS("ovrun examples/digits.xml --input examples/seven.png --top 1", "7  seven\n");
+    CHECK_CONTAINS(outcome->err, "64x64 grey, stretched to 16x16 (bilinear), as NCHW grey, "
+                                 "mean 127.5, scale 127.5 (the model's rt_info)\n");
+    CHECK_PRINTS("ovrun examples/digits.xml --input examples/seven.png --top 1 --device REF --json",
+                 "\"seven\"");
+    CHECK_PRINTS("ovrun examples/digits.xml --info", "image  f32[1,1,16,16]");
+    CHECK_PRINTS("ovrun examples/digits.xml --info --json", "\"Convolution\":\t3");
+    CHECK_PRINTS("ovrun --list-ops", "\nGather ");
+    CHECK_PRINTS("ovrun --list-ops --json", "[1, 7, 8]");
+    CHECK_PRINTS("ovrun --version", "ovrun " OVRUN_VERSION "\n");
+    CHECK_PRINTS("ovrun --help", "Examples:");
+}
+
+static void binds_inputs_and_saves_outputs(void **state) {
+    (void)state;
+    save_two_input_model();
+    CHECK_PRINTS("ovrun m.xml --input a.npy --input ./b=1.npy --output-dir x/y",
+                 "less  f32[2]  4 5\nsum  f32[2]  6 9\n");
+    check_npy("x/y/output_0.npy", "f32[2] 4 5");
+    check_npy("x/y/output_1.npy", "f32[2] 6 9");
+    CHECK_PRINTS("ovrun --input a.npy --input a=b=1.npy m.xml --output all.npz --output sum=s.npy",
+                 "-4 -5");
+    check_npy("s.npy", "f32[2] 6 9");
+    check_npz("all.npz", "less.npy", "f32[2] -4 -5");
+    check_npz("all.npz", "sum.npy", "f32[2] 6 9");
+    CHECK_PRINTS("ovrun m.xml --shape a[3,1] --random", "sum  f32[3,2]");
+}
+
+static void names_the_cause(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {
+        {"ovrun", "no model is given"},
+        {"ovrun missing.xml", "missing.xml"},
+        {"ovrun m.xml --frobnicate", "--frobnicate is not an option"},
+        {"ovrun m.xml --input", "--input needs a value"},
+        {"ovrun m.xml a.npy", "needs its own --input"},
+        {"ovrun m.xml --threads 0", "--threads takes a whole number of at least 1"},
+        {"ovrun m.xml --input a.npy", "no file is given for b f32[2]"},
+        {"ovrun m.xml --input c=a.npy", "no input \"c\"; its inputs are: a f32[?], b f32[2]"},
+        {"ovrun m.xml --input a=a.npy --input a=a.npy", "input a is given twice"},
+        {"ovrun m.xml --input a.npy --input a.npy --input a.npy", "no input is left"},
+        {"ovrun m.xml --input b=three.npy",
+         "for input b: its shape is [3], but the input takes [2]"},
+        {"ovrun m.xml --input m.xml", "not an .npy, PNG or JPEG"},
+        {"ovrun m.xml --input \x1B.npy", "cannot open \\x1b.npy"},
+        {"ovrun m.xml --random", "input a has the dynamic shape [?]"},
+        {"ovrun m.xml --shape a[3]", "cannot reshape"},
+        {"ovrun m.xml --shape 2 --random --device TPU", "TPU"},
+        {"ovrun m.xml --shape 2 --random --output o.ark", ".ark files are not supported"},
+        {"ovrun m.xml --shape 2 --random --output o.npy", "o.npy can hold one output"},
+        {"ovrun m.xml --shape 2 --random --output c=o.npy", "no output \"c\""},
+        {"ovrun m.xml --shape 2 --random --output sum=o.png", "not the shape of a grey or colour"},
+        {"ovrun m.xml --shape 2 --random --draw o.png", "needs a PNG or JPEG"},
+    };
+    save_two_input_model();
+    save_npy("three.npy", "f32[3] 0");
+    for (int i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(CHECK_REFUSES(CASES[i][0], CASES[i][1])->out, "");
+    CHECK(!file_exists("o.png"));
+}
+
+static void never_overwrites_an_input(void **state) {
+    (void)state;
+    save_two_input_model();
+    CHECK(symlink("a.npy", "output_1.npy") == 0 && symlink("m.bin", "weights.npz") == 0);
+    static const char *const OUTPUTS[] = {"--output sum=./a.npy", "--output-dir .",
+                                          "--output weights.npz"};
+    for (int i = 0; i < COUNT_OF(OUTPUTS); i++)
+        CHECK_REFUSES(arena_printf(&arena, "ovrun m.xml --input a.npy --random %s", OUTPUTS[i]),
+                      "will not be overwritten");
+    CHECK_REFUSES("ovrun m.xml --input a.npy --random --output sum=o.npy --output less=o.npy",
+                  "twice");
+    check_npy("a.npy", "f32[2] 5 7");
+    CHECK(!file_exists("output_0.npy"));
+}
+
+static void summarises_large_outputs(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter f32[18]; Result(x)"));
+    save_npy("x.npy", "f32[18] nan inf 1 5 1 5 1 5 1 5 1 5 1 5 1 5 1 5");
+    CHECK_PRINTS("ovrun m.xml --input x.npy", "min 1  max 5  mean 3  std 2  1 NaN  1 infinite\n");
+}
+
+static void reads_labels_from_any_editor(void **state) {
+    (void)state;
+    static const char COMMAND[] = "ovrun m.xml --input x.npy --labels labels.txt";
+    static const char TABLE[] = "  probability     score  class  label\n"
+                                "       66.52%    2.0000      2  café au lait\n"
+                                "       24.47%    1.0000      0  a\n"
+                                "        9.00%    0.0000      1\n";
+    static const char UTF16[] = "\xFF\xFE"
+                                "a\0\r\0\n\0\r\0\n\0c\0a\0f\0\xE9\0 \0a\0u\0 \0l\0a\0i\0t\0";
+    static const char *const FILES[] = {"a\n\ncafé au lait", "a\r\rcafé au lait\r",
+                                        "\uFEFFa \r\n\r\ncafé au lait\r\n\r\n"};
+    save_model("m", model_from_text("x = Parameter f32[1,3]; Result(x)"));
+    save_npy("x.npy", "f32[1,3] 1 0 2");
+    for (int i = 0; i < COUNT_OF(FILES); i++) {
+        save_text("labels.txt", FILES[i]);
+        CHECK_PRINTS(COMMAND, TABLE);
+    }
+    save_bytes("labels.txt", UTF16, sizeof UTF16 - 1);
+    CHECK_PRINTS(COMMAND, TABLE);
+    save_text("labels.txt", "a\nb\n\x1B[2J\n");
+    CHECK_PRINTS(COMMAND, "2  \\x1b[2J\n");
+    save_text("labels.txt", "a\nb\ncaf\xE9\n");
+    CHECK_REFUSES(COMMAND, "labels.txt:3: this is not UTF-8");
+    save_text("labels.txt", "a\nb\n");
+    CHECK_REFUSES(COMMAND, "has 2 labels, but the model has 3 classes");
+}
+
+static void save_black_picture(int width, int height) {
+    Image image;
+    CHECK_OK(image_create(width, height, 1, &arena, &image, &error));
+    CHECK_OK(image_write_png("in.png", &image, &error));
+}
+
+static void lists_and_draws_detections(void **state) {
+    (void)state;
+    save_model("m",
+               model_from_text("x = Parameter f32[1,3,8,8]; offsets = Const f32[1,8] 0;"
+                               "scores = Const f32[1,4] 0 0.75 0 0.25;"
+                               "priors = Const f32[1,1,8] 0.25 0.5 0.5 0.625  0 0 0.1 0.1;"
+                               "y = DetectionOutput-8(offsets, scores, priors) keep_top_k=4 "
+                               "nms_threshold=0.5 normalized=true variance_encoded_in_target=true;"
+                               "Result(y)"));
+    save_black_picture(400, 200);
+    save_text("labels.txt", "background\nface\n");
+    CHECK_PRINTS("ovrun m.xml --input in.png --labels labels.txt --draw out.png",
+                 "0.750      100      100      200      125      1  face\n");
+    const Image drawn = load_png("out.png");
+    CHECK(drawn.width == 400 && *image_pixel(&drawn, 100, 110) && *image_pixel(&drawn, 199, 124));
+    CHECK(!*image_pixel(&drawn, 99, 110) && !*image_pixel(&drawn, 150, 110));
+    // The picture fills rows 2 to 6 of the 8.
+    CHECK_PRINTS("ovrun m.xml --input in.png --resize letterbox --json", "[100, 100, 200, 150]");
+    CHECK_PRINTS("ovrun m.xml --input in.png --threshold 0.2", "2 detections");
+    CHECK_REFUSES("ovrun m.xml --input in.png --draw in.png", "will not be overwritten");
+
+    save_model("m", model_from_text("x = Parameter f32[1,3,8,8]; labels = Const i64[2] 4 5;"
+                                    "boxes = Const f32[2,5] 0 0 1 1 0.1  2 2 4 9 0.9;"
+                                    "Result(boxes); Result(labels)"));
+    CHECK_PRINTS("ovrun m.xml --input in.png",
+                 "0.900      100       50      200      200      5\n");
+}
+
+static void saves_pictures(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter f32[1,3,1,2]; Result(x)"));
+    save_npy("x.npy", "f32[1,3,1,2] 1 2  3 4  -5 300");
+    CHECK_PRINTS("ovrun m.xml --input x.npy --output o.png", "");
+    assert_memory_equal(load_png("o.png").pixels, ((uint8_t[]){0, 3, 1, 255, 4, 2}), 6);
+    save_npy("x.npy", "f32[1,3,1,2] 0 0.2  0.4 0.6  0.8 1.1");
+    CHECK_PRINTS("ovrun m.xml --input x.npy --output o.png --color rgb", "");
+    assert_memory_equal(load_png("o.png").pixels, ((uint8_t[]){0, 102, 204, 51, 153, 255}), 6);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(classifies_the_example),
+        SCRATCH_TEST(binds_inputs_and_saves_outputs),
+        SCRATCH_TEST(names_the_cause),
+        SCRATCH_TEST(never_overwrites_an_input),
+        SCRATCH_TEST(summarises_large_outputs),
+        SCRATCH_TEST(reads_labels_from_any_editor),
+        SCRATCH_TEST(lists_and_draws_detections),
+        SCRATCH_TEST(saves_pictures),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
