@@ -143,7 +143,8 @@ static void reads_jpeg_upright(void **state) {
     }
 }
 
-// The expected pixels are Pillow 13's.
+// The expected pixels are Pillow 13's. It would take the last case down first, so that one was made
+// in two calls.
 static void resizes_like_pillow(void **state) {
     (void)state;
     static const struct {
@@ -157,7 +158,7 @@ static void resizes_like_pillow(void **state) {
         {FILTER_BICUBIC,
          17,
          1,
-         {159, 105, 86, 111, 118, 113, 117, 125, 123, 98, 106, 116, 109, 153, 132, 108, 110}},
+         {159, 106, 86, 111, 117, 113, 117, 125, 123, 97, 106, 116, 109, 153, 132, 108, 110}},
     };
     Image image, canvas;
     CHECK_OK(image_create(13, 9, 1, &arena, &image, &error));

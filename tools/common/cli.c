@@ -202,7 +202,7 @@ Status cli_parse(const Command *command, int argc, char **argv, Arena *arena, Ar
 int cli_finish(const char *program, Status status, const Error *error) {
     const bool written = fflush(stdout) == 0 && !ferror(stdout);
     if (status != OVR_OK)
-        print_message(program, error->message);
+        print_notice(program, error->message);
     else if (!written)
         fprintf(stderr, "%s: cannot write to standard output: %s\n", program, strerror(errno));
     return status == OVR_OK && written ? EXIT_DONE : EXIT_BAD_INPUT;

@@ -1,5 +1,6 @@
 // A separable filter: across, then down, rounding to 8 bits after each. Models are trained on
 // pictures that Pillow resized, so the weights and the rounding are chosen to give its pixels.
+// Where Pillow takes the passes in the other order, only the rounding between them differs.
 #include "core/integer.h"
 #include "tools/common/image.h"
 

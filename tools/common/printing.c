@@ -63,7 +63,7 @@ void print_padded(FILE *stream, const char *text, int width) {
             "");
 }
 
-void print_message(const char *program, const char *message) {
+void print_notice(const char *program, const char *message) {
     char escaped[LONGEST_PIECE * sizeof(Error) + 1] = "";
     const char *end = message + strnlen(message, sizeof(Error));
     for (char *to = escaped; message < end; to += strlen(to)) {

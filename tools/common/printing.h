@@ -23,4 +23,4 @@ int printable_width(const char *text);
 void print_padded(FILE *stream, const char *text, int width);
 
 // Prints "program: message" to standard error. The message is escaped, but keeps its line breaks.
-void print_message(const char *program, const char *message);
+void print_notice(const char *program, const char *message);

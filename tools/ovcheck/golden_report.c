@@ -75,7 +75,7 @@ void golden_print_case(FILE *stream, const CaseResult *result, int index, int co
         write_details(stream, terminal_write, result);
     fflush(stream);
     if (result->message)
-        print_message("ovcheck golden", result->message);
+        print_notice("ovcheck golden", result->message);
 }
 
 void golden_print_totals(const SuiteResult *suite) {
