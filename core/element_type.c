@@ -60,11 +60,7 @@ int type_bits(ElementType type) {
 }
 
 size_t type_bytes(ElementType type, int64_t count) {
-    const int64_t bits = count * TYPES[type].bits;
-    // These two come in whole groups of three bytes.
-    if (type == OVR_U3 || type == OVR_U6)
-        return ceil_div(bits, 24) * 3;
-    return ceil_div(bits, 8);
+    return ceil_div(count * TYPES[type].bits, 8);
 }
 
 double type_lowest(ElementType type) {
