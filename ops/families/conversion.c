@@ -64,7 +64,7 @@ typedef struct {
 
 typedef struct {
     ElementType type;
-    bool safe; // loses nothing, and is no wider than both inputs
+    bool safe; // needs no promote_unsafe
 } Promotion;
 
 static void parse_promote(AttributeReader *reader, void *attrs) {
@@ -110,7 +110,7 @@ static Status find_promotion(const OpCall *call, Promotion *promotion) {
     if (attrs->scalars_yield && a != b && (rank_a == DYNAMIC || rank_b == DYNAMIC))
         return UNSUPPORTED(call->error, "the promoted type depends on a rank that is not known");
     if (attrs->scalars_yield && (rank_a == 0) != (rank_b == 0))
-        *promotion = rank_a ? (Promotion){a, covers(a, b)} : (Promotion){b, covers(b, a)};
+        *promotion = (Promotion){rank_a ? a : b, true};
     else
         *promotion = type_is_float(a) ? promote_floats(a, b) : promote_integers(attrs, a, b);
     return OVR_OK;

@@ -1,6 +1,7 @@
 """Generators for the elementwise, reduction, normalisation, sorting and random ops."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 from case import ANY_TYPE, FLOATS, INDEX_TYPES, INTEGERS, NUMBERS, Case, Outputs, generator
@@ -41,7 +42,7 @@ def broadcasting(g: Case, count: int) -> tuple[list[list[int]], dict[str, object
     return [shape] + [shape[axis:]] * (count - 1), attributes
 
 
-@generator("Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Exp Log Sqrt Erf Sigmoid", 1)
+@generator("Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Exp Log Sqrt Erf", 1)
 @generator("Asinh Acosh", 4)
 def function(g: Case) -> Outputs:
     type_name = g.choice((*FLOATS, "i32"))
@@ -49,9 +50,17 @@ def function(g: Case) -> Outputs:
 
 
 @generator("Atanh", 4)
-@generator("ErfInv", 17)
-def function_inside_one(g: Case) -> Outputs:
+def inverse_tanh(g: Case) -> Outputs:
     return g.op(g.tensor(long_shape(g), g.choice(FLOATS), -0.999, 0.999))
+
+
+@generator("ErfInv", 17)
+def inverse_erf(g: Case) -> Outputs:
+    x = g.array(long_shape(g), g.choice(FLOATS), -0.999, 0.999)
+    if np.any(abs(x) > 0.9):  # OpenVINO's approximation is coarse in the tails
+        quantile = np.vectorize(NormalDist(0, math.sqrt(0.5)).inv_cdf)
+        g.expected = [np.asarray(quantile((x.astype(float) + 1) / 2), x.dtype)]
+    return g.op(g.parameter(x))
 
 
 @generator("Abs Negative Sign Floor Ceiling Relu", 1)
@@ -80,6 +89,7 @@ def invert(g: Case) -> Outputs:
     return g.op(g.tensor(long_shape(g), g.choice(types)))
 
 
+@generator("Sigmoid", 1)
 @generator("Gelu", 2)
 @generator("HSwish Mish SoftPlus Swish", 4)
 @generator("HSigmoid", 5)
@@ -124,8 +134,8 @@ def prelu(g: Case) -> Outputs:
 def arithmetic(g: Case) -> Outputs:
     (a, b), attributes = broadcasting(g, 2)
     # Nothing overflows, since OpenVINO's plugin would saturate.
-    signed_only = g.name in ("Subtract", "SquaredDifference")
-    type_name = g.choice(SIGNED if signed_only else NUMBERS)
+    types = {"Subtract": SIGNED, "SquaredDifference": (*FLOATS, *INDEX_TYPES)}
+    type_name = g.choice(types.get(g.name, NUMBERS))
     second = g.operand(g.array(b, type_name, 0, 2))
     return g.op(g.tensor(a, type_name), second, **attributes)
 
@@ -158,6 +168,9 @@ def comparison(g: Case) -> Outputs:
     (a, b), attributes = broadcasting(g, 2)
     type_name = g.choice(NUMBERS)
     first, second = with_ties(g, a, type_name), with_ties(g, b, type_name)
+    if attributes["auto_broadcast"] == "pdpd" and g.name.startswith("Greater"):
+        # OpenVINO gets these two wrong.
+        g.expected = [np.asarray(first > second if g.name == "Greater" else first >= second)]
     return g.op(g.parameter(first), g.operand(second), **attributes)
 
 
@@ -198,8 +211,13 @@ def convert(g: Case) -> Outputs:
 @generator("Convert", 1)
 def convert_through_narrow_float(g: Case) -> Outputs:
     narrow = g.choice(("bf16", "f8e4m3", "f8e5m2", "f4e2m1", "nf4"))
-    x = g.tensor(long_shape(g), "f32", *g.choice(((-1, 1), (-6, 6), (-0.02, 0.02))))
-    return g.op(g.op(x, destination_type=narrow), destination_type="f32")
+    x = g.array(long_shape(g, 1), "f32", *g.choice(((-1, 1), (-6, 6), (-0.02, 0.02))))
+    if narrow == "bf16":  # OpenVINO does not round this to nearest
+        fraction, exponent = np.frexp(x)
+        g.expected = [np.ldexp(np.rint(fraction * 256), exponent - 8)]
+    else:  # and rounds these through f16
+        x = x.astype(np.float16)
+    return g.op(g.op(g.parameter(x, "f32"), destination_type=narrow), destination_type="f32")
 
 
 @generator("Convert", 1)
@@ -318,9 +336,11 @@ def global_response_norm(g: Case) -> Outputs:
 
 @generator("LRN", 1)
 def local_response_norm(g: Case) -> Outputs:
+    g.dynamic = False  # or OpenVINO can return an empty tensor
     x, axes = g.tensor(long_shape(g, 4)), g.choice(([1], [2, 3]))
     beta = g.choice((0.75, g.real(0.1, 2)))
-    return g.op(x, axes, alpha=g.real(0, 2), beta=beta, bias=g.real(0.5, 2), size=g.integer(1, 6))
+    bias = g.integer(1, 3)  # OpenVINO drops the fraction
+    return g.op(x, axes, alpha=g.real(0, 2), beta=beta, bias=bias, size=g.integer(1, 6))
 
 
 @generator("TopK", 1, 3, 11)
@@ -346,7 +366,7 @@ def unique(g: Case) -> Outputs:
     shape = g.shape(1, 3)
     return g.ops(
         4,
-        g.parameter(with_ties(g, shape, g.choice(NUMBERS)) // 2),
+        g.parameter(with_ties(g, shape, g.choice((*FLOATS, *INDEX_TYPES))) // 2),
         axes_of(g, len(shape))[0] if g.chance() else None,
         sorted=g.chance(),
         index_element_type=g.choice(INDEX_TYPES),
