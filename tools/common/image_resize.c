@@ -74,10 +74,11 @@ resize_across(const uint8_t *row, const Axis *across, int channels, uint8_t *to)
     for (const Taps *taps = across->taps; taps < across->taps + across->length; taps++) {
         const uint8_t *pixel = row + (size_t)taps->first * channels;
         int32_t sums[3] = {0};
-        for (int i = 0; i < taps->count; i++, pixel += channels)
+        for (int i = 0; i < taps->count; i++, pixel += channels) {
 #pragma GCC unroll 3
             for (int channel = 0; channel < channels; channel++)
                 sums[channel] += pixel[channel] * taps->weights[i];
+        }
 #pragma GCC unroll 3
         for (int channel = 0; channel < channels; channel++)
             *to++ = to_pixel(sums[channel]);
