@@ -88,7 +88,7 @@ static void append_setting(Line *line, const Value *value, const char *attribute
 
 static Status describe_mismatch(const Mismatch *mismatch, Line *line, Error *error) {
     const Node *a = mismatch->a->producer, *b = mismatch->b->producer;
-    if (mismatch->kind == MISMATCH_STRUCTURE) {
+    if (mismatch->kind == MISMATCH_STRUCTURE || mismatch->kind == MISMATCH_SHAPE_PATH) {
         line_append(line, "B has %s where A has %s", layer_text(b).text, layer_text(a).text);
         return OVR_OK;
     }

@@ -106,6 +106,16 @@ static Status allow_for_sensitivity(const Replay *replay, const Tensor *expected
     return OVR_OK;
 }
 
+static bool has_other_weights(const Match *match) {
+    for (int i = 0; i < match->count; i++) {
+        const Mismatch *item = &match->items[i];
+        if (item->kind == MISMATCH_CONSTANT && type_is_float(item->b->type) && !item->sets_shape &&
+            shape_equal(&item->a->shape, &item->b->shape))
+            return true;
+    }
+    return false;
+}
+
 // The files differ in an attribute or a constant, by too little to stand out from rounding. Running
 // both in f64 tells a harmless spelling from a small fault, such as a wrong epsilon.
 static Status weigh_small_difference(const Replay *replay, Pair *pair, Error *error) {
@@ -118,7 +128,7 @@ static Status weigh_small_difference(const Replay *replay, Pair *pair, Error *er
         pair->unexplained = effect;
         pair->tolerance = VISIBLE_IN_F32;
     } else {
-        pair->differs_unseen = replay->match.counts[MISMATCH_CONSTANT] > 0;
+        pair->differs_unseen = has_other_weights(&replay->match);
     }
     return OVR_OK;
 }

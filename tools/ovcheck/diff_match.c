@@ -29,6 +29,8 @@ static Status note(Walk *walk, const Place *place, Mismatch mismatch) {
     Match *match = walk->match;
     match->items = arena_grow(walk->arena, match->items, match->count, sizeof mismatch);
     REQUIRE_MEMORY(match->items, walk->error);
+    if (mismatch.kind == MISMATCH_STRUCTURE && place->sets_shape)
+        mismatch.kind = MISMATCH_SHAPE_PATH;
     mismatch.a = place->a;
     mismatch.b = place->b;
     mismatch.layer = place->layer;
@@ -77,9 +79,17 @@ static bool is_rounding(const Tensor *a, const Tensor *b, int64_t *lost) {
     return compare_tensors(b, a).max_absolute <= 0x1p-20 * measure_magnitude(a).peak;
 }
 
+// As [1,1,8] and [8] do.
+static bool broadcast_alike(const Shape *a, const Shape *b) {
+    for (int i = 1; i <= max_i64(a->rank, b->rank); i++)
+        if ((i <= a->rank ? a->dims[a->rank - i] : 1) != (i <= b->rank ? b->dims[b->rank - i] : 1))
+            return false;
+    return true;
+}
+
 static Status match_constants(Walk *walk, const Place *place) {
     const Tensor a = value_tensor(place->a), b = value_tensor(place->b);
-    if (!shape_equal(&a.shape, &b.shape) && (tensor_count(&a) != 1 || tensor_count(&b) != 1))
+    if (!broadcast_alike(&a.shape, &b.shape))
         return note(walk, place, (Mismatch){MISMATCH_CONSTANT});
     if (a.type == b.type && (a.data == b.data || memcmp(a.data, b.data, tensor_bytes(&a)) == 0))
         return OVR_OK;
@@ -226,8 +236,11 @@ static Status drain(Walk *walk) {
     return OVR_OK;
 }
 
-// An attribute that one file leaves out usually holds its default in the other.
-static bool is_one_sided(const Mismatch *mismatch) {
+// Converters compute one shape in many ways, and an attribute that one file leaves out usually holds
+// its default in the other.
+static bool is_often_harmless(const Mismatch *mismatch) {
+    if (mismatch->kind == MISMATCH_SHAPE_PATH)
+        return true;
     return mismatch->kind == MISMATCH_ATTRIBUTE &&
            (!spelling_find(&mismatch->a->producer->spelling, mismatch->attribute) ||
             !spelling_find(&mismatch->b->producer->spelling, mismatch->attribute));
@@ -235,8 +248,8 @@ static bool is_one_sided(const Mismatch *mismatch) {
 
 static int by_likelihood(const void *first, const void *second) {
     const Mismatch *x = first, *y = second;
-    if (is_one_sided(x) != is_one_sided(y))
-        return is_one_sided(x) - is_one_sided(y);
+    if (is_often_harmless(x) != is_often_harmless(y))
+        return is_often_harmless(x) - is_often_harmless(y);
     if (x->layer != y->layer)
         return x->layer->id - y->layer->id;
     return x->attribute && y->attribute ? strcmp(x->attribute, y->attribute) : x->b->id - y->b->id;
