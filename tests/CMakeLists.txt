@@ -8,7 +8,7 @@ target_link_libraries(ovrun_test_support PUBLIC ovrun_runtime PkgConfig::cmocka)
 target_compile_definitions(ovrun_test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                      PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
 if(TARGET ovrun_tools)
-    target_link_libraries(ovrun_test_support PUBLIC ovrun_tools)
+    target_link_libraries(ovrun_test_support PUBLIC ovrun_tools LibXml2::LibXml2)
 endif()
 
 # Each FOLDER/NAME_test.c is a program.

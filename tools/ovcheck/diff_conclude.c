@@ -52,7 +52,7 @@ static Status append_constant_change(Line *line, const Tensor *a, const Tensor *
         append_both_values(line, a, b);
         line_append(line, "%s%s", *relation.text ? ": it is " : "", relation.text);
     } else if (*relation.text) {
-        line_append(line, " is %s in B", relation.text);
+        line_append(line, " in B is A's, %s", relation.text);
     } else if (!comparison.same_shape) {
         line_append(line, " has the shape %s in B, but %s in A", shape_text(&b->shape).text,
                     shape_text(&a->shape).text);
@@ -172,7 +172,7 @@ static Status add_symptoms(Finding *finding, const Replay *replay, Error *error)
     TRY(describe_extent(&replay->actual, &expected, &extent, error));
     if (*relation.text)
         line_append(new_cause(finding), "B's result is A's, %s", relation.text);
-    else if (*extent.text)
+    else if (*extent.text && !replay->match.counts[MISMATCH_CONSTANT])
         line_append(new_cause(finding), "the results differ %s", extent.text);
     else if (replay->match.counts[MISMATCH_STRUCTURE] + replay->match.counts[MISMATCH_CONSTANT])
         TRY(add_preprocessing(finding, replay, error));

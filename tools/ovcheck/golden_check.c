@@ -1,7 +1,8 @@
 #include "tools/ovcheck/golden.h"
 
+#include "tools/common/clock.h"
+
 #include <inttypes.h>
-#include <time.h>
 
 typedef struct {
     const GoldenSettings *settings;
@@ -73,22 +74,16 @@ static Status check_case(Checker *checker, Error *error) {
     return OVR_OK;
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 Status golden_check(const char *folder, const GoldenSettings *settings, Arena *arena,
                     CaseResult *result, Error *error) {
     *result = (CaseResult){folder, CASE_PASSED};
     Checker checker = {settings, device_options_for_api(&settings->device), .arena = arena,
                        .result = result};
-    const double start = seconds_now();
+    const double start = now_ms();
     const Status status = check_case(&checker, error);
     engine_stop(&checker.engine);
     case_close(&checker.opened);
-    result->seconds = seconds_now() - start;
+    result->seconds = (now_ms() - start) / 1e3;
     if (status == OVR_OK)
         return OVR_OK;
     *result =

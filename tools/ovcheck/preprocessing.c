@@ -1,13 +1,13 @@
 #include "tools/ovcheck/preprocessing.h"
 
+#include "tools/common/clock.h"
 #include "tools/common/image_fit.h"
 #include "tools/ovcheck/comparison.h"
 #include "tools/ovcheck/least_squares.h"
 
 #include <math.h>
-#include <time.h>
 
-enum { COLOURS = 3, MOST_SECONDS = 20, FEWEST_VALUES_PER_UNKNOWN = 3 };
+enum { COLOURS = 3, PATIENCE_MS = 20000, FEWEST_VALUES_PER_UNKNOWN = 3 };
 
 // A preparation is the cause if it removes nearly all of the error.
 static const double LEAST_IMPROVEMENT = 30, LARGEST_REMAINDER = 2e-2;
@@ -46,7 +46,7 @@ typedef struct {
     const Trial *trial;
     int input;
     int channel_axis; // or -1, unless it has three colours
-    time_t deadline;
+    double deadline;
     Preparation best;
     double best_error;
     Arena scratch;
@@ -117,7 +117,7 @@ static Status consider(Search *search, const Preparation *preparation, Error *er
 static Status try_the_usual(Search *search, bool is_float, Error *error) {
     const bool coloured = search->channel_axis >= 0;
     for (int i = 0; i < (is_float ? COUNT_OF(USUAL) : 1); i++)
-        for (int variant = i == 0; variant < 4 && time(NULL) < search->deadline; variant++) {
+        for (int variant = i == 0; variant < 4 && now_ms() < search->deadline; variant++) {
             // There is nothing to undo in the first entry, so the layout is tried in its place.
             const Preparation preparation = {.swapped = variant & 1,
                                              .relaid = (variant & 2) && i == 0,
@@ -157,7 +157,7 @@ static Status fit_residuals(void *context, const double *unknowns, double *resid
     const Tensor *wanted = fit->search->trial->wanted;
     const Preparation preparation = fitted(fit, unknowns);
     Tensor output;
-    REQUIRE(time(NULL) < fit->search->deadline, error, "out of time");
+    REQUIRE(now_ms() < fit->search->deadline, error, "out of time");
     TRY(run_prepared(fit->search, &preparation, &output, error));
     REQUIRE(shape_equal(&output.shape, &wanted->shape), error, "the shape changed");
     for (Runs runs = {&output, wanted}; runs_next(&runs);)
@@ -260,7 +260,7 @@ Status find_preprocessing(const Trial *trial, int input, Line *words, Error *err
     Search search = {trial,
                      input,
                      coloured ? axes.channel : -1,
-                     time(NULL) + MOST_SECONDS,
+                     now_ms() + PATIENCE_MS,
                      .best.normalisation = USUAL[0],
                      .best_error = INFINITY};
     const Status status = search_preparations(&search, words, error);
