@@ -35,7 +35,6 @@ def add_resize(model: Any) -> Any:
     picture = ops.parameter([1, 3, -1, -1], np.float32, name="picture")
     size = ops.convert(ops.gather(ops.shape_of(picture), [2, 3], 0), np.float32)
     scale = ops.constant(np.float32([4 / 3 + 1e-5] * 2), name="scale")
-    scale.get_rt_info()["precise_0"] = ""  # or OpenVINO itself compresses it, which is the fault
     new_size = ops.convert(ops.floor(ops.multiply(size, scale)), np.int64)
     resized = ops.interpolate(picture, new_size, "linear_onnx", "sizes", axes=[2, 3], name="resize")
     for use in model.get_parameters()[0].output(0).get_target_inputs():
@@ -53,10 +52,13 @@ def convert(name: str, folder: Path) -> None:
     with torch.no_grad():
         module, inputs = make(source)
         model = ov.convert_model(torch.export.export(module.eval(), tuple(inputs.values())))
-    if name == RESIZED:
-        model = add_resize(model)
-    ov.save_model(model, folder / "fp32.xml", compress_to_fp16=False)
-    ov.save_model(model, folder / "fp16.xml", compress_to_fp16=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for stem in "fp32", "fp16":
+            path = (Path(scratch) if name == RESIZED else folder) / f"{stem}.xml"
+            ov.save_model(model, path, compress_to_fp16=stem == "fp16")
+            if name == RESIZED:  # added last, since OpenVINO would compress its scale too
+                resized = add_resize(ov.Core().read_model(path))
+                ov.save_model(resized, folder / path.name, compress_to_fp16=False)
 
 
 class Ir:

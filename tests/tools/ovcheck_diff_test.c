@@ -124,11 +124,11 @@ static void an_f16_shape_path_is_named(void **state) {
     save_model("b", model_from_text(GRAPH, "f16", "Result(resize)"));
     expect(0, "diff a.xml b.xml --shape 20", "agree");
     expect(1, "diff a.xml b.xml --shape 30",
-           "part at layer \"resize\"|constant \"k\"|rounded to f16|[39] in B, but [40] in A");
+           "part at layer \"resize\"|\"k\"|rounded to f16|[39] instead of [40]");
     static const char TAIL[] = "c = Const f32[40] 1; y = Add(resize, c); Result(y)";
     save_model("a", model_from_text(GRAPH, "f32", TAIL));
     save_model("b", model_from_text(GRAPH, "f16", TAIL));
-    expect(1, "diff a.xml b.xml --shape 30", "part at layer \"resize\"|constant \"k\"");
+    expect(1, "diff a.xml b.xml --shape 30", "part at layer \"resize\"|\"k\"");
 }
 
 static void what_f16_cannot_hold_is_flagged(void **state) {

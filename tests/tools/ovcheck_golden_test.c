@@ -75,8 +75,9 @@ static const struct {
 static void verdicts_and_causes_follow_from_the_tensors(void **state) {
     (void)state;
     for (int i = 0; i < COUNT_OF(VERDICTS); i++) {
+        const char *flags = VERDICTS[i].flags;
         char arguments[128];
-        snprintf(arguments, sizeof arguments, "golden c %s", VERDICTS[i].flags);
+        snprintf(arguments, sizeof arguments, "golden c%s%s", *flags ? " " : "", flags);
         identity_case(VERDICTS[i].actual, VERDICTS[i].stored, VERDICTS[i].rules);
         expect(VERDICTS[i].status, arguments, VERDICTS[i].phrases);
     }

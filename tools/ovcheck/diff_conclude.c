@@ -70,10 +70,11 @@ static Status append_constant_change(Line *line, const Tensor *a, const Tensor *
 
 static void append_rounding(Line *line, const Mismatch *mismatch) {
     const Tensor a = value_tensor(mismatch->a), b = value_tensor(mismatch->b);
+    const ElementType a_type = type_in_file(mismatch->a), b_type = type_in_file(mismatch->b);
     if (is_short(&a))
         append_both_values(line, &a, &b);
     line_append(line, "%s is rounded to %s", is_short(&a) ? ": it" : "",
-                type_name(type_bits(a.type) < type_bits(b.type) ? a.type : b.type));
+                type_name(type_bits(a_type) < type_bits(b_type) ? a_type : b_type));
     if (mismatch->lost)
         line_append(line, ", where %" PRId64 " value%s overflowed or vanished", mismatch->lost,
                     plural(mismatch->lost));
@@ -266,6 +267,14 @@ Status diff_conclude(Diff *diff, Error *error) {
     const int a_outputs = diff->a.model->graph->result_count;
     const int b_outputs = diff->b.model->graph->result_count;
     finding->pair = first_wrong(diff);
+    Finding shape_fault = {0};
+    TRY(diff_find_shape_fault(diff, &shape_fault, error));
+    if (shape_fault.layer &&
+        (!finding->pair || finding->pair->b->producer->id > shape_fault.layer->id)) {
+        *finding = shape_fault;
+        diff->parted = true;
+        return OVR_OK;
+    }
     if (!finding->pair && end && end->total > diff->output_tolerance)
         finding->pair = first_far(diff);
     diff->parted = finding->pair || diff->failure || a_outputs != b_outputs;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static Status write_model(const Model *model, const char *xml_path, const char *bin_path,
+static Status write_files(const Model *model, const char *xml_path, const char *bin_path,
                           Error *error) {
     OutputFile xml, bin;
     TRY(output_open(&xml, xml_path, error));
@@ -16,43 +16,55 @@ static Status write_model(const Model *model, const char *xml_path, const char *
     return output_close(&xml, status, error);
 }
 
-static Status write_region(const Replay *replay, const Region *region, Tensors inputs,
-                           const char *folder, const char *name, Error *error) {
-    const char *xml_path = path_join(replay->arena, folder, name);
-    const char *bin_path = xml_path ? with_extension(replay->arena, xml_path, ".bin") : NULL;
-    REQUIRE_MEMORY(bin_path, error);
-    Model *model;
-    TRY(region_to_model(region, inputs.items, &model, error));
-    const Status status = write_model(model, xml_path, bin_path, error);
+// Releases the model.
+static Status write_model(Model *model, const char *folder, const char *name, Arena *arena,
+                          Error *error) {
+    const char *path = path_join(arena, folder, name);
+    const char *bin_path = path ? with_extension(arena, path, ".bin") : NULL;
+    const Status status = bin_path ? write_files(model, path, bin_path, error) : NO_MEMORY(error);
     model_release(model);
     return status;
 }
 
+// Where rounded constants are the fault, they must not be rounded alike.
+static Status make_reference(const Replay *replay, Model **model, Error *error) {
+    if (replay->pair->verdict == PAIR_WRONG && isfinite(replay->pair->unexplained))
+        return replay_model_rounded_alike(replay, model, error);
+    return region_to_model(&replay->a, replay->inputs.items, model, error);
+}
+
+static Status write_answer(const Replay *replay, const Model *reference, const char *folder,
+                           Error *error) {
+    const Pair *pair = replay->pair;
+    Tensors outputs;
+    TRY(run_model(reference, &replay->diff->a.options, &replay->inputs, 1, replay->arena, &outputs,
+                  error));
+    TRY(tensor_duplicate(outputs.items, region_port_type(pair->b), replay->arena, outputs.items,
+                         error));
+    const char *rules_path = path_join(replay->arena, folder, "rules.json");
+    REQUIRE_MEMORY(rules_path, error);
+    TRY(folder_create(folder, error));
+    TRY(tensors_write(folder, "output_", outputs, error));
+    return rules_write(rules_path, &(Rule){RULE_RELATIVE_L2, .max = pair->tolerance}, 1, error);
+}
+
 static Status write_case(const Diff *diff, const char *folder, Arena *arena, Error *error) {
-    const Pair *pair = diff->finding.pair;
     Replay replay;
     Tensors inputs;
-    Tensor expected;
-    TRY(replay_prepare(&replay, diff, pair, arena, error));
+    Model *model;
+    TRY(replay_prepare(&replay, diff, diff->finding.pair, arena, error));
     TRY(replay_load_inputs(&replay, &diff->b, &replay.b, &inputs, error));
-    // Where rounded constants are the fault, they must not be rounded alike.
-    if (pair->verdict == PAIR_WRONG && isfinite(pair->unexplained))
-        TRY(replay_rounded_alike(&replay, &diff->a.options, replay.inputs, &expected, error));
+    TRY(make_reference(&replay, &model, error));
+    const Status status = write_answer(&replay, model, folder, error);
+    if (status == OVR_OK && diff->a.model != diff->b.model)
+        TRY(write_model(model, folder, "reference.xml", arena, error));
     else
-        TRY(replay_as_written(&replay, &expected, error));
-    TRY(tensor_duplicate(&expected, region_port_type(pair->b), arena, &expected, error));
-    const Rule rule = {RULE_RELATIVE_L2, .max = pair->tolerance};
-    const char *rules_path = path_join(arena, folder, "rules.json");
-    REQUIRE_MEMORY(rules_path, error);
-
-    TRY(folder_create(folder, error));
+        model_release(model);
+    TRY(status);
     TRY(tensors_write(folder, "input_", inputs, error));
-    TRY(tensors_write(folder, "output_", (Tensors){&expected, 1}, error));
-    TRY(rules_write(rules_path, &rule, 1, error));
-    if (diff->a.model != diff->b.model)
-        TRY(write_region(&replay, &replay.a, replay.inputs, folder, "reference.xml", error));
     // Last, because this is what makes the folder a case.
-    return write_region(&replay, &replay.b, inputs, folder, "model.xml", error);
+    TRY(region_to_model(&replay.b, inputs.items, &model, error));
+    return write_model(model, folder, "model.xml", arena, error);
 }
 
 Status diff_cut(const Diff *diff, const char *folder, Error *error) {

@@ -36,7 +36,7 @@ typedef struct {
 static void add_traits(Traits *traits, const Node *node) {
     const bool converts = node_is(node, "Convert");
     traits->narrow_constants |=
-        node_is(node, "Constant") && type_is_narrow_float(node->outputs->stored_type);
+        node_is(node, "Constant") && type_is_narrow_float(type_in_file(node->outputs));
     traits->rounds_data |=
         converts && type_is_narrow_float(node->outputs->type) && !(node->hints & HINT_NO_ROUNDING);
     traits->quantised |=

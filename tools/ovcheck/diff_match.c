@@ -44,11 +44,11 @@ static Status note(Walk *walk, const Place *place, Mismatch mismatch) {
 
 // Converters that fold constants round more than once, so single values get some room, but on
 // average the error must be that of one rounding.
-static bool is_narrow_rounding(const Tensor *wide, const Tensor *narrow, int64_t *lost) {
-    const bool half = narrow->type != OVR_BF16;
+static bool is_narrow_rounding(const Tensor *wide, const Tensor *narrow, ElementType type, int64_t *lost) {
+    const bool half = type != OVR_BF16;
     const double unit = half ? 0x1p-11 : 0x1p-8;
     const double smallest_normal = half ? 0x1p-14 : 0x1p-126;
-    const double highest = type_highest(narrow->type);
+    const double highest = type_highest(type);
     double squares = 0;
     for (Runs runs = {wide, narrow}; runs_next(&runs);)
         for (int64_t i = 0; i < runs.count; i++) {
@@ -69,13 +69,14 @@ static bool is_narrow_rounding(const Tensor *wide, const Tensor *narrow, int64_t
     return squares <= (double)tensor_count(wide);
 }
 
-static bool is_rounding(const Tensor *a, const Tensor *b, int64_t *lost) {
+static bool is_rounding(const Place *place, const Tensor *a, const Tensor *b, int64_t *lost) {
+    const ElementType a_type = type_in_file(place->a), b_type = type_in_file(place->b);
     if (!type_is_float(a->type) || !type_is_float(b->type))
         return false;
-    if (type_is_narrow_float(b->type) && type_bits(a->type) >= type_bits(b->type))
-        return is_narrow_rounding(a, b, lost);
-    if (type_is_narrow_float(a->type))
-        return is_narrow_rounding(b, a, lost);
+    if (type_is_narrow_float(b_type) && type_bits(a_type) >= type_bits(b_type))
+        return is_narrow_rounding(a, b, b_type, lost);
+    if (type_is_narrow_float(a_type))
+        return is_narrow_rounding(b, a, a_type, lost);
     return compare_tensors(b, a).max_absolute <= 0x1p-20 * measure_magnitude(a).peak;
 }
 
@@ -95,7 +96,7 @@ static Status match_constants(Walk *walk, const Place *place) {
         return OVR_OK;
     const Tensor b_like_a = {b.type, a.shape, b.data};
     int64_t lost = 0;
-    if (is_rounding(&a, &b_like_a, &lost))
+    if (is_rounding(place, &a, &b_like_a, &lost))
         return note(walk, place, (Mismatch){MISMATCH_ROUNDING, .lost = lost});
     if (compare_tensors(&b_like_a, &a).unequal == 0)
         return OVR_OK;

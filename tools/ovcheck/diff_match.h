@@ -33,3 +33,8 @@ Status match_values(const Diff *diff, const Value *a, const Value *b, Arena *are
 static inline bool type_is_narrow_float(ElementType type) {
     return type_is_float(type) && type_bits(type) < 32;
 }
+
+// The reader widens the narrow constants of shape arithmetic, but they keep their declared type.
+static inline ElementType type_in_file(const Value *constant) {
+    return type_is_narrow_float(constant->type) ? constant->type : constant->stored_type;
+}
