@@ -78,11 +78,13 @@ static void planted_faults_are_named(void **state) {
                 "part at layer \"conv2\"|attribute pads_begin|\"0,0\" in B, but \"1,1\" in A");
     expect_of_b((Network){.pads = "pads_begin=0,0 pads_end=1,1"}, 1,
                 "part at layer \"conv2\"|[1,8,11,11] in B, but [1,8,12,12] in A|!later step");
-    expect_of_b((Network){.epsilon = "1e-5"}, 1, "part at layer \"norm\"|attribute eps|!later step");
+    expect_of_b((Network){.epsilon = "1e-5"}, 1,
+                "part at layer \"norm\"|attribute eps|!later step");
     expect_of_b((Network){.edit = swap_colours_in_weights}, 1,
                 "part at layer \"conv1\"|constant \"w1\"|RGB and BGR");
-    expect_of_b((Network){.front = "i = Const i32[3] 2 1 0; a = Const i32[] 1; p = Gather(x, i, a)"},
-                1, "part at layer \"p\"|swapped in colour order|spans:");
+    expect_of_b(
+        (Network){.front = "i = Const i32[3] 2 1 0; a = Const i32[] 1; p = Gather(x, i, a)"}, 1,
+        "part at layer \"p\"|swapped in colour order|spans:");
     expect_of_b((Network){.activation = "Clamp(bias1) min=0 max=1"}, 1,
                 "part at layer \"relu1\"|(Clamp) where A has \"relu1\"");
 }
@@ -209,9 +211,11 @@ static void ports_pair_by_name(void **state) {
     (void)state;
     static const char BODY[] = "d = Subtract(p, q); e = Exp(p)";
     save_model("a", model_from_text("p = Parameter f32[2]; q = Parameter f32[2]; %s;"
-                                    "Result(d); Result(e)", BODY));
+                                    "Result(d); Result(e)",
+                                    BODY));
     save_model("b", model_from_text("q = Parameter f32[2]; p = Parameter f32[2]; %s;"
-                                    "Result(e); Result(d)", BODY));
+                                    "Result(e); Result(d)",
+                                    BODY));
     expect(0, "diff a.xml b.xml", "A and B agree");
     save_model("b", model_from_text("p = Parameter f32[2]; q = Parameter f32[2];"
                                     "d = Subtract(p, q); Result(d)"));

@@ -49,7 +49,7 @@ static const struct {
     {"i32[2] 1 2", "i64[2] 1 2", "[]", "", 1, "i32[2] instead of i64[2]|only the type differs"},
     {"f32[2] 1 2", NULL, "[]", "", 0, "only has to be finite"},
     {"f32[2] 1 inf", NULL, "[]", "", 1, "1 of its values are NaN or infinite"},
-    {"f32[0] 0", "f32[0] 0", "[]", "", 0, "PASS"},
+    {"f32[0]", "f32[0]", "[]", "", 0, "PASS"},
     // In another order, with a row below the score and one after the end marker.
     {"f32[4,7] 0 1 .9 0 0 1 1  0 2 .8 0 0 .5 .5  -1 0 0 0 0 0 0  0 3 .9 0 0 1 1",
      "f32[3,7] 0 2 .805 0 0 .5 .5  0 1 .9 0 0 1 1  0 5 .1 0 0 1 1", DETECTIONS, "", 0, "PASS"},
@@ -111,8 +111,9 @@ static void a_suite_goes_on_past_a_broken_case(void **state) {
     save_tensor("suite/deep/<c&>/input_0.npy", "f32[1] -1");
     save_tensor("suite/deep/<c&>/output_0.npy", "f32[1] -1");
     CHECK(symlink("..", "suite/deep/loop") == 0);
-    expect(2, "golden suite --junit junit.xml",
-           "[1/3] ERROR suite/a|0 input_N.npy files|[2/3] PASS|1 passed, 1 failed, 1 could not run");
+    expect(
+        2, "golden suite --junit junit.xml",
+        "[1/3] ERROR suite/a|0 input_N.npy files|[2/3] PASS|1 passed, 1 failed, 1 could not run");
     CHECK(is_well_formed_xml("junit.xml") && !file_contains("junit.xml", "<script"));
     CHECK(file_contains("junit.xml", "tests=\"3\" failures=\"1\" errors=\"1\""));
     expect(1, "golden suite/b suite/deep/<c&> --quiet", "FAIL|!PASS");

@@ -86,7 +86,8 @@ Status diff_trace(Diff *diff, Error *error);
 Status diff_judge(Diff *diff, Error *error);
 Status diff_conclude(Diff *diff, Error *error);
 
-// Fills `finding` if one file's own types give a wrong shape for these inputs and the other's do not.
+// Fills `finding` if one file's own types give a wrong shape for these inputs and the other's do
+// not.
 Status diff_find_shape_fault(Diff *diff, Finding *finding, Error *error);
 
 // Writes the layers where the runs part as a case folder, which must not exist yet.

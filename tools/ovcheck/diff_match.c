@@ -44,7 +44,8 @@ static Status note(Walk *walk, const Place *place, Mismatch mismatch) {
 
 // Converters that fold constants round more than once, so single values get some room, but on
 // average the error must be that of one rounding.
-static bool is_narrow_rounding(const Tensor *wide, const Tensor *narrow, ElementType type, int64_t *lost) {
+static bool is_narrow_rounding(const Tensor *wide, const Tensor *narrow, ElementType type,
+                               int64_t *lost) {
     const bool half = type != OVR_BF16;
     const double unit = half ? 0x1p-11 : 0x1p-8;
     const double smallest_normal = half ? 0x1p-14 : 0x1p-126;
@@ -237,8 +238,8 @@ static Status drain(Walk *walk) {
     return OVR_OK;
 }
 
-// Converters compute one shape in many ways, and an attribute that one file leaves out usually holds
-// its default in the other.
+// Converters compute one shape in many ways, and an attribute that one file leaves out usually
+// holds its default in the other.
 static bool is_often_harmless(const Mismatch *mismatch) {
     if (mismatch->kind == MISMATCH_SHAPE_PATH)
         return true;
