@@ -30,7 +30,7 @@ static void copy_mapped_row(Tensor *out, int64_t to, const Tensor *in, int64_t f
 // Leaves the elements that have no source as they are.
 static Status copy_mapped(OpCall *call, const AxisMaps *maps) {
     Shape rows = call->out[0].shape;
-    if (rows.rank == 0)
+    if (rows.rank < 1)
         return op_evaluate_copy(call);
     const int last = --rows.rank;
     const Strides strides = strides_dense(&call->in[0].shape);
@@ -124,7 +124,7 @@ static Status infer_roll(OpCall *call) {
 }
 
 static Status evaluate_roll(OpCall *call) {
-    const Shape *shape = &call->in[0].shape;
+    const Shape *shape = &call->out[0].shape;
     const bool one_shift = tensor_count(&call->in[1]) == 1;
     const int64_t listed = tensor_count(&call->in[2]);
     int64_t shifts[MAX_RANK] = {0};

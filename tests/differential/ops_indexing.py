@@ -67,10 +67,12 @@ def scatter(g: Case, shape: list[int], indices: Any, updates: list[int], **attri
     # Small values keep the products of repeated updates within every type.
     type_name = g.choice((*FLOATS, *INDEX_TYPES, "i8"))
     axis = attributes.pop("axis", None)
+    # OpenVINO rounds a negative integer mean the wrong way.
+    low = 0 if attributes.get("reduction") == "mean" and type_name not in FLOATS else -2
     return g.op(
-        g.tensor(shape, type_name, -3, 3),
+        g.tensor(shape, type_name, low, 3),
         g.operand(indices),
-        g.operand(g.array(updates, type_name, -2, 2)),
+        g.operand(g.array(updates, type_name, low, 2)),
         None if axis is None else g.setting(g.either_end(axis, len(shape))),
         **attributes,
     )
@@ -223,7 +225,7 @@ def strings(g: Case) -> Outputs:
     if picks:
         packed = g.layer("Gather-8", packed, picks, 0)
         begins, ends = begins[picks], ends[picks]
-    if picks or len(shape) > 1:  # OpenVINO gives garbage or crashes
+    if picks or g.dynamic or len(shape) > 1:  # OpenVINO gives garbage or crashes
         lengths = (ends - begins).astype(np.int32)
         new_ends = np.cumsum(lengths, dtype=np.int32).reshape(lengths.shape)
         texts = [characters[begin:end] for begin, end in zip(begins.flat, ends.flat, strict=True)]
