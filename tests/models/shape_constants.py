@@ -157,7 +157,7 @@ def gather_rules(layer: Layer) -> Iterator[Rule]:
     if layer.sources[0].type == "ShapeOf":
         shape = layer.sources[0].input_dims[0]
         for index, picked in zip(operand(layer, 1), elements(layer), strict=False):
-            yield [index, picked], ((i, shape[i]) for i in SMALL if -len(shape) <= i < len(shape))
+            yield [index, picked], enumerate(shape)
 
 
 def range_rules(layer: Layer) -> Iterator[Rule]:
