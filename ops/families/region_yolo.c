@@ -24,7 +24,10 @@ static void parse(AttributeReader *reader, void *memory) {
 static Status infer(OpCall *call) {
     const RegionYolo *attrs = call->attrs;
     const int64_t channels = dim_multiply(attrs->regions, attrs->coords + 1 + attrs->classes);
-    TRY(op_require_shape(call, 0, SHAPE(DYNAMIC, channels, DYNAMIC, DYNAMIC)));
+    TRY(op_require_rank(call, 0, 4, 4));
+    const int64_t given = call->in[0].shape.dims[1];
+    if (attrs->softmax || given < channels) // with a mask, channels to spare are dropped
+        TRY(op_require_shape(call, 0, SHAPE(DYNAMIC, channels, DYNAMIC, DYNAMIC)));
     Shape in = call->in[0].shape, *out = &call->out[0].shape;
     in.dims[1] = channels;
     int first = 0, last = 0;
@@ -61,17 +64,18 @@ static Status evaluate(OpCall *call) {
     const RegionYolo *attrs = call->attrs;
     const int64_t cells = shape_product(&call->in[0].shape, 2, 4);
     const int64_t size = (attrs->coords + 1 + attrs->classes) * cells;
-    const int64_t total = tensor_count(&call->in[0]);
+    const int64_t image_size = shape_product(&call->in[0].shape, 1, 4);
     double *region = OP_SCRATCH(call, double, size);
     REQUIRE_MEMORY(region, call->error);
     double *objectness = region + attrs->coords * cells, *scores = objectness + cells;
-    for (int64_t at = 0; at < total; at += size) {
+    for (int64_t i = 0; i < call->in[0].shape.dims[0] * attrs->regions; i++) {
+        const int64_t at = i / attrs->regions * image_size + i % attrs->regions * size;
         tensor_read(&call->in[0], at, size, OVR_F64, region);
         apply_sigmoid(region, min_i64(attrs->coords, 2) * cells); // the centre, not the size
         apply_sigmoid(objectness, attrs->softmax ? cells : (1 + attrs->classes) * cells);
         for (int64_t cell = 0; attrs->softmax && cell < cells; cell++)
             apply_softmax(scores + cell, attrs->classes, cells);
-        tensor_write(&call->out[0], at, size, OVR_F64, region);
+        tensor_write(&call->out[0], i * size, size, OVR_F64, region);
     }
     return OVR_OK;
 }

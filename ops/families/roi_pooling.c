@@ -1,6 +1,7 @@
 // Ops that cut each region of a feature map into bins, and pool every channel alike.
 #include "ops/regions.h"
 
+#include <float.h>
 #include <math.h>
 
 // Channels go through in groups, which share the work of placing each sample.
@@ -261,7 +262,9 @@ static Pixel pool_bin(const Pooling *attrs, const Planes *planes, const SampleGr
 }
 
 static void pool_aligned(const Pooling *attrs, const Planes *planes, const Box *box, Pixel *bins) {
-    const bool is_finite = isfinite(box->left + box->top + box->right + box->bottom + box->angle);
+    const double magnitude =
+        fabs(box->left) + fabs(box->top) + fabs(box->right) + fabs(box->bottom);
+    const bool is_finite = magnitude <= FLT_MAX && isfinite(box->angle);
     const SampleGrid grid = sample_grid(attrs, planes, box);
     for (int64_t row = 0; row < attrs->rows; row++)
         for (int64_t column = 0; column < attrs->columns; column++)

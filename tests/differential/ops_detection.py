@@ -221,6 +221,8 @@ def class_nms(g: Case) -> Outputs:
     else:
         inputs = [box_input(g, corners(g, [images, count], 10)), scores(g, images, classes, count)]
     sorting = g.choice(("none", "classid", "score"))
+    if g.name == "MatrixNms" and sorting == "classid":
+        attributes["sort_result_across_batch"] = True
     if sorting == "none":
         g.canonical = in_score_order
     return g.ops(

@@ -51,7 +51,9 @@ def failure(core: ov.Core, ovconvert: str, source: Path, data_type: str | None) 
     with tempfile.TemporaryDirectory() as scratch:
         written = Path(scratch, "model.xml")
         options = ["--data-type", data_type] if data_type else []
-        done = subprocess.run([ovconvert, source, written, *options], capture_output=True, text=True)
+        done = subprocess.run(
+            [ovconvert, source, written, *options], capture_output=True, text=True
+        )
         if done.returncode != 0:
             return done.stderr.strip()
         try:

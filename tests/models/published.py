@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from comparison import Arrays, OpenVino, Table, add_common_options, ov, relative_error
+from comparison import OpenVino, Table, add_common_options, ov, relative_error
 
 GPT2_PROMPT = (464, 3139, 286, 4881, 318)  # "The capital of France is"
 WHISPER_PROMPT = (50258, 50259, 50359, 50363)  # transcribe English, without timestamps
@@ -76,9 +76,21 @@ def run_minilm(open_ir: Opener) -> Iterator[OpenVino]:
     yield model
 
 
+def voice_spectrogram() -> np.ndarray:
+    """Of a wavering, pulsing buzz. On random features, OpenVINO's own rounding passes 1e-4."""
+    from transformers import WhisperFeatureExtractor
+
+    rate = 16000
+    time = np.arange(30 * rate) / rate
+    phase = 2 * np.pi * (140 * time + 8 * np.sin(3 * time))
+    buzz = sum(np.sin(harmonic * phase) / harmonic for harmonic in range(1, 20))
+    sound = 0.1 * buzz * np.maximum(np.sin(9 * time), 0) + 0.003 * normal(time.size)
+    return WhisperFeatureExtractor()(sound, sampling_rate=rate, return_tensors="np").input_features
+
+
 def run_whisper(open_ir: Opener) -> Iterator[OpenVino]:
     encoder = open_ir("openvino_encoder_model.xml")
-    encoded: Arrays = encoder.run([normal(1, 80, 3000) / 2])
+    encoded = encoder.run([voice_spectrogram()])
     yield encoder
     decoder = open_ir("openvino_decoder_model.xml")
     yield generate(decoder, WHISPER_PROMPT, 8, encoder_hidden_states=encoded[0])
