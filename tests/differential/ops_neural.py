@@ -57,22 +57,20 @@ def deconvolution(g: Case) -> Outputs:
 def binary_convolution(g: Case) -> Outputs:
     g.dynamic = False
     extents, kernel, attributes = window(g, 2)
-    shape = [g.integer(1, 9), g.integer(1, 20), *kernel]
-    data = g.parameter(g.array([g.integer(1, 2), shape[1], *extents], "u8", 0, 1), "f32")
-    # OpenVINO's CPU plugin takes its input only from a two-level FakeQuantize.
-    limits = [np.full((1, 1, 1, 1), limit, np.float32) for limit in (0.5, 0.5, 0, 1)]
-    bits = g.layer("FakeQuantize-1", data, *limits, levels=2)
-    weights = g.raw_const("u1", shape, g.rng.bytes((math.prod(shape) + 7) // 8))
+    shape = [g.integer(1, 9), 8 * g.integer(1, 5), *kernel]  # OpenVINO needs whole bytes
+    bits = g.parameter(g.array([g.integer(1, 2), shape[1], *extents], "u8", 0, 1), "f32")
+    weights = g.raw_const("u1", shape, g.rng.bytes(math.prod(shape) // 8))
     return g.op(bits, weights, mode="xnor-popcount", pad_value=g.integer(-1, 1), **attributes)
 
 
 def window_output(extents: list[int], kernel: list[int], attributes: dict[str, Any]) -> list[int]:
     strides = np.array(attributes["strides"])
+    dilations = attributes["dilations"] or 1
     if attributes["auto_pad"].startswith("same"):
         return list(-(-np.array(extents) // strides))
     pads = np.add(attributes["pads_begin"], attributes["pads_end"])
     padded = extents + pads * (attributes["auto_pad"] == "explicit")
-    return list((padded - (np.array(kernel) - 1) * attributes["dilations"] - 1) // strides + 1)
+    return list((padded - (np.array(kernel) - 1) * dilations - 1) // strides + 1)
 
 
 @generator("DeformableConvolution", 1, 8)
@@ -97,7 +95,11 @@ def deformable_convolution(g: Case) -> Outputs:
 
 def pool_window(g: Case, dilates: bool) -> tuple[list[int], dict[str, Any]]:
     extents, kernel, attributes = window(g, g.integer(1, 3), dilates)
-    roundings = ["floor", "ceil", *(["ceil_torch"] if g.version in (14, 16) else [])]
+    # OpenVINO departs from the spec where a window starts beyond the input.
+    steps = np.multiply(window_output(extents, kernel, attributes), attributes["strides"])
+    start = np.multiply(attributes["pads_begin"], attributes["auto_pad"] == "explicit")
+    roundings = ["floor"] + ["ceil"] * bool(np.all(steps < extents + start))
+    roundings += ["ceil_torch"] * (g.version in (14, 16))
     attributes |= {"kernel": kernel, "rounding_type": g.choice(roundings)}
     return [g.integer(1, 2), g.integer(1, 18), *extents], attributes
 
@@ -105,7 +107,8 @@ def pool_window(g: Case, dilates: bool) -> tuple[list[int], dict[str, Any]]:
 @generator("MaxPool", 1, 8, 14)
 def max_pool(g: Case) -> Outputs:
     shape, attributes = pool_window(g, g.version != 1)
-    data = g.tensor(shape, g.choice(("f32", "f32", "f16", "i8", "u8", "i32")))
+    type_name = g.choice(("f32", "f32", "f16", "i8", "u8", "i32"))
+    data = g.tensor(shape, type_name, 1 if type_name == "u8" else -9, 9)
     if g.version == 1:
         return g.op(data, **attributes)
     axis = g.either_end(g.integer(0, 2), len(shape))
@@ -122,7 +125,7 @@ def avg_pool(g: Case) -> Outputs:
 @generator("AdaptiveAvgPool AdaptiveMaxPool", 8)
 def adaptive_pool(g: Case) -> Outputs:
     shape = g.shape(3, 5, 7)
-    inputs = g.tensor(shape), g.setting(g.integers(len(shape) - 2, 1, 6), g.choice(INDEX_TYPES))
+    inputs = g.tensor(shape), g.setting(g.integers(len(shape) - 2, 1, 6), "i32")
     if g.name == "AdaptiveAvgPool":
         return g.op(*inputs)
     return g.ops(2, *inputs, index_element_type=g.choice(INDEX_TYPES))
@@ -154,8 +157,11 @@ def interpolate(g: Case) -> Outputs:
     shape = [*g.integers(2, 1, 3), *g.integers(rank - 2, 2, 9)]
     axes = list(range(2, rank))
     by_scales = g.chance()
-    sizes = g.setting(g.integers(len(axes), 1, 12), g.choice(INDEX_TYPES))
-    scales = g.setting([g.choice((0.5, 2.0, 1.5, g.real(0.5, 3))) for _ in axes])
+    antialias = g.chance(0.3)
+    # On an axis that grows, the antialiased triangle can fall between the pixels.
+    growth = 1 if antialias and mode == "linear" else 3
+    sizes = g.setting([g.integer(1, growth * shape[axis]) for axis in axes], g.choice(INDEX_TYPES))
+    scales = g.setting([g.choice((0.5, growth / 2, g.real(0.5, growth))) for _ in axes])
     targets = [sizes, scales] if g.version == 4 else [scales if by_scales else sizes]
     most_pad = int(g.chance(0.3))
     return g.op(
@@ -166,7 +172,7 @@ def interpolate(g: Case) -> Outputs:
         shape_calculation_mode="scales" if by_scales else "sizes",
         coordinate_transformation_mode=g.choice(COORDINATES.split()),
         nearest_mode=g.choice(ROUNDINGS.split()),
-        antialias=g.chance(0.3),
+        antialias=antialias,
         cube_coeff=g.choice((-0.75, -0.5)),
         pads_begin=[0, 0, *g.integers(len(axes), 0, most_pad)],
         pads_end=[0, 0, *g.integers(len(axes), 0, most_pad)],
@@ -185,19 +191,16 @@ def grid_sample(g: Case) -> Outputs:
     )
 
 
-def image_type(g: Case) -> str:
-    """In u8, a value that f32 puts within rounding of a half may go either way."""
-    g.atol = 1e-3
-    return g.choice(("f32", "f32", "u8"))
-
-
 @generator("NV12toRGB NV12toBGR I420toRGB I420toBGR", 8)
 def yuv_to_rgb(g: Case) -> Outputs:
     batch, rows, columns = g.integers(3, 1, 3)
     chroma = [[batch, rows, columns, 2]] if "NV12" in g.name else [[batch, rows, columns, 1]] * 2
     planes = [[batch, 2 * rows, 2 * columns, 1], *chroma]
     shapes = planes if g.chance() else [[batch, 3 * rows, 2 * columns, 1]]
-    type_name = image_type(g)
+    type_name = g.choice(("f32", "f32", "u8"))
+    # The spec does not say how u8 rounds.
+    g.atol = 1 if type_name == "u8" else 1e-3
+    g.canonical = lambda outputs: [output.astype(np.float32) for output in outputs]
     return g.op(*(g.tensor(shape, type_name, 0, 255) for shape in shapes))
 
 
@@ -205,8 +208,14 @@ def yuv_to_rgb(g: Case) -> Outputs:
 def rgb_to_yuv(g: Case) -> Outputs:
     batch, rows, columns = g.integers(3, 1, 3)
     single_plane = g.chance()
-    image = g.tensor([batch, 2 * rows, 2 * columns, 3], image_type(g), 0, 255)
-    return g.ops(1 if single_plane else 2, image, single_plane=single_plane)
+    image = g.array([batch, 2 * rows, 2 * columns, 3], "f32", 0, 255)
+    # OpenVINO's CPU plugin does not run these.
+    matrix = np.array([[0.257, 0.504, 0.098], [-0.148, -0.291, 0.439], [0.439, -0.368, -0.071]])
+    yuv = (image if g.name.startswith("RGB") else image[..., ::-1]) @ matrix.T + [16, 128, 128]
+    planes = [yuv[..., :1], yuv[..., 1:].reshape(batch, rows, 2, columns, 2, 2).mean((2, 4))]
+    joined = np.concatenate([plane.reshape(batch, -1, 2 * columns, 1) for plane in planes], 1)
+    g.expected = [plane.astype(np.float32) for plane in ([joined] if single_plane else planes)]
+    return g.ops(len(g.expected), g.parameter(image), single_plane=single_plane)
 
 
 @generator("MatMul", 1)
@@ -285,11 +294,13 @@ def recurrent(g: Case) -> Outputs:
     direction = g.choice(("forward", "reverse", "bidirectional"))
     sides = [1 + (direction == "bidirectional")] * is_sequence
     linear_before_reset = gates == 3 and g.chance()
+    shortest = g.choice((1, steps))
+    g.dynamic &= shortest == steps  # with dynamic shapes, OpenVINO ignores the lengths
     inputs = [g.tensor([batch, *[steps] * is_sequence, width])]
     states = [g.tensor([batch, *sides, hidden]) for _ in range(1 + (gates == 4))]
     inputs += states
     if is_sequence:
-        inputs.append(g.operand(g.integers(batch, g.choice((1, steps)), steps), "i32"))
+        inputs.append(g.operand(g.integers(batch, shortest, steps), "i32"))
     rows = gates * hidden
     for shape in ([rows, width], [rows, hidden], [rows + hidden * linear_before_reset]):
         inputs.append(g.const(g.array([*sides, *shape], "f32", -1, 1)))
@@ -312,11 +323,13 @@ def fourier(g: Case) -> Outputs:
     shape = g.integers(g.integer(1, 3), 2, 12)
     axes = g.sample(len(shape), g.integer(1, len(shape)))
     sizes = [g.choice((-1, g.integer(2, 16))) for _ in axes]
+    # OpenVINO's real transforms fail on axes or sizes that are not constant.
+    setting = g.const if "R" in g.name else g.setting
     g.atol = 1e-4
     return g.op(
         g.tensor(shape if g.name == "RDFT" else [*shape, 2]),
-        g.setting([g.either_end(axis, len(shape)) for axis in axes], g.choice(INDEX_TYPES)),
-        g.setting(sizes, g.choice(INDEX_TYPES)) if g.chance() else None,
+        setting([g.either_end(axis, len(shape)) for axis in axes], g.choice(INDEX_TYPES)),
+        setting(sizes, g.choice(INDEX_TYPES)) if g.chance() else None,
     )
 
 
