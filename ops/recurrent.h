@@ -5,7 +5,8 @@
 //     x [N,T,I]   h, c [N,D,H]   lengths [N]   w [D,G*H,I]   r [D,G*H,H]   bias [D,G*H]
 //     outputs: y [N,D,T,H], zero past each length; the last h; for LSTM, the last c
 //
-// A cell has no T and D axes, no lengths and no y. With f, g and h the three activations:
+// A sequence of length 0 gives zeros in every output. A cell has no T and D axes, no lengths and
+// no y. With f, g and h the three activations:
 //
 //     RNN   h' = f(x w + h r + bias)
 //     GRU   h' = (1 - z) * g(candidate) + z * h, where z and the reset gate go through f

@@ -89,7 +89,7 @@ static void store_sample(OpCall *call, int64_t plane, const Taps *rows, const Ta
             sum += rows->weights[y] * columns->weights[x] * tensor_get_float(data, pixel);
         }
     }
-    tensor_set_float(&call->out[0], output, sum);
+    tensor_set_float(&call->out[0], output, type_is_float(data->type) ? sum : nearbyint(sum));
 }
 
 static Status evaluate_grid_sample(OpCall *call) {

@@ -90,11 +90,11 @@ static void apply_filter(const ResizeFilter *filter, const Tensor *from, Tensor 
     }
 }
 
-static void round_to_integers(Tensor *tensor, ElementType type) {
+static void round_to_integers(Tensor *tensor, ElementType type, double (*rounded)(double)) {
     double *values = tensor->data;
     const double lowest = type_lowest(type), highest = type_highest(type);
     for (int64_t i = 0, count = tensor_count(tensor); i < count; i++)
-        values[i] = fmin(fmax(round(values[i]), lowest), highest);
+        values[i] = fmin(fmax(rounded(values[i]), lowest), highest);
 }
 
 static Status evaluate_interpolate(OpCall *call) {
@@ -115,9 +115,9 @@ static Status evaluate_interpolate(OpCall *call) {
         TRY(shape_check(&current.shape, call->error));
         TRY(tensor_allocate(&current, call->scratch, call->error));
         apply_filter(filter, &previous, &current);
-        // Pillow rounds after each axis.
+        // Pillow rounds after each axis, and takes halves up.
         if (!type_is_float(type) && !picks_integers && (i == 0 || resize_is_pillow(mode)))
-            round_to_integers(&current, type);
+            round_to_integers(&current, type, resize_is_pillow(mode) ? round : nearbyint);
     }
     tensor_copy(&call->out[0], 0, &current, 0, tensor_count(&current));
     return OVR_OK;

@@ -249,13 +249,15 @@ static Status evaluate_recurrent(OpCall *call) {
     const RecurrentAttrs *attrs = call->attrs;
     Run run;
     TRY(start_run(call, &run));
-    if (attrs->is_sequence)
-        tensor_clear(&call->out[0]);
+    for (int i = 0; i < call->out_count; i++)
+        tensor_clear(&call->out[i]);
     for (int64_t item = 0; item < run.x.shape.dims[0]; item++) {
         const int64_t length =
             attrs->is_sequence ? tensor_get_int(&call->in[attrs->inputs.lengths], item) : 1;
         REQUIRE(length >= 0 && length <= run.steps, call->error,
                 "the sequence length %" PRId64 " is not between 0 and %" PRId64, length, run.steps);
+        if (length == 0)
+            continue;
         for (run.direction = 0; run.direction < recurrent_directions(attrs); run.direction++)
             run_sequence(call, &run, item, length);
     }

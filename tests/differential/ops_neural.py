@@ -57,6 +57,7 @@ def deconvolution(g: Case) -> Outputs:
 def binary_convolution(g: Case) -> Outputs:
     g.dynamic = False
     extents, kernel, attributes = window(g, 2)
+    attributes["dilations"] = [1, 1]  # OpenVINO drops some dilated taps
     shape = [g.integer(1, 9), 8 * g.integer(1, 5), *kernel]  # OpenVINO needs whole bytes
     bits = g.parameter(g.array([g.integer(1, 2), shape[1], *extents], "u8", 0, 1), "f32")
     weights = g.raw_const("u1", shape, g.rng.bytes(math.prod(shape) // 8))
@@ -119,16 +120,18 @@ def max_pool(g: Case) -> Outputs:
 @generator("AvgPool", 1, 14, 16)
 def avg_pool(g: Case) -> Outputs:
     shape, attributes = pool_window(g, g.version == 16)
-    return g.op(g.tensor(shape), **attributes, **{"exclude-pad": g.chance()})
+    # Where it counts the padding, OpenVINO also counts what lies beyond it.
+    attributes["exclude-pad"] = attributes["rounding_type"] != "floor" or g.chance()
+    return g.op(g.tensor(shape), **attributes)
 
 
 @generator("AdaptiveAvgPool AdaptiveMaxPool", 8)
 def adaptive_pool(g: Case) -> Outputs:
     shape = g.shape(3, 5, 7)
-    inputs = g.tensor(shape), g.setting(g.integers(len(shape) - 2, 1, 6), "i32")
+    inputs = g.tensor(shape), g.setting(g.integers(len(shape) - 2, 1, 6), g.choice(INDEX_TYPES))
     if g.name == "AdaptiveAvgPool":
         return g.op(*inputs)
-    return g.ops(2, *inputs, index_element_type=g.choice(INDEX_TYPES))
+    return g.ops(2, *inputs, index_element_type=g.choice(("i32", "i32", "i64")))
 
 
 @generator("Interpolate", 1)
@@ -294,7 +297,7 @@ def recurrent(g: Case) -> Outputs:
     direction = g.choice(("forward", "reverse", "bidirectional"))
     sides = [1 + (direction == "bidirectional")] * is_sequence
     linear_before_reset = gates == 3 and g.chance()
-    shortest = g.choice((1, steps))
+    shortest = g.choice((0, steps))
     g.dynamic &= shortest == steps  # with dynamic shapes, OpenVINO ignores the lengths
     inputs = [g.tensor([batch, *[steps] * is_sequence, width])]
     states = [g.tensor([batch, *sides, hidden]) for _ in range(1 + (gates == 4))]
@@ -317,19 +320,31 @@ def recurrent(g: Case) -> Outputs:
     )
 
 
+def real_fourier(name: str, data: np.ndarray, axes: list[int], sizes: list[int]) -> np.ndarray:
+    defaults = [data.shape[axis] for axis in axes]
+    if name == "IRDFT":
+        defaults[-1] = 2 * (defaults[-1] - 1)
+    lengths = [default if size < 0 else size for size, default in zip(sizes, defaults, strict=True)]
+    if name == "IRDFT":
+        return np.fft.irfftn(data[..., 0] + 1j * data[..., 1], lengths, axes)
+    spectrum = np.fft.rfftn(data, lengths, axes)
+    return np.stack([spectrum.real, spectrum.imag], -1)
+
+
 @generator("DFT IDFT", 7)
 @generator("RDFT IRDFT", 9)
 def fourier(g: Case) -> Outputs:
     shape = g.integers(g.integer(1, 3), 2, 12)
     axes = g.sample(len(shape), g.integer(1, len(shape)))
-    sizes = [g.choice((-1, g.integer(2, 16))) for _ in axes]
-    # OpenVINO's real transforms fail on axes or sizes that are not constant.
-    setting = g.const if "R" in g.name else g.setting
+    data = g.array(shape if g.name == "RDFT" else [*shape, 2])
+    sizes = [g.choice((-1, g.integer(2, 16))) for _ in axes] if g.chance() else None
+    if sizes and g.name in ("RDFT", "IRDFT"):  # with sizes, OpenVINO often crashes or gives garbage
+        g.expected = [real_fourier(g.name, data.astype(float), axes, sizes).astype(np.float32)]
     g.atol = 1e-4
     return g.op(
-        g.tensor(shape if g.name == "RDFT" else [*shape, 2]),
-        setting([g.either_end(axis, len(shape)) for axis in axes], g.choice(INDEX_TYPES)),
-        setting(sizes, g.choice(INDEX_TYPES)) if g.chance() else None,
+        g.parameter(data),
+        g.setting([g.either_end(axis, len(shape)) for axis in axes], g.choice(INDEX_TYPES)),
+        g.setting(sizes, g.choice(INDEX_TYPES)) if sizes else None,
     )
 
 
