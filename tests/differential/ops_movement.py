@@ -35,6 +35,16 @@ def shape_of(g: Case) -> Outputs:
     return g.op(data(g, maybe_empty(g, g.shape(0, 6))), output_type=output_type)
 
 
+@generator("Constant", 1)
+def constant(g: Case) -> Outputs:
+    """The less common spelling of Const, at an unaligned offset."""
+    type_name = g.choice(NUMBERS)
+    array = g.array(g.shape(), type_name)
+    g.weights += b"\0" + array.tobytes()
+    g.expected = [array]  # OpenVINO does not load the elements under this spelling
+    return g.op(element_type=type_name, shape=array.shape, offset=1, size=array.nbytes)
+
+
 @generator("Identity", 16)
 def identity(g: Case) -> Outputs:
     return g.op(data(g, g.shape(0)))
