@@ -1,5 +1,5 @@
 // Convolution, its transpose and its binary form.
-#include "ops/patches.h"
+#include "ops/conv_patches.h"
 #include "ops/support.h"
 
 static void parse_convolution(AttributeReader *reader, void *attrs) {

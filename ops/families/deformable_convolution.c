@@ -1,5 +1,5 @@
 // A 2-D convolution whose taps move by offsets that are given for every output position.
-#include "ops/patches.h"
+#include "ops/conv_patches.h"
 #include "ops/support.h"
 
 #include <math.h>

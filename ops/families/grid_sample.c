@@ -58,7 +58,7 @@ static Taps find_taps(const GridSampleAttrs *attrs, double coordinate, int64_t e
                                     : ((coordinate + 1) * (double)extent - 1) / 2;
     x = x > farthest ? farthest : x < -farthest ? -farthest : x;
     if (attrs->mode == NEAREST) // a grid in f32 can hit a tie no more closely than this
-        x = nearbyint((float)x);
+        x = nearbyintf((float)x);
     const int64_t first = saturating_truncate(floor(x)) - (attrs->mode == BICUBIC);
     Taps taps = {0};
     for (int64_t i = first; i < first + COUNTS[attrs->mode]; i++) {

@@ -1,4 +1,4 @@
-#include "ops/patches.h"
+#include "ops/conv_patches.h"
 
 static Status patches_init(const OpCall *call, const Window *window, int64_t channels,
                            Patches *patches) {
