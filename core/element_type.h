@@ -20,6 +20,10 @@ static inline bool type_is_float(ElementType type) {
     return type >= OVR_F64 && type <= OVR_NF4;
 }
 
+static inline bool type_is_narrow_float(ElementType type) {
+    return type > OVR_F32 && type_is_float(type);
+}
+
 static inline bool type_is_half(ElementType type) {
     return type == OVR_F16 || type == OVR_BF16;
 }

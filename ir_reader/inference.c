@@ -23,7 +23,7 @@ static bool may_round_to_narrow_float(const Node *node) {
     const char *name = spelling_find(&node->spelling, "destination_type");
     ElementType type;
     if (node_is(node, "Convert"))
-        return name && type_from_name(name, &type) && type_is_float(type) && type_bits(type) < 32;
+        return name && type_from_name(name, &type) && type_is_narrow_float(type);
     return node_is(node, "ConvertLike");
 }
 

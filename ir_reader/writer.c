@@ -5,7 +5,6 @@
 #include "ir_reader/names.h"
 #include "ir_reader/weights_writer.h"
 #include "ops/call.h"
-#include "ops/shape_paths.h"
 
 #include <errno.h>
 #include <string.h>
@@ -39,8 +38,7 @@ static void begin_info_entry(XmlWriter *xml, const char *name) {
 }
 
 static void write_hints(XmlWriter *xml, const Node *node) {
-    // The reader works that one out for itself on a shape path.
-    unsigned hints = node->hints & ~(node_is_on_shape_path(node) ? HINT_NO_ROUNDING : 0U);
+    unsigned hints = node->hints;
     if (!hints)
         return;
     xml_begin(xml, "rt_info");

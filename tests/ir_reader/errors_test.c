@@ -1,12 +1,10 @@
 // Bad files get a message that names the cause.
 #include "ir_reader/reader.h"
 #include "tests/support/ir_text.h"
+#include "tests/support/programs.h"
 #include "tests/support/testing.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // clang-format off
 #define X PARAMETER(0, "x", "f32", "2")
@@ -87,10 +85,11 @@ static void each_fault_is_named(void **state) {
 
 static void nesting_is_limited(void **state) {
     (void)state;
-    char xml[4096] = "<net version='11'>";
-    for (char *end = xml + strlen(xml); end < xml + 4000;)
+    char xml[4096];
+    char *end = stpcpy(xml, "<net version='11'>");
+    while (end < xml + 4000)
         end = stpcpy(end, "<body>");
-    strcat(xml, "</net>");
+    stpcpy(end, "</net>");
     Model *model;
     Error error;
     CHECK_ERROR(ir_read_memory(xml, strlen(xml), NULL, 0, &model, &error), "nested more than");
@@ -116,32 +115,24 @@ static void damage_anywhere_is_survived(void **state) {
     CHECK(refused > 0);
 }
 
-static void put_file(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
-
 static void file_mistakes_are_named(void **state) {
     (void)state;
-    char folder[] = "/tmp/ovrun-reader-XXXXXX";
-    CHECK(mkdtemp(folder) && chdir(folder) == 0);
     Model *model;
     Error error;
     CHECK_ERROR(ir_read_file("m.xml", NULL, &model, &error), "cannot open m.xml");
     CHECK_ERROR(ir_read_file(".", NULL, &model, &error), "a folder");
-    put_file("m.xml", LONE(X));
+    save_text("m.xml", LONE(X));
     CHECK_OK(ir_read_file("m.xml", NULL, &model, &error));
     model_release(model);
     CHECK_ERROR(ir_read_file("m.xml", "other.bin", &model, &error), "cannot open other.bin");
-    put_file("m.xml", LONE(CONSTANT(0, "u8", "4", 0, 4)));
+    save_text("m.xml", LONE(CONSTANT(0, "u8", "4", 0, 4)));
     CHECK_ERROR(ir_read_file("m.xml", NULL, &model, &error),
                 "m.xml: line 2, layer \"k0\" (Const): it needs the weights: cannot open m.bin");
-    put_file("m.bin", LFS_POINTER);
+    save_text("m.bin", LFS_POINTER);
     CHECK_ERROR(ir_read_file("m.xml", NULL, &model, &error), "m.bin is a Git LFS pointer");
-    put_file("m.bin", "abc");
+    save_text("m.bin", "abc");
     CHECK_ERROR(ir_read_file("m.xml", NULL, &model, &error), "m.bin has only 3");
     CHECK_ERROR(ir_read_file("m.bin", NULL, &model, &error), "give the .xml");
-    CHECK(unlink("m.xml") == 0 && unlink("m.bin") == 0 && rmdir(folder) == 0);
 }
 
 int main(void) {
@@ -149,7 +140,7 @@ int main(void) {
         cmocka_unit_test(each_fault_is_named),
         cmocka_unit_test(nesting_is_limited),
         cmocka_unit_test(damage_anywhere_is_survived),
-        cmocka_unit_test(file_mistakes_are_named),
+        SCRATCH_TEST(file_mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

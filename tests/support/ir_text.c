@@ -15,18 +15,15 @@ Model *model_from_xml(const char *xml, const void *weights, size_t weights_size)
     return model;
 }
 
-static void write_and_close(const Model *model, FILE *xml, FILE *bin) {
-    Error error;
-    CHECK(xml && bin);
-    CHECK_OK(ir_write(model, xml, bin, &error));
-    CHECK(fclose(xml) == 0 && fclose(bin) == 0);
-}
-
 Model *model_rewritten(Model *model, const char **xml) {
     char *text, *weights;
     size_t text_size, weights_size;
-    write_and_close(model, open_memstream(&text, &text_size),
-                    open_memstream(&weights, &weights_size));
+    FILE *xml_stream = open_memstream(&text, &text_size);
+    FILE *bin_stream = open_memstream(&weights, &weights_size);
+    Error error;
+    CHECK(xml_stream && bin_stream);
+    CHECK_OK(ir_write(model, xml_stream, bin_stream, &error));
+    CHECK(fclose(xml_stream) == 0 && fclose(bin_stream) == 0);
     const void *kept = arena_copy(&model->arena, weights, (int64_t)weights_size, 1);
     Model *copy = model_from_xml(text, kept, weights_size);
     if (xml)
@@ -34,10 +31,6 @@ Model *model_rewritten(Model *model, const char **xml) {
     free(text);
     free(weights);
     return copy;
-}
-
-void model_save(const Model *model, const char *xml_path, const char *bin_path) {
-    write_and_close(model, fopen(xml_path, "w"), fopen(bin_path, "wb"));
 }
 
 void check_first_output(const Model *model, const char *input, const char *expected) {

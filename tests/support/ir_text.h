@@ -34,6 +34,5 @@ Model *model_from_xml(const char *xml, const void *weights, size_t weights_size)
 // Writes the model and reads it back. The new weights, and the XML if it is wanted, live as long as
 // the old model.
 Model *model_rewritten(Model *model, const char **xml);
-void model_save(const Model *model, const char *xml_path, const char *bin_path);
 // Runs on the reference device. Tensors are written as for tensor_from_text, and must be equal.
 void check_first_output(const Model *model, const char *input, const char *expected);

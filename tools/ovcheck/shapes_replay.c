@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-static bool is_narrow_float(ElementType type) {
-    return type_is_float(type) && type_bits(type) < 32;
-}
-
 static Status append_step(const ShapeStep *draft, Arena *arena, ShapeReplay *replay, Error *error) {
     ShapeStep *step = arena_copy(arena, draft, 1, sizeof *draft);
     replay->steps = arena_grow(arena, replay->steps, replay->count, sizeof step);
@@ -17,7 +13,7 @@ static Status append_step(const ShapeStep *draft, Arena *arena, ShapeReplay *rep
     replay->steps[replay->count++] = step;
     replay->shape_count += step->takes_shape;
     for (int i = 0; step->computes && i < step->node->output_count; i++)
-        replay->declares_narrow |= is_narrow_float(step->node->outputs[i].type);
+        replay->declares_narrow |= type_is_narrow_float(step->node->outputs[i].type);
     return OVR_OK;
 }
 
@@ -108,7 +104,7 @@ static Status compute_step(ShapeStep *step, OpCall *call, const Arithmetic *roun
         return status == OVR_NO_MEMORY ? status : OVR_OK;
     for (int i = 0; rounding && i < node->output_count; i++) {
         const ElementType declared = node->outputs[i].type;
-        if (is_narrow_float(declared))
+        if (type_is_narrow_float(declared))
             round_elements(&call->out[i], declared, &step->latest);
         else if (declared == OVR_F32 && (*rounding == ALL_F16 ||
                                          (*rounding == F16_CONSTANTS && node_is(node, "Constant"))))
