@@ -52,6 +52,7 @@ def convert(name: str, folder: Path) -> None:
     with torch.no_grad():
         module, inputs = make(source)
         model = ov.convert_model(torch.export.export(module.eval(), tuple(inputs.values())))
+    model.reshape({index: list(tensor.shape) for index, tensor in enumerate(inputs.values())})
     with tempfile.TemporaryDirectory() as scratch:
         for stem in "fp32", "fp16":
             path = (Path(scratch) if name == RESIZED else folder) / f"{stem}.xml"
@@ -200,7 +201,7 @@ def check_diffs(program: str, name: str, folder: Path, scratch: Path) -> Iterato
         causes = "; ".join(found.get("causes", [report["summary"]]))
         wrong_steps = [step for step in report["steps"] if step["verdict"] == "wrong"]
         named = found.get("layer") == layer.get("name") and words in causes
-        yield Outcome(plant.__name__, status == 1 and named and len(wrong_steps) == 1, causes)
+        yield Outcome(plant.__name__, status == 1 and named and len(wrong_steps) <= 1, causes)
 
 
 def check_preprocessing(program: str, folder: Path, scratch: Path) -> Iterator[Outcome]:

@@ -161,6 +161,15 @@ static void a_ranking_that_rounding_reorders_is_no_fault(void **state) {
     expect(1, "diff a.xml b.xml", "attribute mode");
 }
 
+static void a_mask_hides_no_fault(void **state) {
+    (void)state;
+    static const char GRAPH[] = "x = Parameter f32[4]; m = Const f32[4] 0 0 %g -3e38;"
+                                "masked = Add(x, m); y = Softmax-8(masked) axis=0; Result(y)";
+    save_model("a", model_from_text(GRAPH, 0.0));
+    save_model("b", model_from_text(GRAPH, 0.001));
+    expect(1, "diff a.xml b.xml", "part at layer \"masked\"");
+}
+
 static void the_cut_reproduces_the_fault(void **state) {
     (void)state;
     save_network("a", (Network){0});
@@ -246,6 +255,7 @@ int main(void) {
         SCRATCH_TEST(an_f16_shape_path_is_named),
         SCRATCH_TEST(what_f16_cannot_hold_is_flagged),
         SCRATCH_TEST(a_ranking_that_rounding_reorders_is_no_fault),
+        SCRATCH_TEST(a_mask_hides_no_fault),
         SCRATCH_TEST(the_cut_reproduces_the_fault),
         SCRATCH_TEST(reports_keep_names_as_text),
         SCRATCH_TEST(own_error_leaves_out_what_came_before),

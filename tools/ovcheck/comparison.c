@@ -30,8 +30,15 @@ bool elements_equal(const Tensor *a, const Tensor *b, int64_t index) {
 }
 
 typedef struct {
-    double error, actual, expected, product;
+    double error, actual, expected, product, unmasked_error, unmasked_expected;
 } SquareSums;
+
+static const double MASKED = -5000; // models mask with -10000 or less
+
+static double ratio_of_norms(double error_squares, double expected_squares) {
+    const double ratio = error_squares == 0 ? 0 : sqrt(error_squares / expected_squares);
+    return isnan(ratio) ? INFINITY : ratio;
+}
 
 static inline void note_error(Comparison *result, int64_t position, double error, double expected) {
     result->unequal++;
@@ -45,7 +52,7 @@ static inline void note_error(Comparison *result, int64_t position, double error
 
 static void add_run(Comparison *result, SquareSums *sums, const Runs *runs) {
     const bool exact = !type_is_float(runs->first->type) && !type_is_float(runs->second->type);
-    SquareSums run = {0};
+    SquareSums run = *sums;
     for (int64_t i = 0; i < runs->count; i++) {
         const double actual = runs->a[i], expected = runs->b[i];
         const int64_t position = runs->start + i;
@@ -67,9 +74,12 @@ static void add_run(Comparison *result, SquareSums *sums, const Runs *runs) {
         run.actual += actual * actual;
         run.expected += expected * expected;
         run.product += actual * expected;
+        if (expected > MASKED) {
+            run.unmasked_error += error * error;
+            run.unmasked_expected += expected * expected;
+        }
     }
-    *sums = (SquareSums){sums->error + run.error, sums->actual + run.actual,
-                         sums->expected + run.expected, sums->product + run.product};
+    *sums = run;
 }
 
 static void compare_strings(Comparison *result, const Tensor *actual, const Tensor *expected) {
@@ -95,9 +105,8 @@ Comparison compare_tensors(const Tensor *actual, const Tensor *expected) {
     for (Runs runs = {actual, expected}; runs_next(&runs);)
         add_run(&result, &sums, &runs);
     const double norms = sqrt(sums.actual) * sqrt(sums.expected);
-    result.relative_l2 = sums.error == 0 ? 0 : sqrt(sums.error / sums.expected);
-    if (isnan(result.relative_l2))
-        result.relative_l2 = INFINITY;
+    result.relative_l2 = ratio_of_norms(sums.error, sums.expected);
+    result.unmasked_l2 = ratio_of_norms(sums.unmasked_error, sums.unmasked_expected);
     result.cosine = result.unequal == 0 ? 1 : norms > 0 ? sums.product / norms : 0;
     return result;
 }

@@ -11,6 +11,8 @@ typedef struct Comparison {
     double max_absolute;
     double max_relative; // over the elements that are not expected to be zero
     double relative_l2;
+    // The same without the huge negative values of an attention mask, which would hide the rest.
+    double unmasked_l2;
     double cosine;
     int64_t worst; // where the absolute error is largest, or -1 if all are equal
     int64_t actual_nans, expected_nans;

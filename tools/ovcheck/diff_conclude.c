@@ -154,8 +154,10 @@ static Status add_preprocessing(Finding *finding, const Replay *replay, Error *e
 }
 
 static Status add_symptoms(Finding *finding, const Replay *replay, Error *error) {
+    static const double GROSS = 0.05; // as when a mean or scale is folded into one side's weights
     const Diff *diff = replay->diff;
     const Pair *pair = replay->pair;
+    const int *mismatches = replay->match.counts;
     Tensor expected;
     if (isnan(pair->own))
         return OVR_OK;
@@ -173,9 +175,10 @@ static Status add_symptoms(Finding *finding, const Replay *replay, Error *error)
     TRY(describe_extent(&replay->actual, &expected, &extent, error));
     if (*relation.text)
         line_append(new_cause(finding), "B's result is A's, %s", relation.text);
-    else if (*extent.text && !replay->match.counts[MISMATCH_CONSTANT])
+    else if (*extent.text && !mismatches[MISMATCH_CONSTANT])
         line_append(new_cause(finding), "the results differ %s", extent.text);
-    else if (replay->match.counts[MISMATCH_STRUCTURE] + replay->match.counts[MISMATCH_CONSTANT])
+    else if (mismatches[MISMATCH_STRUCTURE] ||
+             (mismatches[MISMATCH_CONSTANT] && pair->unexplained > GROSS))
         TRY(add_preprocessing(finding, replay, error));
     return OVR_OK;
 }

@@ -78,7 +78,10 @@ static bool is_rounding(const Place *place, const Tensor *a, const Tensor *b, in
         return is_narrow_rounding(a, b, b_type, lost);
     if (type_is_narrow_float(a_type))
         return is_narrow_rounding(b, a, a_type, lost);
-    return compare_tensors(b, a).max_absolute <= 0x1p-20 * measure_magnitude(a).peak;
+    // Folding in another order costs a few units of f32, of the largest term that went into a sum.
+    const Comparison comparison = compare_tensors(b, a);
+    return comparison.max_absolute <= 0x1p-20 * measure_magnitude(a).peak &&
+           comparison.unmasked_l2 <= 0x1p-20;
 }
 
 // As [1,1,8] and [8] do.

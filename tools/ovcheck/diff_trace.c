@@ -16,7 +16,7 @@ typedef struct {
 
 double pair_error(const Pair *pair, const Comparison *comparison) {
     if (is_quantity(pair->b->type) || comparison->unequal == 0)
-        return comparison->relative_l2;
+        return fmax(comparison->relative_l2, comparison->unmasked_l2);
     return (double)comparison->unequal / (double)comparison->count;
 }
 

@@ -13,6 +13,7 @@
 enum { MOST_TRANSPOSES = 120, MOST_SLICES = 4096, MOST_LISTED = 8, FINGERPRINT_SIZE = 4 };
 // Fewer values than this could fit a guess by chance.
 enum { FEWEST_TO_FIT = 4 };
+enum { MOST_TO_SEARCH = 1 << 23 }; // the search holds three copies in f64
 
 static const double LARGEST_REMAINDER = 5e-3; // room for f16 on either side
 static const double LEAST_IMPROVEMENT = 30;
@@ -185,6 +186,14 @@ static bool try_reordering(Search *search, int axis, Fingerprint *prints, int64_
 
 // ---- Functions of each value ----
 
+static bool try_f16(Search *search) {
+    for (int64_t i = 0; i < search->count; i++)
+        if (values(&search->actual)[i] != round_to_type(OVR_F16, values(&search->expected)[i]))
+            return false;
+    line_append(search->words, "rounded to f16");
+    return true;
+}
+
 static bool line_holds(Search *search, double scale, double offset) {
     for (int64_t i = 0; i < search->count; i++)
         values(&search->guess)[i] = values(&search->expected)[i] * scale + offset;
@@ -257,7 +266,7 @@ static Status search_relations(const Tensor *actual, const Tensor *expected, Lin
     if (try_reshape(&search) || try_transposes(&search) || !before.same_shape)
         return OVR_OK;
     if (search.count >= FEWEST_TO_FIT &&
-        (try_lines(&search) ||
+        (try_f16(&search) || try_lines(&search) ||
          try_activations(&search, &search.actual, &search.expected, "missing") ||
          try_activations(&search, &search.expected, &search.actual, "passed through")))
         return OVR_OK;
@@ -277,7 +286,7 @@ static bool are_numbers_of_one_size(const Tensor *a, const Tensor *b) {
 }
 
 Status describe_relation(const Tensor *actual, const Tensor *expected, Line *words, Error *error) {
-    if (!are_numbers_of_one_size(actual, expected))
+    if (!are_numbers_of_one_size(actual, expected) || tensor_count(actual) > MOST_TO_SEARCH)
         return OVR_OK;
     Arena arena = {0};
     const Status status = search_relations(actual, expected, words, &arena, error);

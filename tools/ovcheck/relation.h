@@ -6,7 +6,7 @@
 
 // Adds words that follow "it is", such as "transposed by the order [0,2,3,1]", and leaves `words`
 // alone if it finds nothing. Knows reshapes, transposes, reorderings along one axis, a scale, an
-// offset, and a softmax or sigmoid on either side.
+// offset, rounding to f16, and a softmax or sigmoid on either side.
 Status describe_relation(const Tensor *actual, const Tensor *expected, Line *words, Error *error);
 
 // Says where the error is if it keeps to a few slices: "only at index 3 and 7 of axis 1".
