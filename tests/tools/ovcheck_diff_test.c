@@ -1,3 +1,4 @@
+#include "tests/support/ir_text.h"
 #include "tests/tools/ovcheck_support.h"
 
 #include <math.h>
@@ -170,6 +171,26 @@ static void a_mask_hides_no_fault(void **state) {
     expect(1, "diff a.xml b.xml", "part at layer \"masked\"");
 }
 
+// clang-format off
+#define SCAN(op, direction) NET(11,                                                                \
+    PARAMETER(0, "x", "f32", "3")                                                                  \
+    LAYER(1, "scan", "TensorIterator", "opset1", ONE_INPUT ONE_OUTPUT "<port_map>"                 \
+          "<input external_port_id='0' internal_layer_id='0' axis='0' " direction "/>"             \
+          "<output external_port_id='9' internal_layer_id='2' axis='0'/></port_map><body><layers>" \
+          PARAMETER(0, "item", "f32", "1") LAYER(1, "inner", op, "opset1", ONE_INPUT ONE_OUTPUT)   \
+          RESULT(2) "</layers><edges>" EDGE(0, 1, 0) EDGE(1, 2, 0) "</edges></body>")              \
+    RESULT(2), EDGE(0, 1, 0) EDGE(1, 2, 0), "")
+// clang-format on
+
+static void faults_in_a_body_are_named(void **state) {
+    (void)state;
+    save_text("a.xml", SCAN("Exp", ""));
+    save_text("b.xml", SCAN("Tanh", ""));
+    expect(1, "diff a.xml b.xml", "part at layer \"inner\" (Tanh)");
+    save_text("b.xml", SCAN("Exp", "start='-1' end='0' stride='-1'"));
+    expect(1, "diff a.xml b.xml", "the port map or the back edges of \"scan\"|reversed");
+}
+
 static void the_cut_reproduces_the_fault(void **state) {
     (void)state;
     save_network("a", (Network){0});
@@ -256,6 +277,7 @@ int main(void) {
         SCRATCH_TEST(what_f16_cannot_hold_is_flagged),
         SCRATCH_TEST(a_ranking_that_rounding_reorders_is_no_fault),
         SCRATCH_TEST(a_mask_hides_no_fault),
+        SCRATCH_TEST(faults_in_a_body_are_named),
         SCRATCH_TEST(the_cut_reproduces_the_fault),
         SCRATCH_TEST(reports_keep_names_as_text),
         SCRATCH_TEST(own_error_leaves_out_what_came_before),

@@ -93,6 +93,10 @@ static Status describe_mismatch(const Mismatch *mismatch, Line *line, Error *err
         line_append(line, "B has %s where A has %s", layer_text(b).text, layer_text(a).text);
         return OVR_OK;
     }
+    if (mismatch->kind == MISMATCH_WIRING) {
+        line_append(line, "the port map or the back edges of %s differ", layer_text(b).text);
+        return OVR_OK;
+    }
     if (mismatch->kind == MISMATCH_ATTRIBUTE) {
         line_append(line, "attribute %.80s of %s is ", mismatch->attribute, layer_text(b).text);
         append_setting(line, mismatch->b, mismatch->attribute);

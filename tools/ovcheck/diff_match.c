@@ -209,6 +209,24 @@ static Status match_bodies(const Walk *outer, const Graph *a, const Graph *b) {
     return drain(&walk);
 }
 
+static bool same_port_maps(const PortMap *a, const PortMap *b, int count) {
+    for (int i = 0; i < count; i++)
+        if (a[i].outer != b[i].outer || a[i].inner != b[i].inner || a[i].sliced != b[i].sliced ||
+            a[i].axis != b[i].axis || a[i].start != b[i].start || a[i].end != b[i].end ||
+            a[i].stride != b[i].stride || a[i].part_size != b[i].part_size)
+            return false;
+    return true;
+}
+
+static bool wired_alike(const Body *a, const Body *b) {
+    return a->input_count == b->input_count && a->output_count == b->output_count &&
+           a->back_edge_count == b->back_edge_count &&
+           same_port_maps(a->inputs, b->inputs, a->input_count) &&
+           same_port_maps(a->outputs, b->outputs, a->output_count) &&
+           (a->back_edge_count == 0 ||
+            memcmp(a->back_edges, b->back_edges, a->back_edge_count * sizeof(BackEdge)) == 0);
+}
+
 static Status match_layers(Walk *walk, Place place) {
     const Node *a = place.a->producer, *b = place.b->producer;
     if (value_is_constant(place.a) && value_is_constant(place.b))
@@ -221,8 +239,11 @@ static Status match_layers(Walk *walk, Place place) {
         return OVR_OK;
     walk->visited[a->id] = true;
     TRY(match_attributes(walk, &place));
-    for (int i = 0; i < min_i64(a->body_count, b->body_count); i++)
+    for (int i = 0; i < min_i64(a->body_count, b->body_count); i++) {
+        if (!wired_alike(&a->bodies[i], &b->bodies[i]))
+            TRY(note(walk, &place, (Mismatch){MISMATCH_WIRING}));
         TRY(match_bodies(walk, a->bodies[i].graph, b->bodies[i].graph));
+    }
     return push_inputs(walk, &place);
 }
 

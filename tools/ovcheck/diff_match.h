@@ -6,6 +6,7 @@
 typedef enum {
     MISMATCH_CONSTANT,
     MISMATCH_ATTRIBUTE,
+    MISMATCH_WIRING, // of a body
     MISMATCH_STRUCTURE,  // another op, or an input from elsewhere
     MISMATCH_SHAPE_PATH, // the same, where only a shape is computed
     MISMATCH_ROUNDING,   // one constant is the other, rounded to a narrower type

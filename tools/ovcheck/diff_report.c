@@ -180,7 +180,10 @@ void diff_print(const Diff *diff, const char *inputs, bool all) {
         printf("  %-8s%s\n", i ? "" : "cause:", printable(finding->causes[i].text).text);
     printf("  effect: %s\n", printable(finding->headline.text).text);
     print_span(diff);
-    const int later = count_verdicts(diff, PAIR_WRONG) - 1;
+    int later = 0;
+    for (int i = 0; i < diff->pair_count; i++)
+        later += diff->pairs[i].verdict == PAIR_WRONG &&
+                 (!finding->pair || diff->pairs[i].b->producer != finding->pair->b->producer);
     if (later > 0)
         printf("%d later step%s wrong too.\n", later, later == 1 ? " is" : "s are");
 }
