@@ -6,7 +6,7 @@
 typedef enum {
     MISMATCH_CONSTANT,
     MISMATCH_ATTRIBUTE,
-    MISMATCH_WIRING, // of a body
+    MISMATCH_WIRING,     // of a body
     MISMATCH_STRUCTURE,  // another op, or an input from elsewhere
     MISMATCH_SHAPE_PATH, // the same, where only a shape is computed
     MISMATCH_ROUNDING,   // one constant is the other, rounded to a narrower type
@@ -30,10 +30,6 @@ typedef struct Match {
 // Walks up both graphs in step, as far as the pairs before these values.
 Status match_values(const Diff *diff, const Value *a, const Value *b, Arena *arena, Match *match,
                     Error *error);
-
-static inline bool type_is_narrow_float(ElementType type) {
-    return type_is_float(type) && type_bits(type) < 32;
-}
 
 // The reader widens the narrow constants of shape arithmetic, but they keep their declared type.
 static inline ElementType type_in_file(const Value *constant) {

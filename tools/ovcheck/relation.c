@@ -300,10 +300,11 @@ Status describe_relation(const Tensor *actual, const Tensor *expected, Line *wor
 static void describe_slices(const Tensor *actual, const Tensor *expected, int axis, double trace,
                             bool *wrong, Line *words) {
     const AxisSplit split = shape_split(&actual->shape, axis);
+    const double rounding = actual->type == OVR_F16 || expected->type == OVR_F16 ? 0x1p-11 : 0;
     int64_t count = 0;
     for (Runs runs = {actual, expected}; runs_next(&runs);)
         for (int64_t i = 0; i < runs.count; i++)
-            if (fabs(runs.a[i] - runs.b[i]) > trace) {
+            if (fabs(runs.a[i] - runs.b[i]) > trace + rounding * fabs(runs.b[i])) {
                 bool *slice = &wrong[(runs.start + i) / split.inner % split.extent];
                 count += !*slice;
                 *slice = true;
