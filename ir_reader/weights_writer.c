@@ -7,6 +7,11 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+// A constant always has its elements, which value_tensor does not assume.
+static Tensor stored_elements(const Value *constant) {
+    return (Tensor){constant->stored_type, constant->shape, (void *)constant->data};
+}
+
 static Status collect(const Graph *graph, Arena *scratch, StoredConstants *stored, Error *error) {
     for (const Node *node = graph->first; node; node = node->next) {
         for (int i = 0; i < node->body_count; i++)
@@ -21,8 +26,8 @@ static Status collect(const Graph *graph, Arena *scratch, StoredConstants *store
 }
 
 static int compare_elements(const Value *a, const Value *b) {
-    const Tensor left = value_tensor(a);
-    const Tensor right = value_tensor(b);
+    const Tensor left = stored_elements(a);
+    const Tensor right = stored_elements(b);
     if (a->type != b->type)
         return COMPARE(a->type, b->type);
     if (left.type != right.type)
@@ -100,7 +105,7 @@ static void write_numbers(const Tensor *tensor, ElementType type, FILE *bin) {
 // Appends the constant to the `end` bytes that have been written.
 static Status append(StoredConstant *constant, int64_t end, FILE *bin, Error *error) {
     static const char PADDING[CACHE_LINE];
-    const Tensor tensor = value_tensor(constant->value);
+    const Tensor tensor = stored_elements(constant->value);
     const ElementType type = constant->value->type;
     constant->size = (int64_t)type_bytes(type, tensor_count(&tensor));
     constant->offset = round_up(end, constant->size >= CACHE_LINE ? CACHE_LINE : sizeof(double));

@@ -33,4 +33,5 @@ AttributeReader element_reader(const Element *element, Error *error);
 Status element_status(const Element *element, const AttributeReader *reader);
 
 #define FOR_EACH_CHILD(child, parent, name)                                                        \
-    for (const Element *child = element_child(parent, name); (child); (child) = element_next(child))
+    for (const Element *(child) = element_child(parent, name); (child);                            \
+         (child) = element_next(child))
