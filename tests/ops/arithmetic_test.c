@@ -36,6 +36,14 @@ static void convert_to_f32_rounds_in_f64_only_what_is_declared_f64(void **state)
           16777216);
 }
 
+// Not a case, since the type depends on the ranks and cases must also hold without them.
+static void a_scalar_yields_to_a_tensor_as_in_pytorch(void **state) {
+    (void)state;
+    CHECK(result_of("a = Const i64[] 257; b = Const u8[1] 2;"
+                    "y, z = ConvertPromoteTypes(a, b) pytorch_scalar_promotion=true",
+                    OVR_F32, 0) == 1);
+}
+
 static void check_close(const char *graph, double expected) {
     const double actual = result_of(graph, OVR_F64, 0);
     if (!(fabs(actual / expected - 1) < 1e-12))
@@ -80,6 +88,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(convert_rounds_to_a_narrow_float_unless_hinted),
         cmocka_unit_test(convert_to_f32_rounds_in_f64_only_what_is_declared_f64),
+        cmocka_unit_test(a_scalar_yields_to_a_tensor_as_in_pytorch),
         cmocka_unit_test(tails_keep_their_relative_precision),
         cmocka_unit_test(generators_give_their_published_words),
         cmocka_unit_test(without_seeds_each_evaluation_differs),
