@@ -148,7 +148,8 @@ def division(g: Case) -> Outputs:
     if type_name[0] != "u":
         divisor = np.where(g.array(b, "boolean"), divisor, -divisor)
     if g.name == "Divide":
-        attributes["m_pythondiv"] = g.chance()
+        # Without it, OpenVINO can round 8-bit quotients to nearest.
+        attributes["m_pythondiv"] = g.chance() or type_name in ("i8", "u8")
     return g.op(
         g.parameter(g.array(a, type_name, high=9)), g.operand(divisor, type_name), **attributes
     )
