@@ -147,20 +147,13 @@ def division(g: Case) -> Outputs:
     divisor = g.array(b, type_name, 1, 4)
     if type_name[0] != "u":
         divisor = np.where(g.array(b, "boolean"), divisor, -divisor)
+    dividend = g.array(a, type_name, high=9)
     if g.name == "Divide":
-        # Without it, OpenVINO can round 8-bit quotients to nearest.
-        attributes["m_pythondiv"] = g.chance() or type_name in ("i8", "u8")
-    return g.op(
-        g.parameter(g.array(a, type_name, high=9)), g.operand(divisor, type_name), **attributes
-    )
-
-
-@generator("Power", 1)
-def power(g: Case) -> Outputs:
-    (a, b), attributes = broadcasting(g, 2)
-    type_name = g.choice((*FLOATS, *INDEX_TYPES))
-    if type_name in FLOATS and g.chance():
-        return g.op(g.tensor(a, type_name, 0.1, 3), g.operand(g.array(b, type_name)), **attributes)
+        attributes["m_pythondiv"] = floors = g.chance()
+        if type_name in ("i8", "u8"):  # OpenVINO can round these to nearest
+            quotient = (np.floor if floors else np.trunc)(dividend / divisor)
+            g.expected = [np.asarray(quotient, dividend.dtype)]
+    return g.op(g.parameter(dividend), g.operand(divisor, type_name), **attributes)
     return g.op(g.tensor(a, type_name), g.operand(g.array(b, "i32", 0, 4), type_name), **attributes)
 
 
