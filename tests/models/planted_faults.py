@@ -34,7 +34,7 @@ def add_resize(model: Any) -> Any:
     model.reshape([1, 3, -1, -1])
     picture = ops.parameter([1, 3, -1, -1], np.float32, name="picture")
     size = ops.convert(ops.gather(ops.shape_of(picture), [2, 3], 0), np.float32)
-    scale = ops.constant(np.float32([4 / 3 + 1e-5] * 2), name="scale")
+    scale = ops.constant(np.array([4 / 3 + 1e-5] * 2, np.float32), name="scale")
     new_size = ops.convert(ops.floor(ops.multiply(size, scale)), np.int64)
     resized = ops.interpolate(picture, new_size, "linear_onnx", "sizes", axes=[2, 3], name="resize")
     for use in model.get_parameters()[0].output(0).get_target_inputs():
@@ -158,9 +158,10 @@ def f16_shape_path(ir: Ir) -> Planted:
     return ir.of_type("Interpolate")[0], "rounded to f16, on a path that computes a shape"
 
 
-VISION_FAULTS = [noisy_weights, one_changed_filter, wrong_pad, swapped_channels]
-TEXT_FAULTS = [noisy_weights, one_changed_filter, wrong_epsilon]
-FAULTS: dict[str, list[Callable[[Ir], Planted]]] = {
+Fault = Callable[[Ir], Planted]
+VISION_FAULTS: list[Fault] = [noisy_weights, one_changed_filter, wrong_pad, swapped_channels]
+TEXT_FAULTS: list[Fault] = [noisy_weights, one_changed_filter, wrong_epsilon]
+FAULTS: dict[str, list[Fault]] = {
     "resnet18": VISION_FAULTS,
     "resnet50": VISION_FAULTS,
     "mobilenet_v2": VISION_FAULTS,
@@ -206,8 +207,8 @@ def check_diffs(program: str, name: str, folder: Path, scratch: Path) -> Iterato
 
 def check_preprocessing(program: str, folder: Path, scratch: Path) -> Iterator[Outcome]:
     """Records a case from a prepared picture, then gives it the picture prepared wrongly."""
-    mean = np.float32([123.675, 116.28, 103.53]).reshape(3, 1, 1)
-    scale = np.float32([58.395, 57.12, 57.375]).reshape(3, 1, 1)
+    mean = np.array([123.675, 116.28, 103.53], np.float32).reshape(3, 1, 1)
+    scale = np.array([58.395, 57.12, 57.375], np.float32).reshape(3, 1, 1)
     pixels = np.random.default_rng(0).uniform(0, 255, (1, 3, 14, 14)).astype(np.float32)
     pixels = pixels.repeat(16, axis=2).repeat(16, axis=3)
     right = (pixels - mean) / scale

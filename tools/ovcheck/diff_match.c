@@ -96,7 +96,8 @@ static Status match_constants(Walk *walk, const Place *place) {
     const Tensor a = value_tensor(place->a), b = value_tensor(place->b);
     if (!broadcast_alike(&a.shape, &b.shape))
         return note(walk, place, (Mismatch){MISMATCH_CONSTANT});
-    if (a.type == b.type && (a.data == b.data || memcmp(a.data, b.data, tensor_bytes(&a)) == 0))
+    if (!a.data || !b.data || a.data == b.data ||
+        (a.type == b.type && memcmp(a.data, b.data, tensor_bytes(&a)) == 0))
         return OVR_OK;
     const Tensor b_like_a = {b.type, a.shape, b.data};
     int64_t lost = 0;

@@ -63,10 +63,14 @@ static void join(Diff *diff, const Value *a, const Value *b) {
     diff->b.sightings[b->id].partner = a;
 }
 
+static bool is_activation(const Side *side, const Value *value) {
+    return side->is_data[value->id] && value->uses && !node_is(value->producer, "Parameter");
+}
+
 // Shape arithmetic is judged with the layer whose shape it sets.
 static void join_data(Diff *diff, const Value *a, const Value *b) {
-    if (diff->a.is_data[a->id] && diff->b.is_data[b->id] && !node_is(a->producer, "Parameter") &&
-        !node_is(b->producer, "Parameter") && type_is_float(a->type) == type_is_float(b->type))
+    if (is_activation(&diff->a, a) && is_activation(&diff->b, b) &&
+        type_is_float(a->type) == type_is_float(b->type))
         join(diff, a, b);
 }
 
@@ -186,7 +190,9 @@ static void pair_by_layer_name(Diff *diff) {
 // Walks up from what is paired for as long as both graphs have the same ops.
 static void pair_by_position(Diff *diff) {
     for (const Node *b = diff->b.model->graph->last; b; b = b->previous) {
-        const Value *partner = b->output_count ? sighting_of(&diff->b, b->outputs)->partner : NULL;
+        const Value *partner = NULL;
+        for (int i = 0; i < b->output_count && !partner; i++)
+            partner = sighting_of(&diff->b, &b->outputs[i])->partner;
         const Node *a = partner ? partner->producer : NULL;
         if (!a || a->op != b->op || a->input_count != b->input_count)
             continue;

@@ -106,6 +106,12 @@ static void write_element(FILE *out, const char *tag, const char *text) {
     fprintf(out, "</%s>", tag);
 }
 
+static void write_side(FILE *out, const Side *side) {
+    Line line = {0};
+    line_append(&line, "%s is %s on %s", side->label, side->path, side->description);
+    write_element(out, "li", line.text);
+}
+
 static void write_row(FILE *out, const Diff *diff, const Pair *pair) {
     fprintf(out, "<tr class=\"%s\"><td>%d</td>", pair_verdict_name(pair->verdict),
             (int)(pair - diff->pairs));
@@ -131,11 +137,8 @@ static void write_page(FILE *out, const Diff *diff) {
             WIDTH, ALARM);
     write_svg(out, diff);
     fputs("<ul>", out);
-    for (const Side *side = &diff->a; side; side = side == &diff->a ? &diff->b : NULL) {
-        Line line = {0};
-        line_append(&line, "%s is %s on %s", side->label, side->path, side->description);
-        write_element(out, "li", line.text);
-    }
+    write_side(out, &diff->a);
+    write_side(out, &diff->b);
     for (int i = 0; i < diff->finding.cause_count; i++)
         write_element(out, "li", diff->finding.causes[i].text);
     if (diff->parted)

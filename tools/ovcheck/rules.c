@@ -11,19 +11,19 @@
 static const char *const RULE_NAMES[] = {"close", "relative_l2", "detections"};
 
 typedef struct {
-    RuleKind kind;
     const char *name;
     size_t offset;
+    RuleKind kind;
     bool required;
 } Field;
 
 static const Field FIELDS[] = {
-    {RULE_CLOSE, "rtol", offsetof(Rule, rtol)},
-    {RULE_CLOSE, "atol", offsetof(Rule, atol)},
-    {RULE_CLOSE, "outliers", offsetof(Rule, outliers)},
-    {RULE_RELATIVE_L2, "max", offsetof(Rule, max), true},
-    {RULE_DETECTIONS, "min_score", offsetof(Rule, min_score), true},
-    {RULE_DETECTIONS, "atol", offsetof(Rule, atol), true},
+    {"rtol", offsetof(Rule, rtol), RULE_CLOSE},
+    {"atol", offsetof(Rule, atol), RULE_CLOSE},
+    {"outliers", offsetof(Rule, outliers), RULE_CLOSE},
+    {"max", offsetof(Rule, max), RULE_RELATIVE_L2, true},
+    {"min_score", offsetof(Rule, min_score), RULE_DETECTIONS, true},
+    {"atol", offsetof(Rule, atol), RULE_DETECTIONS, true},
 };
 
 static double *field_of(Rule *rule, const Field *field) {
