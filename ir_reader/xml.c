@@ -7,9 +7,13 @@
 #include <pthread.h>
 #include <string.h>
 
+// libxml2 compares each attribute of a tag with every other, so a huge tag would take minutes.
+enum { MOST_EQUALS_SIGNS = 20000 };
+
 typedef struct {
     const char *unread;
     size_t unread_size;
+    int equals_signs; // read since the last tag was opened
     xmlParserCtxt *context;
     Arena *arena;
     // The open elements, under one that stands for the document. An open <dim> is NULL.
@@ -94,6 +98,7 @@ static void on_start(void *user, const xmlChar *name, const xmlChar *prefix, con
                      int defaulted_count, const xmlChar **fields) {
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
     Parser *parser = user;
+    parser->equals_signs = 0;
     if (parser->status == OVR_OK)
         stop_on_failure(parser, open_element(parser, (const char *)name, fields, attribute_count));
 }
@@ -136,11 +141,16 @@ static void on_error(void *user, const xmlError *problem) {
 
 static int on_read(void *user, char *buffer, int capacity) {
     Parser *parser = user;
+    if (parser->status == OVR_OK && parser->equals_signs > MOST_EQUALS_SIGNS)
+        parser->status = UNSUPPORTED(parser->error, "line %d: a tag has too many attributes",
+                                     current_line(parser));
     // After an error libxml2 would go on to the end, to find more.
     if (parser->status != OVR_OK)
         return 0;
     const size_t size = min_i64(capacity, (int64_t)parser->unread_size);
     memcpy(buffer, parser->unread, size);
+    for (const char *at = buffer; (at = memchr(at, '=', buffer + size - at)); at++)
+        parser->equals_signs++;
     parser->unread += size;
     parser->unread_size -= size;
     return (int)size;

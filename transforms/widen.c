@@ -86,10 +86,11 @@ static Status widen_node(Graph *graph, Node *node, bool is_body, Error *error) {
         node->outputs[0].type = is_body ? OVR_F32 : node->outputs[0].type;
         return restore_output_type(graph, node, error);
     }
-    // A branch that can never be taken has not been inferred, and may not be fit to.
-    if (node->output_count == 0 || node->outputs[0].type == OVR_UNDEFINED)
-        return OVR_OK;
-    TRY(node_infer(graph, node, error));
+    // A branch that can never be taken has not been inferred. Its types count, but its shapes need
+    // not fit.
+    const bool was_inferred = node->output_count > 0 && node->outputs[0].type != OVR_UNDEFINED;
+    const Status status = node_infer(graph, node, error);
+    TRY(was_inferred || status == OVR_NO_MEMORY ? status : OVR_OK);
     for (int i = 0; i < node->output_count; i++)
         if (type_is_half(node->outputs[i].type))
             TRY(widen_output(graph, &node->outputs[i], error));

@@ -4,6 +4,7 @@
 #include "tests/support/programs.h"
 #include "tests/support/testing.h"
 
+#include <stdio.h>
 #include <string.h>
 
 // clang-format off
@@ -95,6 +96,18 @@ static void nesting_is_limited(void **state) {
     CHECK_ERROR(ir_read_memory(xml, strlen(xml), NULL, 0, &model, &error), "nested more than");
 }
 
+static void attributes_are_limited(void **state) {
+    (void)state;
+    static char xml[400000] = "<net";
+    char *end = xml + strlen(xml);
+    for (int i = 0; i < 30000; i++)
+        end += sprintf(end, " a%d=''", i);
+    stpcpy(end, "></net>");
+    Model *model;
+    Error error;
+    CHECK_ERROR(ir_read_memory(xml, strlen(xml), NULL, 0, &model, &error), "too many attributes");
+}
+
 // Whether each damaged file is accepted matters less than that nothing crashes or leaks.
 static void damage_anywhere_is_survived(void **state) {
     (void)state;
@@ -137,9 +150,8 @@ static void file_mistakes_are_named(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_fault_is_named),
-        cmocka_unit_test(nesting_is_limited),
-        cmocka_unit_test(damage_anywhere_is_survived),
+        cmocka_unit_test(each_fault_is_named),    cmocka_unit_test(nesting_is_limited),
+        cmocka_unit_test(attributes_are_limited), cmocka_unit_test(damage_anywhere_is_survived),
         SCRATCH_TEST(file_mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -131,6 +131,27 @@ static void widening_keeps_ports_and_deliberate_rounding(void **state) {
     model_release(model);
 }
 
+static void widening_reaches_a_branch_that_is_never_taken(void **state) {
+    (void)state;
+    // clang-format off
+#define BRANCH(tag)                                                                                \
+    "<" tag "_port_map><output external_port_id='0' internal_layer_id='3'/></" tag "_port_map>"    \
+    "<" tag "_body><layers>" CONSTANT(0, "f16", "", 0, 2)                                          \
+    LAYER(1, "round", "Convert", "opset1", "<data destination_type='f16'/>" ONE_INPUT ONE_OUTPUT)  \
+    LAYER(2, "add", "Add", "opset1", TWO_INPUTS ONE_OUTPUT) RESULT(3) "</layers><edges>"           \
+    EDGE(0, 1, 0) EDGE(0, 2, 0) EDGE(1, 2, 1) EDGE(2, 3, 0) "</edges></" tag "_body>"
+    Model *model = model_from_xml(NET(11, CONSTANT(0, "boolean", "", 1, 1)
+        LAYER(1, "if", "If", "opset8", ONE_INPUT ONE_OUTPUT BRANCH("then") BRANCH("else")) RESULT(2),
+        EDGE(0, 1, 0) EDGE(1, 2, 0), ""), "\0\x3C", 2);
+    // clang-format on
+    Error error;
+    CHECK_OK(widen_to_f32(model->graph, &error));
+    const Node *add =
+        graph_node_named(graph_node_named(model->graph, "if")->bodies[1].graph, "add");
+    CHECK(add->inputs[0]->type == OVR_F32 && add->inputs[1]->type == OVR_F32);
+    model_release(model);
+}
+
 static void widening_mends_an_f16_shape_path(void **state) {
     (void)state;
     Model *built = resize_model("?", "f16", "1.33333", NUDGED_SCALE);
@@ -153,6 +174,7 @@ int main(void) {
         cmocka_unit_test(shape_paths_lead_through_loops),
         cmocka_unit_test(widening_undoes_the_form_of_compression),
         cmocka_unit_test(widening_keeps_ports_and_deliberate_rounding),
+        cmocka_unit_test(widening_reaches_a_branch_that_is_never_taken),
         cmocka_unit_test(widening_mends_an_f16_shape_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
