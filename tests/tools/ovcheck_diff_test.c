@@ -51,6 +51,15 @@ static void honest_pairs_agree(void **state) {
     expect_of_b((Network){.pads = "auto_pad=same_upper pads_begin=0,0 pads_end=0,0"}, 0, "agree");
 }
 
+static void a_fusion_may_restore_a_rounded_constant(void **state) {
+    (void)state;
+    save_model("a", model_from_text("x = Parameter f32[64]; three = Const f32[] 3;"
+                                    "k = Const f16[] 0.1666667; s = Add(x, three);"
+                                    "sixth = Convert(k) destination_type=f32;"
+                                    "c = Clamp(s) min=0 max=6; y = Multiply(c, sixth); Result(y)"));
+    expect(0, "diff a.xml", "A and B agree");
+}
+
 static Tensor weights_of(Model *model, const char *name) {
     return value_tensor(graph_node_named(model->graph, name)->outputs);
 }
@@ -270,6 +279,7 @@ static void bad_usage_is_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(honest_pairs_agree),
+        SCRATCH_TEST(a_fusion_may_restore_a_rounded_constant),
         SCRATCH_TEST(planted_faults_are_named),
         SCRATCH_TEST(layers_without_common_names_pair_by_position),
         SCRATCH_TEST(one_name_for_two_things_is_no_fault),

@@ -13,6 +13,8 @@ typedef struct {
 
 static const Allowance SINGLE = {2e-5, 1e-3};
 static const Allowance HALF = {5e-3, 5e-2};
+// A fusion takes an f16 0.16663 for the 1/6 that it stands for.
+static const Allowance FUSED_HALF_SCALAR = {1e-3, 5e-2};
 static const Allowance FAST = {2e-2, 1e-1};
 static const Allowance BOTH_QUANTISED = {1e-2, 2e-1};
 static const Allowance ONE_QUANTISED = {1e-1, 3e-1};
@@ -24,19 +26,25 @@ static void widen(Allowance *allowance, Allowance other) {
         (Allowance){fmax(allowance->step, other.step), fmax(allowance->model, other.model)};
 }
 
+static const char *device_of(const Side *side) {
+    return side->options.device ? side->options.device : "CPU";
+}
+
 static Allowance allowance_of_device(const ovr_options *options) {
     const char *precision = options->precision ? options->precision : "f32";
     return !strcasecmp(precision, "fast") ? FAST : !strcasecmp(precision, "f16") ? HALF : SINGLE;
 }
 
 typedef struct {
-    bool narrow_constants, rounds_data, quantised;
+    bool narrow_constants, narrow_scalars, rounds_data, quantised;
 } Traits;
 
 static void add_traits(Traits *traits, const Node *node) {
     const bool converts = node_is(node, "Convert");
-    traits->narrow_constants |=
+    const bool narrow =
         node_is(node, "Constant") && type_is_narrow_float(type_in_file(node->outputs));
+    traits->narrow_constants |= narrow;
+    traits->narrow_scalars |= narrow && shape_count(&node->outputs->shape) == 1;
     traits->rounds_data |=
         converts && type_is_narrow_float(node->outputs->type) && !(node->hints & HINT_NO_ROUNDING);
     traits->quantised |=
@@ -62,8 +70,11 @@ static Allowance allowance_of_step(const Replay *replay) {
     widen(&allowance, allowance_of_device(&diff->b.options));
     // Constants that could be paired are rounded alike in the replay, and cost the step nothing.
     const bool unpaired = replay->match.counts[MISMATCH_STRUCTURE] > 0;
-    if (a.rounds_data || b.rounds_data || (unpaired && (a.narrow_constants || b.narrow_constants)))
+    if (a.rounds_data || b.rounds_data || type_is_narrow_float(replay->actual.type) ||
+        (unpaired && (a.narrow_constants || b.narrow_constants)))
         widen(&allowance, HALF);
+    if (b.narrow_scalars && strcasecmp(device_of(&diff->a), device_of(&diff->b)) != 0)
+        widen(&allowance, FUSED_HALF_SCALAR);
     if (replay->match.counts[MISMATCH_ROUNDING] && (a.narrow_constants || b.narrow_constants))
         widen(&allowance, (Allowance){0, HALF.model});
     if (a.quantised || b.quantised)
@@ -106,8 +117,9 @@ static Status allow_for_sensitivity(const Replay *replay, const Tensor *expected
     return OVR_OK;
 }
 
+// Beside another attribute, other weights may be the same ones transposed.
 static bool has_other_weights(const Match *match) {
-    for (int i = 0; i < match->count; i++) {
+    for (int i = 0; i < match->count && !match->counts[MISMATCH_ATTRIBUTE]; i++) {
         const Mismatch *item = &match->items[i];
         if (item->kind == MISMATCH_CONSTANT && type_is_float(item->b->type) && !item->sets_shape &&
             shape_equal(&item->a->shape, &item->b->shape))
