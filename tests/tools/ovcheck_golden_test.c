@@ -187,6 +187,10 @@ static void missing_preprocessing_is_named(void **state) {
                               "s = Const f32[3,1,1] 58.395 57.12 57.375; d = Subtract(g, m);"
                               "p = Divide(d, s)",
                          "colour order|then normalised with ImageNet's mean 123.675");
+    expect_preprocessing(SWAP
+                         "m = Const f32[3,1,1] 104 117 123; r = Add(x, m); g = Gather(r, i, a);"
+                         "p = Subtract(g, m)",
+                         "colour order (RGB and BGR channels), ahead of Caffe's normalisation");
     expect_preprocessing("m = Const f32[3,1,1] 90 110 70; p = Subtract(x, m)",
                          "mean 90,110,70 (x - mean)");
     expect_preprocessing("m = Const f32[] 33; s = Const f32[] 78; d = Subtract(x, m);"

@@ -11,6 +11,7 @@ enum { COLOURS = 3, PATIENCE_MS = 20000, FEWEST_VALUES_PER_UNKNOWN = 3 };
 
 // A preparation is the cause if it removes nearly all of the error.
 static const double LEAST_IMPROVEMENT = 30, LARGEST_REMAINDER = 2e-2;
+static const double EXACT = 1e-5; // nothing could fit better
 
 // (x - mean) / scale
 typedef struct {
@@ -18,8 +19,8 @@ typedef struct {
     double mean[COLOURS], scale[COLOURS];
 } Normalisation;
 
+static const Normalisation NEUTRAL = {"", {0, 0, 0}, {1, 1, 1}};
 static const Normalisation USUAL[] = {
-    {"", {0, 0, 0}, {1, 1, 1}},
     {"", {0, 0, 0}, {255, 255, 255}},
     {"", {127.5, 127.5, 127.5}, {127.5, 127.5, 127.5}},
     {"ImageNet's", {123.675, 116.28, 103.53}, {58.395, 57.12, 57.375}},
@@ -36,9 +37,11 @@ static const Normalisation USUAL[] = {
 };
 
 typedef struct {
-    bool relaid; // the elements lie in the other of NCHW and NHWC
-    bool swapped;
-    bool undone; // x * scale + mean, and before any swap
+    // In this order:
+    bool relaid;  // the elements lie in the other of NCHW and NHWC
+    bool undone;  // x * scale + mean
+    bool swapped; // in colour
+    bool applied; // (x - mean) / scale
     Normalisation normalisation;
 } Preparation;
 
@@ -73,11 +76,12 @@ static void prepare(const Preparation *preparation, AxisSplit split, const Tenso
             source += split.inner == 1 ? source_colour * pixels + within / split.extent - within
                                        : within % pixels * split.extent + source_colour - within;
         }
-        const double x = tensor_get_float(from, source);
-        tensor_set_float(to, i,
-                         preparation->undone
-                             ? x * by->scale[source_colour] + by->mean[source_colour]
-                             : (x - by->mean[colour]) / by->scale[colour]);
+        double x = tensor_get_float(from, source);
+        if (preparation->undone)
+            x = x * by->scale[source_colour] + by->mean[source_colour];
+        if (preparation->applied)
+            x = (x - by->mean[colour]) / by->scale[colour];
+        tensor_set_float(to, i, x);
     }
 }
 
@@ -114,18 +118,29 @@ static Status consider(Search *search, const Preparation *preparation, Error *er
     return OVR_OK;
 }
 
+static Status try_variants(Search *search, const Preparation *variants, int count,
+                           const Normalisation *by, Error *error) {
+    for (int i = 0; i < count && search->best_error > EXACT && now_ms() < search->deadline; i++) {
+        Preparation preparation = variants[i];
+        preparation.normalisation = *by;
+        if (search->channel_axis >= 0 || !(preparation.swapped || preparation.relaid || *by->name))
+            TRY(consider(search, &preparation, error));
+    }
+    return OVR_OK;
+}
+
 static Status try_the_usual(Search *search, bool is_float, Error *error) {
-    const bool coloured = search->channel_axis >= 0;
-    for (int i = 0; i < (is_float ? COUNT_OF(USUAL) : 1); i++)
-        for (int variant = i == 0; variant < 4 && now_ms() < search->deadline; variant++) {
-            // There is nothing to undo in the first entry, so the layout is tried in its place.
-            const Preparation preparation = {.swapped = variant & 1,
-                                             .relaid = (variant & 2) && i == 0,
-                                             .undone = (variant & 2) && i > 0,
-                                             .normalisation = USUAL[i]};
-            if (coloured || !(preparation.swapped || preparation.relaid || *USUAL[i].name))
-                TRY(consider(search, &preparation, error));
-        }
+    static const Preparation MOVES[] = {
+        {.swapped = true}, {.relaid = true}, {.relaid = true, .swapped = true}};
+    // The last is only for means that differ by colour, which are those with a name.
+    static const Preparation USES[] = {{.applied = true},
+                                       {.undone = true},
+                                       {.swapped = true, .applied = true},
+                                       {.undone = true, .swapped = true},
+                                       {.undone = true, .swapped = true, .applied = true}};
+    TRY(try_variants(search, MOVES, COUNT_OF(MOVES), &NEUTRAL, error));
+    for (int i = 0; i < COUNT_OF(USUAL) && is_float; i++)
+        TRY(try_variants(search, USES, COUNT_OF(USES) - !*USUAL[i].name, &USUAL[i], error));
     return OVR_OK;
 }
 
@@ -143,6 +158,7 @@ static Preparation fitted(const Fit *fit, const double *unknowns) {
     Preparation preparation = fit->start;
     Normalisation *by = &preparation.normalisation;
     by->name = "";
+    preparation.applied = !preparation.undone;
     for (int colour = 0; colour < COLOURS; colour++) {
         const double *own = unknowns + (fit->colours == 1 ? 0 : 2 * colour);
         by->mean[colour] += own[0] * (preparation.undone ? by->scale[colour] : 1) * fit->size;
@@ -196,50 +212,48 @@ static void append_numbers(Line *words, const char *label, const double *values)
         line_append(words, ",%.6g,%.6g", values[1], values[2]);
 }
 
-static void describe_normalisation(const Preparation *preparation, Line *words) {
-    const Normalisation *by = &preparation->normalisation;
+static void describe_normalisation(const Normalisation *by, bool undone, Line *words) {
     const bool shifts = !are_all(by->mean, 0), scales = !are_all(by->scale, 1);
     if (!shifts && !scales)
         return;
     line_append(words, "%s%s %s%s", *words->text ? ", then " : "",
-                preparation->undone ? "restored from" : "normalised with", by->name,
-                *by->name ? " " : "");
+                undone ? "restored from" : "normalised with", by->name, *by->name ? " " : "");
     if (shifts)
         append_numbers(words, "mean", by->mean);
     if (scales)
         append_numbers(words, shifts ? " and scale" : "scale", by->scale);
-    if (preparation->undone)
+    if (undone)
         line_append(words, " (x%s%s)", scales ? " * scale" : "", shifts ? " + mean" : "");
-    else
-        line_append(words, " (%s)",
-                    !scales  ? "x - mean"
-                    : shifts ? "(x - mean) / scale"
-                             : "x / scale");
+    else if (shifts != scales)
+        line_append(words, " (%s)", shifts ? "x - mean" : "x / scale");
 }
 
 static void describe(const Preparation *preparation, Line *words) {
+    const Normalisation *by = &preparation->normalisation;
+    const bool redone = preparation->undone && preparation->applied;
     if (preparation->relaid)
         line_append(words, "transposed between NCHW and NHWC");
-    if (preparation->undone)
-        describe_normalisation(preparation, words);
+    if (preparation->undone && !redone)
+        describe_normalisation(by, true, words);
     if (preparation->swapped)
         line_append(words, "%sswapped in colour order (RGB and BGR channels)",
                     *words->text ? ", then " : "");
-    if (!preparation->undone)
-        describe_normalisation(preparation, words);
+    if (redone)
+        line_append(words, ", ahead of %s normalisation", by->name);
+    else if (preparation->applied)
+        describe_normalisation(by, false, words);
 }
 
 static Status search_preparations(Search *search, Line *words, Error *error) {
     const Tensor *given = &search->trial->steps[0].items[search->input];
     const bool is_float = type_is_float(given->type);
-    const Preparation plain = {.normalisation = USUAL[0]};
+    const Preparation plain = {.normalisation = NEUTRAL};
     TRY(consider(search, &plain, error));
     const double good = fmin(search->best_error / LEAST_IMPROVEMENT, LARGEST_REMAINDER);
-    if (search->best_error == 0)
+    if (search->best_error <= EXACT)
         return OVR_OK;
     TRY(try_the_usual(search, is_float, error));
-    const Preparation starts[] = {
-        search->best, plain, {.swapped = true, .normalisation = USUAL[0]}};
+    const Preparation starts[] = {search->best, plain, {.swapped = true, .normalisation = NEUTRAL}};
     for (int colours = 1; is_float && colours <= (search->channel_axis < 0 ? 1 : COLOURS);
          colours += COLOURS - 1)
         for (int i = 0; i < (search->channel_axis < 0 ? 2 : 3) && search->best_error > good; i++)
@@ -261,7 +275,7 @@ Status find_preprocessing(const Trial *trial, int input, Line *words, Error *err
                      input,
                      coloured ? axes.channel : -1,
                      now_ms() + PATIENCE_MS,
-                     .best.normalisation = USUAL[0],
+                     .best.normalisation = NEUTRAL,
                      .best_error = INFINITY};
     const Status status = search_preparations(&search, words, error);
     arena_free(&search.scratch);
