@@ -15,10 +15,11 @@ find_package(Threads REQUIRED)
 
 # Each layer can include only itself and the layers that it names.
 ovrun_layer(core)
+include(cmake/Kernels.cmake)
 ovrun_layer(ops USES core)
 ovrun_layer(transforms USES ops)
 ovrun_layer(ir_reader USES ops)
-ovrun_layer(devices USES transforms)
+ovrun_layer(devices USES transforms kernels)
 ovrun_layer(runtime USES devices ir_reader)
 
 target_link_libraries(ovrun_core PUBLIC m Threads::Threads PRIVATE OpenMP::OpenMP_C)

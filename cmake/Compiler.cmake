@@ -14,7 +14,7 @@ string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(
-    -std=c17 -fno-math-errno
+    -std=c17 -fno-math-errno -ffp-contract=off
     -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
     -Wno-format-nonliteral -Wno-missing-field-initializers)
 if(OVRUN_WERROR)

@@ -1,0 +1,45 @@
+#include "kernels/kernels.h"
+
+extern const Kernels kernels_avx512, kernels_avx2, kernels_neon, kernels_portable;
+
+static const Kernels *const TABLES[] = {
+#if defined(__x86_64__)
+    &kernels_avx512, &kernels_avx2,
+#elif defined(__aarch64__)
+    &kernels_neon,
+#endif
+    &kernels_portable};
+
+const Kernels *kernels_at(int index) {
+    return (size_t)index < sizeof TABLES / sizeof TABLES[0] ? TABLES[index] : NULL;
+}
+
+#if defined(__x86_64__)
+
+bool kernels_can_run(const Kernels *kernels) {
+    // Every processor with AVX2 and FMA also has F16C.
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    if (kernels == &kernels_avx512)
+        return has_avx2 && __builtin_cpu_supports("avx512f") &&
+               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512vl");
+    return has_avx2 || kernels == &kernels_portable;
+}
+
+// AMD converts on its adders, and Intel on the ports that multiply.
+bool kernels_widen_for_free(void) {
+    return __builtin_cpu_is("amd");
+}
+
+#else
+
+bool kernels_can_run(const Kernels *kernels) {
+    (void)kernels;
+    return true;
+}
+
+bool kernels_widen_for_free(void) {
+    return false;
+}
+
+#endif

@@ -1,0 +1,125 @@
+// Layer norms and softmaxes.
+#include "kernels/vector_math.h"
+
+// The mean is taken out before squaring, so a large offset costs no accuracy.
+static Vec mean_square_about(const float *row, int64_t count, Vec centre) {
+    Vec even = vec_zero();
+    Vec odd = vec_zero();
+    int64_t i = 0;
+    for (; i + 2 * LANES <= count; i += 2 * LANES) {
+        const Vec x = vec_load(row + i) - centre;
+        const Vec y = vec_load(row + i + LANES) - centre;
+        even = vec_fma(x, x, even);
+        odd = vec_fma(y, y, odd);
+    }
+    for (; i < count; i += LANES) {
+        const Vec x = vec_load_or(row + i, count - i, centre) - centre;
+        even = vec_fma(x, x, even);
+    }
+    return vec_reduce_lanes(REDUCE_SUM, even + odd) / (float)count;
+}
+
+TEMPLATE void normalize_vector(const Normalization *how, float *out, const float *in, int64_t i,
+                               int64_t count, Vec mean, Vec scale) {
+    Vec x = (vec_load_n(in + i, count) - mean) * scale;
+    if (how->gamma)
+        x *= vec_load_n(how->gamma + i, count);
+    if (how->beta)
+        x += vec_load_n(how->beta + i, count);
+    vec_store_n(out + i, x, count);
+}
+
+void KERNEL(normalize)(const Normalization *shared, Target to, Source from, Extent extent) {
+    const Normalization how = *shared;
+    const int64_t count = extent.columns;
+    for (int64_t row = 0; row < extent.rows; row++) {
+        const float *in = from.data + row * from.row_step;
+        float *out = to.data + row * to.row_step;
+        float sum = 0;
+        if (how.centres)
+            KERNEL(reduce_rows)(REDUCE_SUM, &sum, (Source){in, 0, false}, (Extent){1, count}, 1);
+        const Vec mean = vec_splat(sum / (float)count);
+        const Vec scale = 1 / vec_sqrt(mean_square_about(in, count, mean) + how.epsilon);
+        int64_t i = 0;
+        for (; i + LANES <= count; i += LANES)
+            normalize_vector(&how, out, in, i, LANES, mean, scale);
+        if (i < count)
+            normalize_vector(&how, out, in, i, count - i, mean, scale);
+    }
+}
+
+void KERNEL(softmax)(Target to, Source from, Extent extent) {
+    const int64_t count = extent.columns;
+    for (int64_t row = 0; row < extent.rows; row++) {
+        const float *in = from.data + row * from.row_step;
+        float *out = to.data + row * to.row_step;
+        float largest;
+        KERNEL(reduce_rows)
+        (REDUCE_MAXIMUM, &largest, (Source){in, 0, false}, (Extent){1, count}, 1);
+        Vec sum = vec_zero();
+        for (int64_t i = 0; i < count; i += LANES) {
+            const Vec x = count - i >= LANES
+                              ? vec_load(in + i)
+                              : vec_load_or(in + i, count - i, vec_splat(-__builtin_inff()));
+            const Vec weight = vec_exp(x - largest);
+            vec_store_n(out + i, weight, count - i);
+            sum += weight;
+        }
+        const Vec scale = 1 / vec_reduce_lanes(REDUCE_SUM, sum);
+        for (int64_t i = 0; i < count; i += LANES)
+            vec_store_n(out + i, vec_load_n(out + i, count - i) * scale, count - i);
+    }
+}
+
+// e^x for x up to 0. Near 0, where weights matter, one multiplication is exact enough.
+TEMPLATE Vec decay(Vec x) {
+    const Vec lowest = vec_splat(-100);
+    const Vec exponent = x * LOG2_E;
+    return vec_if_less(exponent, lowest, vec_zero(), vec_exp2(vec_max(lowest, exponent)));
+}
+
+TEMPLATE void softmax_vectors(const SoftmaxColumns *block, int vectors) {
+    Vec largest[PANEL_VECTORS];
+    Vec sums[PANEL_VECTORS];
+    float *const end = block->scores + block->score_rows * vectors * LANES;
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        largest[v] = vec_load(block->maxima + v * LANES);
+    }
+    for (const float *row = block->scores; row < end; row += vectors * LANES) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++) {
+            largest[v] = vec_max(vec_load(row + v * LANES), largest[v]);
+        }
+    }
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        const Vec correction = decay(vec_load(block->maxima + v * LANES) - largest[v]);
+        vec_store(block->maxima + v * LANES, largest[v]);
+        sums[v] = vec_load(block->sums + v * LANES) * correction;
+        for (int64_t row = 0; row < block->total_rows; row++) {
+            float *total = block->totals + (row * vectors + v) * LANES;
+            vec_store(total, vec_load(total) * correction);
+        }
+    }
+    for (float *row = block->scores; row < end; row += vectors * LANES) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++) {
+            const Vec weight = decay(vec_load(row + v * LANES) - largest[v]);
+            vec_store(row + v * LANES, weight);
+            sums[v] += weight;
+        }
+    }
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        vec_store(block->sums + v * LANES, sums[v]);
+    }
+}
+
+void KERNEL(softmax_columns)(const SoftmaxColumns *block) {
+    UNROLLED
+    for (int vectors = 1; vectors <= PANEL_VECTORS; vectors++) {
+        if (vectors == vectors_for(block->columns))
+            softmax_vectors(block, vectors);
+    }
+}

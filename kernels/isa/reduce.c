@@ -1,0 +1,116 @@
+// Sums, extremes and weighted sums, across pixels or along rows.
+#include "kernels/simd.h"
+
+#include <math.h>
+
+enum { CHAINS = 4 }; // independent results at once, to cover the latency of each operation
+
+TEMPLATE Vec identity(ReduceKind kind) {
+    return vec_splat(kind == REDUCE_SUM ? 0 : kind == REDUCE_MAXIMUM ? -INFINITY : INFINITY);
+}
+
+TEMPLATE void pool_vectors(const PoolBlock *block, ReduceKind kind, const float *input,
+                           float *output, int vectors, int64_t count) {
+    Vec results[CHAINS];
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        results[v] = identity(kind);
+    }
+    for (int64_t z = 0; z < block->taps[0]; z++) {
+        for (int64_t y = 0; y < block->taps[1]; y++) {
+            const float *row = input + z * block->tap_steps[0] + y * block->tap_steps[1];
+            for (int64_t x = 0; x < block->taps[2]; x++) {
+                UNROLLED
+                for (int v = 0; v < vectors; v++) {
+                    const Vec tap = vec_load_n(row + x * block->tap_steps[2] + v * LANES, count);
+                    results[v] = vec_reduce(kind, results[v], tap);
+                }
+            }
+        }
+    }
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        vec_store_n(output + v * LANES, results[v] * block->scale, count);
+    }
+}
+
+TEMPLATE void pool_pixels(const PoolBlock *shared, ReduceKind kind) {
+    const PoolBlock block = *shared;
+    for (int64_t pixel = 0; pixel < block.pixels; pixel++) {
+        const float *input = block.input + pixel * block.input_step;
+        float *output = block.output + pixel * block.output_step;
+        int64_t i = 0;
+        for (; i + CHAINS * LANES <= block.channels; i += CHAINS * LANES)
+            pool_vectors(&block, kind, input + i, output + i, CHAINS, LANES);
+        for (; i + 2 * LANES <= block.channels; i += 2 * LANES)
+            pool_vectors(&block, kind, input + i, output + i, 2, LANES);
+        for (; i < block.channels; i += LANES)
+            pool_vectors(&block, kind, input + i, output + i, 1, block.channels - i);
+    }
+}
+
+void KERNEL(pool)(const PoolBlock *block) {
+    UNROLLED
+    for (int kind = REDUCE_SUM; kind <= REDUCE_MINIMUM; kind++) {
+        if (kind == (int)block->kind)
+            pool_pixels(block, kind);
+    }
+}
+
+TEMPLATE float reduce_row(ReduceKind kind, const float *row, int64_t count) {
+    Vec results[CHAINS] = {identity(kind), identity(kind), identity(kind), identity(kind)};
+    int64_t i = 0;
+    for (; i + CHAINS * LANES <= count; i += CHAINS * LANES) {
+        UNROLLED
+        for (int v = 0; v < CHAINS; v++) {
+            results[v] = vec_reduce(kind, results[v], vec_load(row + i + v * LANES));
+        }
+    }
+    for (; i < count; i += LANES)
+        results[0] = vec_reduce(kind, results[0], vec_load_or(row + i, count - i, identity(kind)));
+    return vec_reduce_lanes(kind, vec_reduce(kind, vec_reduce(kind, results[0], results[1]),
+                                             vec_reduce(kind, results[2], results[3])))[0];
+}
+
+void KERNEL(reduce_rows)(ReduceKind wanted, float *to, Source from, Extent extent, float scale) {
+    UNROLLED
+    for (int kind = REDUCE_SUM; kind <= REDUCE_MINIMUM; kind++) {
+        for (int64_t row = 0; kind == (int)wanted && row < extent.rows; row++)
+            to[row] = reduce_row(kind, from.data + row * from.row_step, extent.columns) * scale;
+    }
+}
+
+void KERNEL(scatter)(float *to, const float *centres, Source from, Extent extent) {
+    for (int64_t i = 0; i < extent.columns; i += LANES) {
+        const int64_t count = extent.columns - i;
+        const Vec centre = vec_load_n(centres + i, count);
+        Vec sums[CHAINS] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
+        for (int64_t row = 0; row < extent.rows; row += CHAINS) {
+            UNROLLED
+            for (int r = 0; r < CHAINS; r++) {
+                if (row + r >= extent.rows)
+                    continue;
+                const Vec x = vec_load_n(from.data + (row + r) * from.row_step + i, count) - centre;
+                sums[r] = vec_fma(x, x, sums[r]);
+            }
+        }
+        vec_store_n(to + i, (sums[0] + sums[1]) + (sums[2] + sums[3]), count);
+    }
+}
+
+void KERNEL(blend)(const Blend *blend, Target to, const float *from, Extent extent) {
+    const int64_t taps = blend->taps;
+    for (int64_t row = 0; row < extent.rows; row++) {
+        const int64_t *offsets = blend->offsets + row * taps;
+        const float *weights = blend->weights + row * taps;
+        for (int64_t i = 0; i < extent.columns; i += LANES) {
+            const int64_t count = extent.columns - i;
+            Vec sum = vec_zero();
+            for (int64_t tap = 0; tap < taps; tap++)
+                if (weights[tap] != 0)
+                    sum = vec_fma(vec_splat(weights[tap]),
+                                  vec_load_n(from + offsets[tap] + i, count), sum);
+            vec_store_n(to.data + row * to.row_step + i, sum, count);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+#include "kernels/simd.h"
+
+#define NAME_OF_(isa) #isa
+#define NAME_OF(isa) NAME_OF_(isa)
+#define KERNEL_ENTRY(Type, name) .name = KERNEL(name),
+
+_Static_assert((int)PANEL_WIDTH <= (int)WIDEST_PANEL, "callers size their rows by WIDEST_PANEL");
+
+const Kernels KERNEL(kernels) = {.isa = NAME_OF(ISA),
+                                 .lanes = LANES,
+                                 .panel_width = PANEL_WIDTH,
+                                 .tile_rows = ACCUMULATORS / PANEL_VECTORS,
+                                 FOR_EACH_KERNEL(KERNEL_ENTRY)};

@@ -1,0 +1,189 @@
+// The three transforms of F(4x4, 3x3), at the points 0, +A, -A, +B, -B and infinity.
+//
+// These A and B keep the rounding error several times lower than the usual 1 and 2. The Lagrange
+// denominators, which belong to the weights, are applied to the output instead: weights are
+// transformed at every use, so that they can stay as small as they are stored.
+#include "kernels/epilogue.h"
+
+static const float A = 0.625F;
+static const float B = 1.5F;
+
+TEMPLATE Vec plus_times(Vec base, float factor, Vec x) {
+    return vec_fma(vec_splat(factor), x, base);
+}
+
+TEMPLATE void transform_input(const Vec *d, Vec *points) {
+    const Vec even_a = plus_times(d[4], -B * B, d[2]);
+    const Vec odd_a = plus_times(d[3], -B * B, d[1]);
+    const Vec even_b = plus_times(d[4], -A * A, d[2]);
+    const Vec odd_b = plus_times(d[3], -A * A, d[1]);
+    points[0] = plus_times(plus_times(d[4], -(A * A + B * B), d[2]), A * A * B * B, d[0]);
+    points[1] = plus_times(even_a, A, odd_a);
+    points[2] = plus_times(even_a, -A, odd_a);
+    points[3] = plus_times(even_b, B, odd_b);
+    points[4] = plus_times(even_b, -B, odd_b);
+    points[5] = plus_times(plus_times(d[5], -(A * A + B * B), d[3]), A * A * B * B, d[1]);
+}
+
+// The polynomial with the coefficients g, at one of the points.
+TEMPLATE Vec transform_weight(Vec g0, Vec g1, Vec g2, int point) {
+    if (point == 0 || point == 5)
+        return point == 0 ? g0 : g2;
+    const float x = point <= 2 ? A : B;
+    return plus_times(plus_times(g0, x * x, g2), point % 2 ? x : -x, g1);
+}
+
+TEMPLATE void transform_output(const Vec *m, Vec *y) {
+    const float at_zero = 1 / (A * A * B * B);
+    const float at_a = 1 / (2 * A * A * (A * A - B * B));
+    const float at_b = 1 / (2 * B * B * (B * B - A * A));
+    const Vec even_a = m[1] + m[2];
+    const Vec odd_a = m[1] - m[2];
+    const Vec even_b = m[3] + m[4];
+    const Vec odd_b = m[3] - m[4];
+    y[0] = plus_times(plus_times(m[0] * at_zero, at_a, even_a), at_b, even_b);
+    y[1] = plus_times(odd_a * (at_a * A), at_b * B, odd_b);
+    y[2] = plus_times(even_a * (at_a * A * A), at_b * B * B, even_b);
+    y[3] = plus_times(plus_times(m[5], at_a * A * A * A, odd_a), at_b * B * B * B, odd_b);
+}
+
+TEMPLATE bool has_row(const WinogradTile *tile, int row) {
+    return row >= tile->row_begin && row < tile->row_end;
+}
+
+TEMPLATE bool has_column(const WinogradTile *tile, int column) {
+    return column >= tile->column_begin && column < tile->column_end;
+}
+
+TEMPLATE void read_tile(const WinogradBlock *block, const WinogradTile *tile, int channel,
+                        float *points, bool is_whole) {
+    const int count = is_whole ? LANES : block->channels - channel;
+    Vec rows[WINOGRAD_INPUT][WINOGRAD_INPUT];
+    for (int y = 0; y < WINOGRAD_INPUT; y++) {
+        const int64_t offset = tile->offset + y * block->row_step + channel;
+        Vec pixels[WINOGRAD_INPUT];
+        UNROLLED
+        for (int x = 0; x < WINOGRAD_INPUT; x++) {
+            pixels[x] = is_whole || (has_row(tile, y) && has_column(tile, x))
+                            ? vec_load_n(block->image + (offset + x * block->pixel_step), count)
+                            : vec_zero();
+        }
+        transform_input(pixels, rows[y]);
+    }
+    for (int x = 0; x < WINOGRAD_INPUT; x++) {
+        const Vec column[] = {rows[0][x], rows[1][x], rows[2][x],
+                              rows[3][x], rows[4][x], rows[5][x]};
+        Vec values[WINOGRAD_INPUT];
+        transform_input(column, values);
+        UNROLLED
+        for (int y = 0; y < WINOGRAD_INPUT; y++) {
+            vec_store(points + (y * WINOGRAD_INPUT + x) * block->point_step, values[y]);
+        }
+    }
+}
+
+void KERNEL(winograd_input)(const WinogradBlock *shared) {
+    const WinogradBlock block = *shared;
+    for (int t = 0; t < block.tile_count; t++) {
+        const WinogradTile tile = block.tiles[t];
+        const bool is_inside = tile.row_end - tile.row_begin == WINOGRAD_INPUT &&
+                               tile.column_end - tile.column_begin == WINOGRAD_INPUT;
+        for (int channel = 0; channel < block.channels; channel += LANES) {
+            float *points = block.points + t * block.tile_step + channel;
+            if (is_inside && channel + LANES <= block.channels)
+                read_tile(&block, &tile, channel, points, true);
+            else
+                read_tile(&block, &tile, channel, points, false);
+        }
+    }
+}
+
+// The six points of one row, from the nine taps that start at `index` and lie `step` apart.
+TEMPLATE void transform_taps(Panel weights, int64_t index, int64_t step, int row, Vec *points) {
+    Vec g[3];
+    UNROLLED
+    for (int x = 0; x < 3; x++) {
+        g[x] = transform_weight(
+            vec_load_panel(weights.data, index + x * step, weights.is_half),
+            vec_load_panel(weights.data, index + (3 + x) * step, weights.is_half),
+            vec_load_panel(weights.data, index + (6 + x) * step, weights.is_half), row);
+    }
+    UNROLLED
+    for (int x = 0; x < WINOGRAD_INPUT; x++) {
+        points[x] = transform_weight(g[0], g[1], g[2], x);
+    }
+}
+
+TEMPLATE void transform_weight_row(float *points, int64_t point_step, Panel weights, int depth,
+                                   int64_t width, int row) {
+    for (int64_t k = 0; k < depth; k++) {
+        for (int64_t column = 0; column < width; column += LANES) {
+            Vec values[WINOGRAD_INPUT];
+            transform_taps(weights, 9 * k * width + column, width, row, values);
+            UNROLLED
+            for (int x = 0; x < WINOGRAD_INPUT; x++) {
+                vec_store(points + x * point_step + k * width + column, values[x]);
+            }
+        }
+    }
+}
+
+void KERNEL(winograd_weights)(float *points, int64_t point_step, Panel weights, int depth,
+                              int columns, int row) {
+    const int64_t width = vectors_for(columns) * LANES;
+    UNROLLED
+    for (int known = 0; known < WINOGRAD_INPUT; known++) {
+        if (known == row && weights.is_half)
+            transform_weight_row(points, point_step, (Panel){weights.data, true}, depth, width,
+                                 known);
+        else if (known == row)
+            transform_weight_row(points, point_step, (Panel){weights.data, false}, depth, width,
+                                 known);
+    }
+}
+
+TEMPLATE void write_tile(const WinogradBlock *block, const WinogradTile *tile, int channel,
+                         const float *points, const Epilogue *epilogue) {
+    Vec rows[WINOGRAD_INPUT][WINOGRAD_OUTPUT];
+    UNROLLED
+    for (int y = 0; y < WINOGRAD_INPUT; y++) {
+        Vec values[WINOGRAD_INPUT];
+        UNROLLED
+        for (int x = 0; x < WINOGRAD_INPUT; x++) {
+            values[x] = vec_load(points);
+            points += block->point_step;
+        }
+        transform_output(values, rows[y]);
+    }
+    const int count = block->channels - channel;
+    const Finish finish = finish_load(epilogue, channel, count);
+    UNROLLED
+    for (int x = 0; x < WINOGRAD_OUTPUT; x++) {
+        const Vec column[] = {rows[0][x], rows[1][x], rows[2][x],
+                              rows[3][x], rows[4][x], rows[5][x]};
+        Vec pixels[WINOGRAD_OUTPUT];
+        transform_output(column, pixels);
+        UNROLLED
+        for (int y = 0; y < WINOGRAD_OUTPUT; y++) {
+            if (y < tile->row_end && x < tile->column_end)
+                finish_store(&finish, pixels[y], block->image, epilogue->residual,
+                             tile->offset + y * block->row_step + x * block->pixel_step + channel,
+                             count);
+        }
+    }
+}
+
+void KERNEL(winograd_output)(const WinogradBlock *shared, const Epilogue *epilogue) {
+    const WinogradBlock block = *shared;
+    for (int t = 0; t < block.tile_count; t++) {
+        const WinogradTile tile = block.tiles[t];
+        for (int channel = 0; channel < block.channels; channel += LANES)
+            write_tile(&block, &tile, channel, block.points + t * block.tile_step + channel,
+                       epilogue);
+        for (int y = 0; epilogue_has_second_pass(epilogue) && y < tile.row_end; y++)
+            epilogue_second_pass(
+                epilogue,
+                (Target){block.image + tile.offset + y * block.row_step, block.pixel_step},
+                (Extent){tile.column_end, block.channels});
+    }
+}

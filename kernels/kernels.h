@@ -1,0 +1,250 @@
+// The SIMD micro-kernels, as one table for each instruction set.
+//
+// Kernels work on pointers, sizes and steps, which count elements. They do not allocate or fail,
+// need no alignment, and touch nothing beyond the sizes given unless they say so.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WIDEST_PANEL = 64 };
+
+typedef struct Extent {
+    int64_t rows, columns;
+} Extent;
+
+// ---- Elementwise ----
+
+typedef enum ActivationKind {
+    ACTIVATION_NONE,
+    ACTIVATION_CLAMP, // to [alpha, beta]
+    ACTIVATION_LEAKY, // with the slope alpha
+    ACTIVATION_ELU,   // with the scale alpha
+    ACTIVATION_SWISH, // x * sigmoid(alpha * x)
+    ACTIVATION_HSIGMOID,
+    ACTIVATION_HSWISH,
+    ACTIVATION_SIGMOID,
+    ACTIVATION_TANH,
+    ACTIVATION_GELU,
+    ACTIVATION_GELU_TANH,
+    ACTIVATION_MISH,
+    ACTIVATION_EXP,
+    ACTIVATION_SQRT,
+    ACTIVATION_ABS,
+    ACTIVATION_NEGATE,
+    ACTIVATION_SQUARE,
+} ActivationKind;
+
+typedef struct Activation {
+    ActivationKind kind;
+    float alpha, beta;
+} Activation;
+
+typedef enum BinaryKind {
+    BINARY_ADD,
+    BINARY_SUBTRACT,
+    BINARY_MULTIPLY,
+    BINARY_DIVIDE,
+    BINARY_MAXIMUM,
+    BINARY_MINIMUM,
+    BINARY_SQUARED_DIFFERENCE,
+    BINARY_PRELU,
+} BinaryKind;
+
+typedef struct Source {
+    const float *data;
+    int64_t row_step;
+    bool repeats; // one value serves a whole row
+} Source;
+
+// In elementwise kernels, the target may be one of the sources.
+typedef struct Target {
+    float *data;
+    int64_t row_step;
+} Target;
+
+typedef void ActivateKernel(const Activation *activation, Target to, Source from, Extent extent);
+typedef void BinaryKernel(BinaryKind kind, Target to, Source a, Source b, Extent extent);
+
+// ---- Copies. They move bits, so they serve any four-byte type. ----
+
+typedef void CopyKernel(Target to, Source from, Extent extent);
+typedef void WidenKernel(float *to, const void *halves, int64_t count);
+// Row r of `from` becomes column r of `to`. The extent is that of `from`.
+typedef void TransposeKernel(void *to, int64_t to_step, const void *from, int64_t from_step,
+                             Extent extent);
+
+// ---- Products ----
+
+// activation(sum * scale + shift + residual), with scale, shift and slopes given by column.
+typedef struct Epilogue {
+    const float *scale, *shift; // each may be NULL
+    const float *residual;      // laid out like the output, or NULL
+    const float *slopes;        // if not NULL, a PRelu stands in for the activation
+    Activation activation;
+} Epilogue;
+
+// Up to `panel_width` columns of a matrix, row after row, each padded to whole vectors.
+typedef struct Panel {
+    const void *data;
+    bool is_half; // f16, not f32
+} Panel;
+
+// C = A * B, for one panel of B. A(m, k) is a[a_rows[m] + a_columns[k]], which describes a matrix
+// in any layout and the patches of any convolution alike. Each sum runs over k in order.
+typedef struct GemmBlock {
+    int64_t rows, depth;
+    int columns;
+    const float *a;
+    const int64_t *a_rows;
+    const int32_t *a_columns;
+    Panel b;
+    float *c;
+    const int64_t *c_rows;
+    bool accumulates;         // the sums start from what C holds
+    const Epilogue *epilogue; // or NULL
+    const char *upcoming;     // memory to bring into the cache meanwhile
+    size_t upcoming_bytes;
+} GemmBlock;
+
+typedef void GemmKernel(const GemmBlock *block);
+
+// One panel of channels of a depthwise convolution, from an input that holds its padding. Its rows
+// must be readable for DEPTHWISE_OVERRUN more outputs.
+enum { DEPTHWISE_OVERRUN = 7 };
+
+typedef struct DepthwiseBlock {
+    int64_t height, width; // of the output
+    int channels;
+    const float *input; // each pixel is padded to whole vectors
+    int64_t input_row_step;
+    const float *weights; // a panel with a row for each tap
+    int64_t kernel[2], stride[2], dilation[2];
+    float *output;
+    int64_t output_row_step, output_pixel_step;
+    const Epilogue *epilogue;
+} DepthwiseBlock;
+
+typedef void DepthwiseKernel(const DepthwiseBlock *block);
+
+// ---- Winograd's F(4x4, 3x3): 36 products give 16 outputs, for which the direct way needs 144 ----
+
+enum { WINOGRAD_OUTPUT = 4, WINOGRAD_INPUT = 6, WINOGRAD_POINTS = 36 };
+
+// Pixels of one image whose channels are adjacent. Rows and columns outside [begin, end) are zeros
+// when read and are not written.
+typedef struct WinogradTile {
+    int64_t offset; // of pixel (0, 0), which may itself lie outside
+    int row_begin, row_end, column_begin, column_end;
+} WinogradTile;
+
+// The transformed values of tile t at point p start at points[p * point_step + t * tile_step].
+typedef struct WinogradBlock {
+    float *image;
+    int64_t row_step, pixel_step;
+    const WinogradTile *tiles;
+    int tile_count;
+    int channels;
+    float *points; // padded to whole vectors
+    int64_t point_step, tile_step;
+} WinogradBlock;
+
+typedef void WinogradInputKernel(const WinogradBlock *block);
+typedef void WinogradOutputKernel(const WinogradBlock *block, const Epilogue *epilogue);
+// Turns a panel with nine rows for each of `depth` channels into six panels of `depth` rows: those
+// of points 6 * row to 6 * row + 5.
+typedef void WinogradWeightsKernel(float *points, int64_t point_step, Panel weights, int depth,
+                                   int columns, int row);
+
+// ---- Reductions ----
+
+typedef enum ReduceKind { REDUCE_SUM, REDUCE_MAXIMUM, REDUCE_MINIMUM } ReduceKind;
+
+// For each of `pixels` windows, reduces every channel over three axes and multiplies by `scale`.
+typedef struct PoolBlock {
+    ReduceKind kind;
+    int64_t pixels, channels;
+    const float *input;
+    int64_t input_step; // from one window to the next
+    int64_t taps[3], tap_steps[3];
+    float scale;
+    float *output;
+    int64_t output_step;
+} PoolBlock;
+
+typedef void PoolKernel(const PoolBlock *block);
+// Row r gives to[r].
+typedef void ReduceRowsKernel(ReduceKind kind, float *to, Source from, Extent extent, float scale);
+// Each column's sum of squared distances from its entry in `centres`.
+typedef void ScatterKernel(float *to, const float *centres, Source from, Extent extent);
+
+// Row r of the target is the sum over its taps of weights[i] * from.data[offsets[i] + column].
+// Taps of weight zero are passed over.
+typedef struct Blend {
+    int64_t taps;
+    const int64_t *offsets;
+    const float *weights;
+} Blend;
+
+typedef void BlendKernel(const Blend *blend, Target to, const float *from, Extent extent);
+
+// ---- Normalising rows ----
+
+typedef struct Normalization {
+    bool centres; // subtracts the mean first
+    float epsilon;
+    const float *gamma, *beta; // by column; each may be NULL
+} Normalization;
+
+typedef void NormalizeKernel(const Normalization *how, Target to, Source from, Extent extent);
+typedef void SoftmaxKernel(Target to, Source from, Extent extent);
+
+// One more block of an online softmax down each column of a panel. The scores become weights that
+// are not yet divided by `sums`, and what has been summed so far is scaled to match them.
+typedef struct SoftmaxColumns {
+    int columns;
+    float *scores; // a panel
+    int64_t score_rows;
+    float *maxima, *sums; // a row each, starting as -FLT_MAX and 0
+    float *totals;        // a panel
+    int64_t total_rows;
+} SoftmaxColumns;
+
+typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
+
+#define FOR_EACH_KERNEL(X)                                                                         \
+    X(ActivateKernel, activate)                                                                    \
+    X(BinaryKernel, binary)                                                                        \
+    X(CopyKernel, copy)                                                                            \
+    X(WidenKernel, widen)                                                                          \
+    X(TransposeKernel, transpose)                                                                  \
+    X(TransposeKernel, transpose_halves)                                                           \
+    X(GemmKernel, gemm)                                                                            \
+    X(DepthwiseKernel, depthwise)                                                                  \
+    X(WinogradInputKernel, winograd_input)                                                         \
+    X(WinogradWeightsKernel, winograd_weights)                                                     \
+    X(WinogradOutputKernel, winograd_output)                                                       \
+    X(PoolKernel, pool)                                                                            \
+    X(ReduceRowsKernel, reduce_rows)                                                               \
+    X(ScatterKernel, scatter)                                                                      \
+    X(BlendKernel, blend)                                                                          \
+    X(NormalizeKernel, normalize)                                                                  \
+    X(SoftmaxKernel, softmax)                                                                      \
+    X(SoftmaxColumnsKernel, softmax_columns)
+
+#define KERNEL_FIELD(Type, name) Type *name;
+
+typedef struct Kernels {
+    const char *isa;
+    int lanes;       // floats in a vector
+    int panel_width; // columns in a full panel
+    int tile_rows;   // that the GEMM takes at once for a full panel
+    FOR_EACH_KERNEL(KERNEL_FIELD)
+} Kernels;
+
+// The tables built for this architecture, the fastest first, then NULL.
+const Kernels *kernels_at(int index);
+bool kernels_can_run(const Kernels *kernels);
+// Whether widening f16 inside the GEMM leaves the multipliers free on this processor.
+bool kernels_widen_for_free(void);

@@ -1,0 +1,81 @@
+// The vocabulary that kernels are written in. The build compiles each file of kernels/isa once for
+// each instruction set, with ISA set to its name and ISA_HEADER to its header in kernels/simd.
+//
+// That header defines Vec, on which + - * / work, the constants LANES, PANEL_VECTORS and
+// ACCUMULATORS, and these functions:
+//
+//     vec_splat, vec_load, vec_store
+//     vec_load_n, vec_store_n          the first n lanes, or all if n is more; the rest load as 0
+//     vec_load_f16, vec_store_f16
+//     vec_fma(a, b, c)                 a * b + c
+//     vec_max(a, b), vec_min(a, b)     NaN if b is
+//     vec_if_less(a, b, yes, no)       `no` if either is NaN
+//     vec_if_nan(a, yes, no)
+//     vec_abs, vec_sqrt, vec_round
+//     vec_ldexp(x, n)                  x * 2^n, for a whole n from -252 to 254
+//     vec_zip_low, vec_zip_high        interleave the low or the high halves of two vectors
+#pragma once
+
+#include "kernels/kernels.h"
+
+// Constant arguments turn such a function into a specialised one.
+#define TEMPLATE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 32")
+
+#include ISA_HEADER
+
+#define PASTE_(a, b) a##_##b
+#define PASTE(a, b) PASTE_(a, b)
+#define KERNEL(name) PASTE(name, ISA)
+
+#define DECLARE_KERNEL(Type, name) Type KERNEL(name);
+FOR_EACH_KERNEL(DECLARE_KERNEL)
+
+enum { PANEL_WIDTH = PANEL_VECTORS * LANES };
+
+static inline int vectors_for(int64_t columns) {
+    return (int)((columns + LANES - 1) / LANES);
+}
+
+TEMPLATE Vec vec_zero(void) {
+    return vec_splat(0);
+}
+
+// NaN if either is.
+TEMPLATE Vec vec_max_nan(Vec a, Vec b) {
+    return vec_if_nan(a, a, vec_max(a, b));
+}
+
+TEMPLATE Vec vec_min_nan(Vec a, Vec b) {
+    return vec_if_nan(a, a, vec_min(a, b));
+}
+
+TEMPLATE Vec vec_clamp(Vec x, Vec low, Vec high) {
+    return vec_min(high, vec_max(low, x));
+}
+
+// Like vec_load_n, with `rest` in the other lanes.
+TEMPLATE Vec vec_load_or(const float *from, int64_t n, Vec rest) {
+    static const float positions[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vec_if_less(vec_load(positions), vec_splat((float)n), vec_load_n(from, n), rest);
+}
+
+TEMPLATE Vec vec_load_panel(const void *data, int64_t index, bool is_half) {
+    return is_half ? vec_load_f16((const char *)data + 2 * index)
+                   : vec_load((const char *)data + 4 * index);
+}
+
+TEMPLATE Vec vec_reduce(ReduceKind kind, Vec a, Vec b) {
+    return kind == REDUCE_SUM       ? a + b
+           : kind == REDUCE_MAXIMUM ? vec_max_nan(a, b)
+                                    : vec_min_nan(a, b);
+}
+
+// The reduction of all lanes, in every lane.
+TEMPLATE Vec vec_reduce_lanes(ReduceKind kind, Vec x) {
+    UNROLLED
+    for (int width = LANES; width > 1; width /= 2) {
+        x = vec_reduce(kind, vec_zip_low(x, x), vec_zip_high(x, x));
+    }
+    return x;
+}

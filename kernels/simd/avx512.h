@@ -1,0 +1,86 @@
+// AVX-512 F, DQ, BW and VL. See kernels/simd.h.
+#pragma once
+
+#include <immintrin.h>
+
+typedef float Vec __attribute__((vector_size(64)));
+
+enum { LANES = 16, PANEL_VECTORS = 4, ACCUMULATORS = 24 };
+
+TEMPLATE __mmask16 first_lanes(int64_t n) {
+    return n >= LANES ? 0xFFFF : (1U << n) - 1;
+}
+
+TEMPLATE Vec vec_splat(float x) {
+    return _mm512_set1_ps(x);
+}
+
+TEMPLATE Vec vec_load(const void *from) {
+    return _mm512_loadu_ps(from);
+}
+
+TEMPLATE void vec_store(void *to, Vec x) {
+    _mm512_storeu_ps(to, x);
+}
+
+TEMPLATE Vec vec_load_n(const void *from, int64_t n) {
+    return _mm512_maskz_loadu_ps(first_lanes(n), from);
+}
+
+TEMPLATE void vec_store_n(void *to, Vec x, int64_t n) {
+    _mm512_mask_storeu_ps(to, first_lanes(n), x);
+}
+
+TEMPLATE Vec vec_load_f16(const void *from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256(from));
+}
+
+TEMPLATE void vec_store_f16(void *to, Vec x) {
+    _mm256_storeu_si256(to, _mm512_maskz_cvtps_ph(0xFFFF, x, _MM_FROUND_TO_NEAREST_INT));
+}
+
+TEMPLATE Vec vec_fma(Vec a, Vec b, Vec c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+TEMPLATE Vec vec_max(Vec a, Vec b) {
+    return _mm512_max_ps(a, b);
+}
+
+TEMPLATE Vec vec_min(Vec a, Vec b) {
+    return _mm512_min_ps(a, b);
+}
+
+TEMPLATE Vec vec_if_less(Vec a, Vec b, Vec yes, Vec no) {
+    return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), no, yes);
+}
+
+TEMPLATE Vec vec_if_nan(Vec a, Vec yes, Vec no) {
+    return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, a, _CMP_ORD_Q), yes, no);
+}
+
+TEMPLATE Vec vec_abs(Vec x) {
+    return _mm512_abs_ps(x);
+}
+
+TEMPLATE Vec vec_sqrt(Vec x) {
+    return _mm512_sqrt_ps(x);
+}
+
+TEMPLATE Vec vec_round(Vec x) {
+    return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
+TEMPLATE Vec vec_ldexp(Vec x, Vec n) {
+    return _mm512_scalef_ps(x, n);
+}
+
+TEMPLATE Vec vec_zip_low(Vec a, Vec b) {
+    return _mm512_permutex2var_ps(
+        a, _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23), b);
+}
+
+TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
+    return _mm512_permutex2var_ps(
+        a, _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), b);
+}

@@ -1,0 +1,87 @@
+// The compiler's generic vectors, for any processor. See kernels/simd.h.
+#pragma once
+
+#include <math.h>
+
+typedef float Vec __attribute__((vector_size(16)));
+typedef uint32_t Bits __attribute__((vector_size(16)));
+typedef uint16_t Halves __attribute__((vector_size(8)));
+
+enum { LANES = 4, PANEL_VECTORS = 2, ACCUMULATORS = 8 };
+
+#include "kernels/simd/unmasked.h"
+
+TEMPLATE Vec vec_splat(float x) {
+    return (Vec){x, x, x, x};
+}
+
+TEMPLATE Vec choose(Bits mask, Vec yes, Vec no) {
+    return (Vec)((mask & (Bits)yes) | (~mask & (Bits)no));
+}
+
+// Multiplying by a power of two moves the exponent's bias, for subnormals too.
+TEMPLATE Vec vec_load_f16(const void *from) {
+    Halves halves;
+    memcpy(&halves, from, sizeof halves);
+    const Bits bits = __builtin_convertvector(halves, Bits);
+    const Bits magnitude = (Bits)((Vec)((bits & 0x7FFF) << 13) * 0x1p112F);
+    const Bits is_special = (Bits)((bits & 0x7C00) == 0x7C00);
+    return (Vec)(magnitude | (is_special & 0x7F800000) | (bits & 0x8000) << 16);
+}
+
+// Exact for values that f16 can hold, which are all that the kernels store.
+TEMPLATE void vec_store_f16(void *to, Vec x) {
+    const Bits magnitude = (Bits)(x * 0x1p-112F) >> 13 & 0x7FFF;
+    const Halves halves = __builtin_convertvector(magnitude | ((Bits)x >> 16 & 0x8000), Halves);
+    memcpy(to, &halves, sizeof halves);
+}
+
+TEMPLATE Vec vec_fma(Vec a, Vec b, Vec c) {
+    return a * b + c;
+}
+
+TEMPLATE Vec vec_if_less(Vec a, Vec b, Vec yes, Vec no) {
+    return choose((Bits)(a < b), yes, no);
+}
+
+TEMPLATE Vec vec_max(Vec a, Vec b) {
+    return vec_if_less(b, a, a, b);
+}
+
+TEMPLATE Vec vec_min(Vec a, Vec b) {
+    return vec_if_less(a, b, a, b);
+}
+
+TEMPLATE Vec vec_abs(Vec x) {
+    return (Vec)((Bits)x & 0x7FFFFFFF);
+}
+
+TEMPLATE Vec vec_if_nan(Vec a, Vec yes, Vec no) {
+    return choose((Bits)(vec_abs(a) <= INFINITY), no, yes);
+}
+
+TEMPLATE Vec vec_sqrt(Vec x) {
+    return (Vec){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
+}
+
+// Adding 1.5 * 2^23 leaves no bits for a fraction. Right for magnitudes below 2^22.
+TEMPLATE Vec vec_round(Vec x) {
+    return (x + 0x1.8p23F) - 0x1.8p23F;
+}
+
+TEMPLATE Vec power_of_two(Vec n) {
+    return (Vec)((Bits)(n + (0x1.8p23F + 127)) << 23);
+}
+
+TEMPLATE Vec vec_ldexp(Vec x, Vec n) {
+    const Vec half = vec_round(n * 0.5F);
+    return x * power_of_two(half) * power_of_two(n - half);
+}
+
+TEMPLATE Vec vec_zip_low(Vec a, Vec b) {
+    return (Vec){a[0], b[0], a[1], b[1]};
+}
+
+TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
+    return (Vec){a[2], b[2], a[3], b[3]};
+}
