@@ -117,6 +117,12 @@ bool planner_is_pending(const Planner *planner, const Node *node) {
     return placement && placement->is_pending;
 }
 
+bool planner_is_ready(const Planner *planner, const Value *value) {
+    const Placement *placement = planner_placement(planner, value);
+    return !placement->is_pending &&
+           (placement->view.buffer || tensor_has_values(&placement->tensor));
+}
+
 void planner_absorb(Planner *planner, const Node *node) {
     for (int i = 0; i < node->output_count; i++)
         planner_placement(planner, &node->outputs[i])->is_pending = false;

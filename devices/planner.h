@@ -62,6 +62,8 @@ void planner_place(Planner *planner, const Value *value, const View *view);
 
 // Whether the node is in this part and has yet to be lowered.
 bool planner_is_pending(const Planner *planner, const Node *node);
+// Whether an input of a pending node can be read by the next step.
+bool planner_is_ready(const Planner *planner, const Value *value);
 // Says that a later node is computed by the steps of this one, and is not to be lowered.
 void planner_absorb(Planner *planner, const Node *node);
 

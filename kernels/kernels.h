@@ -110,10 +110,13 @@ typedef struct GemmBlock {
 
 typedef void GemmKernel(const GemmBlock *block);
 
-// One panel of channels of a depthwise convolution, from an input that holds its padding. Its rows
-// must be readable for DEPTHWISE_OVERRUN more outputs.
-enum { DEPTHWISE_OVERRUN = 7 };
+// Outputs are computed in runs of seven where that takes no more runs than eight would.
+static inline int depthwise_run(int64_t width) {
+    return width % 7 == 0 || (width + 6) / 7 == (width + 7) / 8 ? 7 : 8;
+}
 
+// One panel of channels of a depthwise convolution, from an input that holds its padding. Its rows
+// must be readable for a whole number of runs.
 typedef struct DepthwiseBlock {
     int64_t height, width; // of the output
     int channels;

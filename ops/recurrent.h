@@ -17,6 +17,8 @@
 
 #include "ops/op.h"
 
+#include <inttypes.h>
+
 typedef enum { RECURRENT_RNN, RECURRENT_GRU, RECURRENT_LSTM } RecurrentCell;
 typedef enum { RECURRENT_FORWARD, RECURRENT_REVERSE, RECURRENT_BIDIRECTIONAL } RecurrentDirection;
 typedef enum { RECURRENT_SIGMOID, RECURRENT_TANH, RECURRENT_RELU } RecurrentActivation;
@@ -46,6 +48,12 @@ typedef struct RecurrentAttrs {
     bool input_forget; // version 1 of LSTM: the input gate is 1 - f(forget)
     RecurrentInputs inputs;
 } RecurrentAttrs;
+
+static inline Status recurrent_check_length(int64_t length, int64_t steps, Error *error) {
+    REQUIRE(length >= 0 && length <= steps, error,
+            "the sequence length %" PRId64 " is not between 0 and %" PRId64, length, steps);
+    return OVR_OK;
+}
 
 static inline int recurrent_directions(const RecurrentAttrs *attrs) {
     return attrs->direction == RECURRENT_BIDIRECTIONAL ? 2 : 1;

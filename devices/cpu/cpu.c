@@ -1,19 +1,161 @@
-#include "devices/device.h"
+// The CPU device: which lowering each op gets. Whatever declines falls back on the op's `evaluate`.
+#include "devices/cpu/cpu.h"
+
+#include "ops/movement.h"
+#include "transforms/epilogue.h"
+#include "transforms/passes.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const Lowering LOWERINGS[] = {
+    {"Convolution", lower_convolution},
+    {"Deconvolution", lower_deconvolution},
+    {"MatMul", lower_matmul},
+    {"ScaledDotProductAttention", lower_attention},
+    {"RNNCell", lower_recurrent},
+    {"GRUCell", lower_recurrent},
+    {"LSTMCell", lower_recurrent},
+    {"RNNSequence", lower_recurrent},
+    {"GRUSequence", lower_recurrent},
+    {"LSTMSequence", lower_recurrent},
+
+    {"Relu", lower_activation, ACTIVATION_CLAMP},
+    {"Clamp", lower_activation, ACTIVATION_CLAMP},
+    {"Elu", lower_activation, ACTIVATION_ELU},
+    {"Swish", lower_activation, ACTIVATION_SWISH},
+    {"HSigmoid", lower_activation, ACTIVATION_HSIGMOID},
+    {"HSwish", lower_activation, ACTIVATION_HSWISH},
+    {"Sigmoid", lower_activation, ACTIVATION_SIGMOID},
+    {"Tanh", lower_activation, ACTIVATION_TANH},
+    {"Gelu", lower_activation, ACTIVATION_GELU},
+    {"Mish", lower_activation, ACTIVATION_MISH},
+    {"Exp", lower_activation, ACTIVATION_EXP},
+    {"Sqrt", lower_activation, ACTIVATION_SQRT},
+    {"Abs", lower_activation, ACTIVATION_ABS},
+    {"Negative", lower_activation, ACTIVATION_NEGATE},
+    {"Power", lower_activation, ACTIVATION_SQUARE},
+    {"PRelu", lower_prelu},
+    {"Add", lower_binary, BINARY_ADD},
+    {"Subtract", lower_binary, BINARY_SUBTRACT},
+    {"Multiply", lower_binary, BINARY_MULTIPLY},
+    {"Divide", lower_binary, BINARY_DIVIDE},
+    {"Maximum", lower_binary, BINARY_MAXIMUM},
+    {"Minimum", lower_binary, BINARY_MINIMUM},
+    {"SquaredDifference", lower_binary, BINARY_SQUARED_DIFFERENCE},
+    {"ScaleShift", lower_scale_shift},
+    {"Dequantize", lower_dequantize},
+
+    {"MaxPool", lower_pool, REDUCE_MAXIMUM},
+    {"AvgPool", lower_pool, REDUCE_SUM},
+    {"AdaptiveAvgPool", lower_reduce, REDUCE_SUM},
+    {"ReduceMean", lower_reduce, REDUCE_SUM},
+    {"ReduceSum", lower_reduce, REDUCE_SUM},
+    {"ReduceMax", lower_reduce, REDUCE_MAXIMUM},
+    {"ReduceMin", lower_reduce, REDUCE_MINIMUM},
+    {"Interpolate", lower_resize},
+    {"Softmax", lower_softmax},
+    {"LayerNorm", lower_layer_norm},
+    {"RMSNorm", lower_layer_norm},
+    {"MVN", lower_mvn},
+    {"GroupNormalization", lower_group_norm},
+
+    {"Convert", lower_convert},
+    {"Concat", lower_concat, .takes_any_type = true},
+    {"Pad", lower_pad, .takes_any_type = true},
+    {"Gather", lower_gather},
+};
+
+static const Lowering RESHAPE = {.lower = lower_reshape, .takes_any_type = true};
+static const Lowering REARRANGEMENT = {.lower = lower_rearrangement, .takes_any_type = true};
+
+static const Lowering *find_lowering(const Op *op) {
+    if (op->evaluate == op_evaluate_copy)
+        return &RESHAPE;
+    if (op_is_rearrangement(op))
+        return &REARRANGEMENT;
+    for (int i = 0; op->evaluate && i < COUNT_OF(LOWERINGS); i++)
+        if (strcmp(LOWERINGS[i].op, op->name) == 0)
+            return &LOWERINGS[i];
+    return NULL;
+}
+
+static Status choose_kernels(const DeviceOptions *options, const Kernels **kernels, Error *error) {
+    const char *cap = device_setting(options, "CPU_MAX_ISA");
+    cap = cap ? cap : getenv("OVRUN_MAX_ISA");
+    bool is_allowed = !cap || !*cap;
+    for (int i = 0; (*kernels = kernels_at(i)); i++) {
+        is_allowed = is_allowed || strcasecmp(cap, (*kernels)->isa) == 0;
+        if (is_allowed && kernels_can_run(*kernels))
+            return OVR_OK;
+    }
+    return UNSUPPORTED(error, "this build has no instruction set \"%s\"; its best is %s", cap,
+                       kernels_at(0)->isa);
+}
+
+static Status read_switch(const DeviceOptions *options, const char *key, bool *is_on,
+                          Error *error) {
+    const char *text = device_setting(options, key);
+    if (!text)
+        return OVR_OK;
+    *is_on = strcasecmp(text, "YES") == 0;
+    REQUIRE(*is_on || strcasecmp(text, "NO") == 0, error, "%s is YES or NO, not \"%s\"", key, text);
+    return OVR_OK;
+}
 
 static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state, Error *error) {
-    return reference_device.open(graph, options, state, error);
+    TRY(optimize(graph, error));
+    TRY(fuse_epilogues(graph, error));
+    Cpu *cpu = ARENA_NEW(graph->arena, Cpu, 1);
+    const Lowering **lowerings = ARENA_NEW(graph->arena, const Lowering *, graph->node_ids);
+    REQUIRE_MEMORY(cpu && lowerings, error);
+    for (const Node *node = graph->first; node; node = node->next)
+        lowerings[node->id] = find_lowering(node->op);
+    *cpu = (Cpu){.options = options,
+                 .lowerings = lowerings,
+                 .widens_in_registers = kernels_widen_for_free(),
+                 .uses_winograd = true};
+    TRY(choose_kernels(options, &cpu->kernels, error));
+    TRY(read_switch(options, "CPU_WINOGRAD", &cpu->uses_winograd, error));
+    TRY(read_switch(options, "CPU_WIDEN_IN_REGISTERS", &cpu->widens_in_registers, error));
+    TRY(weight_store_open(&cpu->weights, graph, error));
+    *state = cpu;
+    return OVR_OK;
+}
+
+static void close_cpu(void *state) {
+    weight_store_close(&((Cpu *)state)->weights);
 }
 
 static const char *cpu_variant(const void *state) {
-    return reference_device.variant(state);
+    return ((const Cpu *)state)->kernels->isa;
+}
+
+static bool suits(const Lowering *lowering, const OpCall *call) {
+    if (lowering->takes_any_type) // views start at whole bytes
+        return type_bits(call->node->outputs[0].type) % 8 == 0;
+    for (int i = 0; i < call->in_count; i++)
+        if (tensor_count(&call->in[i]) == 0)
+            return false;
+    return call->out[0].type == OVR_F32;
 }
 
 static void lower_cpu(Planner *planner, const Node *node) {
-    reference_device.lower(planner, node);
+    const Lowering *lowering = lowering_of(planner, node);
+    OpCall call;
+    if (!lowering || !planner_call(planner, node, &call) || !suits(lowering, &call) ||
+        !lowering->lower(planner, &call))
+        lower_by_evaluation(planner, node, NULL);
 }
 
-const Device cpu_device = {.name = "CPU",
-                           .open = open_cpu,
-                           .variant = cpu_variant,
-                           .lower = lower_cpu,
-                           .copy = lower_plain_copy};
+const Device cpu_device = {
+    .name = "CPU",
+    .config_keys =
+        (const char *const[]){"CPU_MAX_ISA", "CPU_WINOGRAD", "CPU_WIDEN_IN_REGISTERS", NULL},
+    .open = open_cpu,
+    .close = close_cpu,
+    .variant = cpu_variant,
+    .lower = lower_cpu,
+    .copy = lower_copy,
+};

@@ -2,7 +2,7 @@
 // each input is loaded once for all the taps that read it.
 #include "kernels/epilogue.h"
 
-enum { LONGEST_RUN = DEPTHWISE_OVERRUN + 1, WIDEST_KERNEL = 7 };
+enum { LONGEST_RUN = 8, WIDEST_KERNEL = 7 };
 
 // The sizes that each copy of the loop is compiled for. A width of 0 takes any window.
 typedef struct {
@@ -87,9 +87,8 @@ TEMPLATE void convolve_rows(const DepthwiseBlock *shared, Run run) {
     }
 }
 
-// Runs of seven where they are no more than runs of eight would be, as for widths of 7 and 14.
 TEMPLATE void convolve(const DepthwiseBlock *block, int width, int stride) {
-    if (block->width % 7 == 0 || (block->width + 6) / 7 == (block->width + 7) / 8)
+    if (depthwise_run(block->width) == 7)
         convolve_rows(block, (Run){7, width, stride});
     else
         convolve_rows(block, (Run){8, width, stride});
@@ -109,5 +108,5 @@ void KERNEL(depthwise)(const DepthwiseBlock *block) {
     else if (width == 7 && stride == 1)
         convolve(block, 7, 1);
     else
-        convolve_rows(block, (Run){8, 0, 0});
+        convolve(block, 0, 0);
 }

@@ -25,8 +25,9 @@ TEMPLATE void vec_store(void *to, Vec x) {
 
 // Masked moves are slow here, so whole vectors avoid them.
 TEMPLATE Vec vec_load_n(const void *from, int64_t n) {
-    return __builtin_expect(n >= LANES, 1) ? vec_load(from)
-                                           : _mm256_maskload_ps(from, first_lanes(n));
+    if (__builtin_expect(n >= LANES, 1))
+        return vec_load(from);
+    return _mm256_maskload_ps(from, first_lanes(n));
 }
 
 TEMPLATE void vec_store_n(void *to, Vec x, int64_t n) {

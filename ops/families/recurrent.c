@@ -254,8 +254,7 @@ static Status evaluate_recurrent(OpCall *call) {
     for (int64_t item = 0; item < run.x.shape.dims[0]; item++) {
         const int64_t length =
             attrs->is_sequence ? tensor_get_int(&call->in[attrs->inputs.lengths], item) : 1;
-        REQUIRE(length >= 0 && length <= run.steps, call->error,
-                "the sequence length %" PRId64 " is not between 0 and %" PRId64, length, run.steps);
+        TRY(recurrent_check_length(length, run.steps, call->error));
         if (length == 0)
             continue;
         for (run.direction = 0; run.direction < recurrent_directions(attrs); run.direction++)

@@ -1,0 +1,28 @@
+// The ways to run a convolution. Each writes channels-last.
+#pragma once
+
+#include "devices/cpu/gemm.h"
+#include "ops/convolution.h"
+
+typedef struct Convolution {
+    const Node *node;
+    ConvGeometry geometry;
+    Fusion fusion;
+} Convolution;
+
+// False if the node is not a convolution in f32.
+bool convolution_describe(Planner *planner, const Node *node, Convolution *convolution);
+// Room for the output, whose views are volumes.
+Destination convolution_destination(Planner *planner, const Convolution *convolution);
+// Places the output, in the node's own rank again.
+void convolution_finish(Planner *planner, Destination *to);
+double convolution_flops(const ConvGeometry *geometry);
+
+// The input as a volume that the GEMM can read patches from, with zeros in any padding.
+View patch_source(Planner *planner, const Value *input, const int64_t *before, const int64_t *after,
+                  int64_t taps);
+
+// These may decline.
+bool lower_depthwise(Planner *planner, const Convolution *convolution);
+bool lower_expansion_and_depthwise(Planner *planner, const Convolution *expansion);
+bool lower_winograd(Planner *planner, const Convolution *convolution);

@@ -1,0 +1,40 @@
+// The CPU device's state, and its lowerings.
+#pragma once
+
+#include "devices/cpu/weight_store.h"
+#include "devices/device.h"
+#include "kernels/kernels.h"
+
+// Adds the steps for a node and returns true, or declines before it has changed anything.
+typedef bool Lower(Planner *planner, const OpCall *call);
+
+typedef struct Lowering {
+    const char *op;
+    Lower *lower;
+    int kind;            // which kernel variant, where one function serves several ops
+    bool takes_any_type; // else the output must be held in f32
+} Lowering;
+
+typedef struct Cpu {
+    const Kernels *kernels;
+    const DeviceOptions *options;
+    const Lowering **lowerings; // by node id; NULL where there is none
+    bool widens_in_registers;   // else f16 panels are widened ahead of their use
+    bool uses_winograd;
+    WeightStore weights;
+} Cpu;
+
+static inline Cpu *cpu_of(const Planner *planner) {
+    return planner->device;
+}
+
+static inline const Lowering *lowering_of(const Planner *planner, const Node *node) {
+    return cpu_of(planner)->lowerings[node->id];
+}
+
+Lower lower_convolution, lower_deconvolution, lower_matmul, lower_attention, lower_recurrent;
+Lower lower_activation, lower_binary, lower_prelu, lower_scale_shift, lower_dequantize;
+Lower lower_pool, lower_reduce, lower_resize;
+Lower lower_softmax, lower_layer_norm, lower_mvn, lower_group_norm;
+Lower lower_reshape, lower_rearrangement, lower_concat, lower_pad, lower_gather, lower_convert;
+CopyLowering lower_copy;

@@ -1,0 +1,271 @@
+#include "devices/cpu/elementwise.h"
+
+#include "ops/elementwise.h"
+#include "ops/fused.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { CHAIN_BLOCK = 4 << 10, SMALLEST_PARALLEL_CHAIN = 12 << 10 };
+enum { OUTPUT, START };
+
+typedef struct {
+    const Kernels *kernels;
+    Ref operands[MOST_OPERANDS];
+    Link links[MOST_LINKS];
+    int link_count;
+    Blocks blocks;
+} ChainArgs;
+
+static void run_block(const ChainArgs *args, const StepContext *context, int64_t block) {
+    int64_t offsets[MOST_OPERANDS];
+    const Extent extent = blocks_at(&args->blocks, block, offsets);
+    Source sources[MOST_OPERANDS] = {0};
+    for (int i = 0; i < args->blocks.grid.operand_count; i++)
+        sources[i] = (Source){(const float *)step_address(context, args->operands[i]) + offsets[i],
+                              args->blocks.row_steps[i], args->blocks.column_steps[i] == 0};
+    const Target output = {(float *)sources[OUTPUT].data, sources[OUTPUT].row_step};
+    Source running = sources[START];
+    if (running.repeats && !args->links[0].operand) {
+        args->kernels->copy(output, running, extent);
+        running = sources[OUTPUT];
+    }
+    for (const Link *link = args->links; link < args->links + args->link_count; link++) {
+        if (!link->operand)
+            args->kernels->activate(&link->activation, output, running, extent);
+        else if (link->is_reversed)
+            args->kernels->binary(link->binary, output, sources[link->operand], running, extent);
+        else
+            args->kernels->binary(link->binary, output, running, sources[link->operand], extent);
+        running = sources[OUTPUT];
+    }
+}
+
+static void run_chain(const void *step_args, const StepContext *context, int64_t task) {
+    const ChainArgs *args = step_args;
+    const Span span = blocks_of_task(&args->blocks, task);
+    for (int64_t block = span.begin; block < span.end; block++)
+        run_block(args, context, block);
+}
+
+static bool known_scalar(const Planner *planner, const Value *value, float *scalar) {
+    const Tensor *tensor = &planner_placement(planner, value)->tensor;
+    if (!tensor->data || tensor_count(tensor) != 1)
+        return false;
+    *scalar = (float)tensor_get_float(tensor, 0);
+    return true;
+}
+
+bool activation_of(Planner *planner, const Node *node, Activation *activation) {
+    const Lowering *lowering = lowering_of(planner, node);
+    if (lowering && lowering->lower == lower_prelu) {
+        *activation = (Activation){ACTIVATION_LEAKY};
+        return known_scalar(planner, node->inputs[1], &activation->alpha);
+    }
+    if (!lowering || lowering->lower != lower_activation)
+        return false;
+    *activation = (Activation){lowering->kind, 1, 0};
+    const ClampAttrs *bounds = node_is(node, "Clamp") ? node->attrs : &(ClampAttrs){0, INFINITY};
+    switch (activation->kind) {
+    case ACTIVATION_CLAMP:
+        *activation = (Activation){ACTIVATION_CLAMP, (float)bounds->min, (float)bounds->max};
+        break;
+    case ACTIVATION_ELU: activation->alpha = (float)((const EluAttrs *)node->attrs)->alpha; break;
+    case ACTIVATION_GELU:
+        activation->kind =
+            ((const GeluAttrs *)node->attrs)->tanh_form ? ACTIVATION_GELU_TANH : ACTIVATION_GELU;
+        break;
+    case ACTIVATION_SWISH:
+        return node->input_count == 1 || known_scalar(planner, node->inputs[1], &activation->alpha);
+    case ACTIVATION_SQUARE:
+        return known_scalar(planner, node->inputs[1], &activation->alpha) && activation->alpha == 2;
+    default: break;
+    }
+    return true;
+}
+
+View along_axis(const View *vector, int axis, int rank) {
+    View view = {vector->buffer, vector->type, {.rank = rank}, {.offset = vector->strides.offset}};
+    for (int i = 0; i < rank; i++)
+        view.shape.dims[i] = i == axis ? vector->shape.dims[0] : 1;
+    view.strides.step[axis] = vector->strides.step[0];
+    return view;
+}
+
+Chain chain_start(const Planner *planner, const Node *node, const View *input) {
+    Chain chain = {.shape = planner_placement(planner, &node->outputs[0])->tensor.shape,
+                   .operand_count = START + 1,
+                   .last = node};
+    chain.operands[START] = *input;
+    return chain;
+}
+
+void chain_add(Chain *chain, BinaryKind kind, const View *operand) {
+    chain->links[chain->link_count++] = (Link){.binary = kind, .operand = chain->operand_count};
+    chain->operands[chain->operand_count++] = *operand;
+}
+
+// An input of a binary op or of PRelu, with ones in its shape where the op lines it up so.
+static View aligned_input(Planner *planner, const Node *node, int input, int rank) {
+    View view = input_floats(planner, node->inputs[input]);
+    Shape aligned = view.shape;
+    if (lowering_of(planner, node)->lower == lower_binary)
+        aligned = elementwise_align(node->attrs, input, &view.shape, rank);
+    else if (lowering_of(planner, node)->lower == lower_prelu && input == 1)
+        aligned = prelu_align_slope(&planner_placement(planner, node->inputs[0])->tensor.shape,
+                                    &view.shape);
+    view_reshape(&view, &aligned, &view);
+    return view;
+}
+
+static void add_scale_shift(Planner *planner, Chain *chain, const Node *node) {
+    const int rank = chain->shape.rank;
+    const int64_t axis = ((const ScaleShiftAttrs *)node->attrs)->axis;
+    for (int input = node->input_count - 1; input > 0; input--) {
+        const View vector = input_floats(planner, node->inputs[input]);
+        const View operand = along_axis(&vector, (int)(axis < 0 ? axis + rank : axis), rank);
+        chain_add(chain, input == 1 ? BINARY_ADD : BINARY_MULTIPLY, &operand);
+    }
+}
+
+// Appends what the node does to its input `running`, or returns false.
+static bool add_node(Planner *planner, Chain *chain, const Node *node, int running) {
+    const Lowering *lowering = lowering_of(planner, node);
+    Activation activation;
+    if (running == 0 && activation_of(planner, node, &activation)) {
+        chain->links[chain->link_count++] = (Link){.activation = activation};
+    } else if (running == 0 && lowering->lower == lower_scale_shift) {
+        add_scale_shift(planner, chain, node);
+    } else if (lowering->lower == lower_binary ||
+               (running == 0 && lowering->lower == lower_prelu)) {
+        const View operand = aligned_input(planner, node, 1 - running, chain->shape.rank);
+        chain_add(chain, lowering->lower == lower_binary ? lowering->kind : BINARY_PRELU, &operand);
+        chain->links[chain->link_count - 1].is_reversed = running == 1;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool can_follow(const Planner *planner, const Chain *chain, const Use *use) {
+    const Node *node = use->node;
+    if (use->next || !planner_is_pending(planner, node) || !lowering_of(planner, node) ||
+        chain->operand_count + node->input_count - 1 > MOST_OPERANDS ||
+        chain->link_count + 2 > MOST_LINKS)
+        return false;
+    for (int i = 0; i < node->input_count; i++)
+        if (i != use->input && !planner_is_ready(planner, node->inputs[i]))
+            return false;
+    return shape_equal(&planner_placement(planner, &node->outputs[0])->tensor.shape, &chain->shape);
+}
+
+static void take_followers(Planner *planner, Chain *chain) {
+    for (const Use *use; (use = chain->last->outputs[0].uses) && can_follow(planner, chain, use) &&
+                         add_node(planner, chain, use->node, use->input);) {
+        planner_absorb(planner, chain->last);
+        chain->last = use->node;
+    }
+}
+
+// The output takes the layout of the first operand that is as large.
+static AxisOrder choose_order(const Chain *chain) {
+    for (int i = START; i < chain->operand_count; i++)
+        if (shape_equal(&chain->operands[i].shape, &chain->shape))
+            return order_of(&chain->operands[i]);
+    return order_plain(chain->shape.rank);
+}
+
+// Kernels read each row either straight through or as one repeated value.
+static View fit_operand(Planner *planner, const View *operand, const Shape *shape,
+                        const AxisOrder *order) {
+    View view = view_broadcast(operand, shape);
+    int innermost = order->rank - 1;
+    while (innermost > 0 && shape->dims[order->axes[innermost]] == 1)
+        innermost--;
+    const int64_t step = order->rank ? view.strides.step[order->axes[innermost]] : 0;
+    if (step == 0 || step == 1)
+        return view;
+    for (int axis = 0; axis < shape->rank; axis++) // so that repeats are not copied
+        view.shape.dims[axis] = view.strides.step[axis] ? shape->dims[axis] : 1;
+    view = copy_in_order(planner, &view, OVR_F32, order);
+    return view_broadcast(&view, shape);
+}
+
+static Loops chain_loops(const Chain *chain, const AxisOrder *order) {
+    Loops loops = {.operand_count = chain->operand_count};
+    for (int i = 0; i < order->rank; i++) {
+        int64_t steps[MOST_OPERANDS];
+        for (int operand = 0; operand < chain->operand_count; operand++)
+            steps[operand] = chain->operands[operand].strides.step[order->axes[i]];
+        loops_add(&loops, chain->shape.dims[order->axes[i]], steps);
+    }
+    loops_coalesce(&loops);
+    return loops;
+}
+
+void chain_finish(Planner *planner, Chain *chain) {
+    take_followers(planner, chain);
+    const AxisOrder order = choose_order(chain);
+    for (int i = START; i < chain->operand_count; i++)
+        chain->operands[i] = fit_operand(planner, &chain->operands[i], &chain->shape, &order);
+    const Value *output = &chain->last->outputs[0];
+    // A part of a Concat along an axis where this has one item might not be contiguous at all.
+    const bool has_rows = order.rank && chain->shape.dims[order.axes[order.rank - 1]] > 1;
+    chain->operands[OUTPUT] = has_rows ? output_in_order(planner, output, &order)
+                                       : new_in_order(planner, OVR_F32, &chain->shape, &order);
+
+    ChainArgs args = {.kernels = cpu_of(planner)->kernels,
+                      .link_count = chain->link_count,
+                      .blocks = blocks_cut(chain_loops(chain, &order), CHAIN_BLOCK, CHAIN_BLOCK)};
+    if (shape_count(&chain->shape) < SMALLEST_PARALLEL_CHAIN)
+        args.blocks.per_task = args.blocks.count;
+    memcpy(args.links, chain->links, sizeof args.links);
+    for (int i = 0; i < chain->operand_count; i++)
+        args.operands[i] = planner_use(planner, &chain->operands[i]);
+    const Step step = {.run = run_chain,
+                       .task_count = blocks_task_count(&args.blocks),
+                       .kernel = "elementwise",
+                       .flops = (double)shape_count(&chain->shape) * chain->link_count,
+                       .last_node = chain->last};
+    planner_add_step(planner, step, &args, sizeof args);
+    planner_place(planner, output, &chain->operands[OUTPUT]);
+}
+
+static bool lower_as_chain(Planner *planner, const OpCall *call) {
+    const View input = aligned_input(planner, call->node, 0, call->out[0].shape.rank);
+    Chain chain = chain_start(planner, call->node, &input);
+    add_node(planner, &chain, call->node, 0);
+    chain_finish(planner, &chain);
+    return true;
+}
+
+bool lower_activation(Planner *planner, const OpCall *call) {
+    Activation activation;
+    return activation_of(planner, call->node, &activation) && lower_as_chain(planner, call);
+}
+
+bool lower_binary(Planner *planner, const OpCall *call) {
+    return lower_as_chain(planner, call);
+}
+
+bool lower_prelu(Planner *planner, const OpCall *call) {
+    return lower_as_chain(planner, call);
+}
+
+bool lower_scale_shift(Planner *planner, const OpCall *call) {
+    return lower_as_chain(planner, call);
+}
+
+bool lower_dequantize(Planner *planner, const OpCall *call) {
+    enum { DATA, SCALE, ZERO_POINT, EXACT_BITS = 16 };
+    if (type_bits(call->in[DATA].type) > EXACT_BITS)
+        return false;
+    const View data = input_floats(planner, call->node->inputs[DATA]);
+    const View zero_point = input_floats(planner, call->node->inputs[ZERO_POINT]);
+    const View scale = input_floats(planner, call->node->inputs[SCALE]);
+    Chain chain = chain_start(planner, call->node, &data);
+    chain_add(&chain, BINARY_SUBTRACT, &zero_point);
+    chain_add(&chain, BINARY_MULTIPLY, &scale);
+    chain_finish(planner, &chain);
+    return true;
+}

@@ -1,0 +1,184 @@
+#include "devices/cpu/gemm.h"
+
+enum {
+    MOST_BLOCK_ROWS = 256,
+    PANEL_CACHE_BYTES = 256 << 10, // of a panel at once, to stay in L2 beside the rows of A
+    ROWS_CACHE_BYTES = 128 << 10,  // of A's rows, while every panel passes over them
+    SMALLEST_TASK = 1 << 17,       // multiply-adds; handing out less is not worth the atomics
+    SMALLEST_PREFETCHED = 16 << 10,
+    FEWEST_ROWS_TO_WIDEN = 24,
+};
+
+typedef struct {
+    const Kernels *kernels;
+    Ref a;
+    const int32_t *a_columns;
+    StepWeights b;
+    StepOutput to;
+    Loops batch, rows;
+    int64_t row_count, depth_blocks;
+    int64_t panels;
+    int64_t row_blocks, panel_groups; // of each product; a task is one of each
+    bool rows_are_outer;              // consecutive tasks share their rows, not their panels
+    bool widens_first;
+    bool prefetches;
+} GemmArgs;
+
+// The block's panel is for the first of the rows of B; this works down all of them.
+static void multiply_panel(const GemmArgs *args, GemmBlock block, float *scratch) {
+    const Kernels *kernels = args->kernels;
+    const int64_t row_size = panel_row_size(kernels, block.columns);
+    const Panel panel = block.b;
+    const Epilogue *epilogue = block.epilogue;
+    block.upcoming_bytes /= args->depth_blocks;
+    for (int64_t i = 0; i < args->depth_blocks; i++, block.upcoming += block.upcoming_bytes) {
+        const Span depth = even_part(args->b.depth, args->depth_blocks, i);
+        block.depth = depth.end - depth.begin;
+        block.a_columns = args->a_columns + depth.begin;
+        block.b = panel;
+        if (depth.begin)
+            block.b.data = (const char *)panel.data + panel_bytes(panel, depth.begin * row_size);
+        if (args->widens_first) {
+            kernels->widen(scratch, block.b.data, block.depth * row_size);
+            block.b = (Panel){scratch, false};
+        }
+        block.accumulates = i > 0;
+        block.epilogue = i == args->depth_blocks - 1 ? epilogue : NULL;
+        kernels->gemm(&block);
+    }
+}
+
+// Weights are packed in the order of their use, so what follows a panel is needed next, even if it
+// belongs to the next layer. The tasks that share a panel share the fetching too.
+static void plan_prefetch(const GemmArgs *args, GemmBlock *block, int64_t row_block) {
+    const size_t bytes =
+        panel_bytes(block->b, args->b.depth * panel_row_size(args->kernels, block->columns));
+    const int64_t sharers = args->rows_are_outer ? 1 : args->row_blocks;
+    block->upcoming_bytes = args->prefetches ? bytes / sharers : 0;
+    block->upcoming =
+        (const char *)block->b.data + bytes + row_block % sharers * block->upcoming_bytes;
+}
+
+static void run_gemm(const void *step_args, const StepContext *context, int64_t task) {
+    const GemmArgs *args = step_args;
+    const Kernels *kernels = args->kernels;
+    const int64_t tasks = args->row_blocks * args->panel_groups;
+    const int64_t part = task % tasks;
+    const int64_t row_block =
+        args->rows_are_outer ? part / args->panel_groups : part % args->row_blocks;
+    const int64_t group =
+        args->rows_are_outer ? part % args->panel_groups : part / args->row_blocks;
+    const Span rows = even_part(args->row_count, args->row_blocks, row_block);
+    const Span panels = even_part(args->panels, args->panel_groups, group);
+
+    int64_t start[MOST_OPERANDS];
+    int64_t a_rows[MOST_BLOCK_ROWS];
+    int64_t c_rows[MOST_BLOCK_ROWS];
+    Epilogue epilogue;
+    GemmBlock block = {
+        .rows = rows.end - rows.begin, .a_rows = a_rows, .c_rows = c_rows, .epilogue = &epilogue};
+    loops_offsets(&args->batch, task / tasks, start);
+    loops_list(&args->rows, GEMM_A, rows.begin, block.rows, a_rows);
+    loops_list(&args->rows, GEMM_C, rows.begin, block.rows, c_rows);
+    block.a = (const float *)step_address(context, args->a) + start[GEMM_A];
+    for (int64_t panel = panels.begin; panel < panels.end; panel++) {
+        const int64_t column = panel * kernels->panel_width;
+        block.columns = panel_columns(kernels, args->b.columns, column);
+        block.c = output_at(&args->to, context, start[GEMM_C] + column, start[GEMM_COLUMN] + column,
+                            &epilogue);
+        if (args->b.depth) {
+            block.b = panel_at(kernels, &args->b, context, start[GEMM_MATRIX], column, 0);
+            plan_prefetch(args, &block, row_block);
+        }
+        multiply_panel(args, block, context->scratch);
+    }
+}
+
+// Each thread takes a run of consecutive tasks. They share rows when A is the larger operand, and
+// panels when B is, so that each thread reads only its own part of the larger one.
+static void cut_into_tasks(GemmArgs *args, int64_t batches, int threads) {
+    const Kernels *kernels = args->kernels;
+    const int64_t depth = max_i64(args->b.depth, 1);
+    const int64_t b_bytes =
+        (int64_t)panel_bytes((Panel){NULL, args->b.is_half}, args->b.matrix_size);
+    const int64_t moved_bytes =
+        args->row_count * (depth + args->b.columns) * (int64_t)sizeof(float);
+    args->rows_are_outer = moved_bytes > 2 * b_bytes;
+    args->prefetches = b_bytes >= (args->rows_are_outer ? PANEL_CACHE_BYTES : SMALLEST_PREFETCHED);
+
+    const int64_t fewest_rows = (args->widens_first ? 20 : 8) * kernels->tile_rows;
+    const int64_t fitting_rows =
+        args->rows_are_outer ? ROWS_CACHE_BYTES / ((depth + args->b.columns) * 4) : MOST_BLOCK_ROWS;
+    const int64_t block_rows = clamp_i64(fitting_rows, fewest_rows, MOST_BLOCK_ROWS);
+    args->row_blocks = ceil_div(args->row_count, block_rows);
+    const double work = (double)args->row_count * (double)(depth + 8) *
+                        (double)panel_row_size(kernels, args->b.columns);
+    const int64_t most_tasks = (int64_t)(work / SMALLEST_TASK) + 1;
+    args->panel_groups = clamp_i64(most_tasks / args->row_blocks, 1, args->panels);
+    if (args->row_count < kernels->tile_rows) // bound by reading B, which every core should share
+        args->panel_groups = clamp_i64(b_bytes / SMALLEST_PREFETCHED, 1, args->panels);
+    // Rows that divide evenly among the threads keep each on its own.
+    const int64_t tasks_per_block = batches * (args->rows_are_outer ? 1 : args->panel_groups);
+    if (most_tasks > 1)
+        args->row_blocks =
+            balanced_parts(max_i64(args->row_count / (2 * kernels->tile_rows), args->row_blocks),
+                           args->row_blocks, tasks_per_block, threads);
+}
+
+const int32_t *gemm_columns(Planner *planner, Loops depth) {
+    loops_coalesce(&depth);
+    const int64_t count = shape_count(&depth.shape);
+    const int inner = depth.shape.rank - 1;
+    int32_t *offsets = planner_alloc(planner, count, sizeof *offsets);
+    for (int64_t k = 0; offsets && k < count; k += depth.shape.dims[inner]) {
+        int64_t start;
+        loops_offsets(&depth, k, &start);
+        for (int64_t i = 0; i < depth.shape.dims[inner]; i++)
+            offsets[k + i] = (int32_t)(start + i * depth.operands[0].step[inner]);
+    }
+    return offsets;
+}
+
+const int32_t *gemm_even_columns(Planner *planner, int64_t depth, int64_t step) {
+    return gemm_columns(planner, (Loops){SHAPE(depth), 1, {{.step = {step}}}});
+}
+
+Product product_start(const View *a, const Destination *to, const char *kernel) {
+    return (Product){.a = *a,
+                     .batch.operand_count = GEMM_COLUMN + 1,
+                     .rows.operand_count = GEMM_C + 1,
+                     .depth.operand_count = GEMM_A + 1,
+                     .to = *to,
+                     .kernel = kernel};
+}
+
+void product_emit(Planner *planner, Product *product) {
+    const Cpu *cpu = cpu_of(planner);
+    loops_coalesce(&product->batch);
+    loops_coalesce(&product->rows);
+    GemmArgs args = {.kernels = cpu->kernels,
+                     .a = planner_use(planner, &product->a),
+                     .a_columns = gemm_columns(planner, product->depth),
+                     .b = packed_use(planner, &product->b),
+                     .to = destination_use(planner, &product->to),
+                     .batch = product->batch,
+                     .rows = product->rows,
+                     .row_count = shape_count(&product->rows.shape),
+                     .panels = ceil_div(product->b.columns, cpu->kernels->panel_width)};
+    args.widens_first =
+        args.b.is_half && !cpu->widens_in_registers && args.row_count >= FEWEST_ROWS_TO_WIDEN;
+    const Panel read = {NULL, args.b.is_half && !args.widens_first};
+    const size_t row_bytes = panel_bytes(read, cpu->kernels->panel_width);
+    args.depth_blocks = max_i64(ceil_div(args.b.depth * (int64_t)row_bytes, PANEL_CACHE_BYTES), 1);
+    const int64_t batches = shape_count(&product->batch.shape);
+    cut_into_tasks(&args, batches, planner->threads);
+    const Step step = {
+        .run = run_gemm,
+        .task_count = batches * args.row_blocks * args.panel_groups,
+        .scratch_bytes =
+            args.widens_first ? ceil_div(args.b.depth, args.depth_blocks) * row_bytes : 0,
+        .kernel = product->kernel,
+        .flops = 2.0 * (double)(batches * args.row_count) * (double)(args.b.depth * args.b.columns),
+        .last_node = product->to.last};
+    planner_add_step(planner, step, &args, sizeof args);
+}

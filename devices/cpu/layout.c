@@ -1,0 +1,194 @@
+#include "devices/cpu/layout.h"
+
+#include "ops/builder.h"
+#include "ops/movement.h"
+
+#include <stdlib.h>
+
+AxisOrder order_plain(int rank) {
+    AxisOrder order = {.rank = rank};
+    for (int axis = 0; axis < rank; axis++)
+        order.axes[axis] = axis;
+    return order;
+}
+
+AxisOrder order_of(const View *view) {
+    // The step of an axis that has one item or is broadcast says nothing, so it stays in its place.
+    AxisOrder order = order_plain(view->shape.rank);
+    const int64_t *step = view->strides.step;
+    for (int i = 0; i < order.rank; i++) {
+        for (int j = i + 1; step[i] && view->shape.dims[i] > 1 && j < order.rank; j++) {
+            const int outer = order.axes[i];
+            const int inner = order.axes[j];
+            if (view->shape.dims[j] > 1 && llabs(step[inner]) > llabs(step[outer])) {
+                order.axes[i] = inner;
+                order.axes[j] = outer;
+            }
+        }
+    }
+    return order;
+}
+
+AxisOrder order_with_innermost(AxisOrder order, unsigned mask) {
+    AxisOrder result = {0};
+    for (unsigned is_inner = 0; is_inner < 2; is_inner++)
+        for (int i = 0; i < order.rank; i++)
+            if ((mask >> order.axes[i] & 1) == is_inner)
+                result.axes[result.rank++] = order.axes[i];
+    return result;
+}
+
+AxisOrder order_channels_last(int rank) {
+    return order_with_innermost(order_plain(rank), 1U << AXIS_CHANNEL);
+}
+
+Strides order_strides(const AxisOrder *order, const Shape *shape) {
+    Strides strides = {0};
+    int64_t step = 1;
+    for (int i = order->rank - 1; i >= 0; i--) {
+        strides.step[order->axes[i]] = step;
+        step = saturating_multiply(step, shape->dims[order->axes[i]]);
+    }
+    return strides;
+}
+
+View view_slice(const View *view, int axis, int64_t start, int64_t count) {
+    View slice = *view;
+    slice.shape.dims[axis] = count;
+    slice.strides.offset += start * view->strides.step[axis];
+    return slice;
+}
+
+View view_broadcast(const View *view, const Shape *shape) {
+    return (View){view->buffer, view->type, *shape,
+                  strides_broadcast(&view->strides, &view->shape, shape)};
+}
+
+bool view_reshape(const View *view, const Shape *shape, View *reshaped) {
+    // Each run of the view that steps evenly can be cut into new axes, but no axis can span two.
+    Shape runs = view->shape;
+    Strides run_strides = view->strides;
+    strides_coalesce(&runs, &run_strides, 1);
+    View result = {view->buffer, view->type, *shape, {.offset = view->strides.offset}};
+    int run = runs.rank - 1;
+    int64_t taken = 1;
+    for (int axis = shape->rank - 1; axis >= 0; axis--) {
+        if (taken == runs.dims[run] && run > 0) {
+            run--;
+            taken = 1;
+        }
+        result.strides.step[axis] = run_strides.step[run] * taken;
+        taken *= shape->dims[axis];
+        if (taken == 0 || runs.dims[run] % taken != 0)
+            return false;
+    }
+    *reshaped = result;
+    return true;
+}
+
+View view_as_volume(const View *view) {
+    View volume = {
+        view->buffer, view->type, SHAPE(1, 1, 1, 1, 1), {.offset = view->strides.offset}};
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        const int to = axis <= AXIS_CHANNEL ? axis : axis + VOLUME_RANK - view->shape.rank;
+        volume.shape.dims[to] = view->shape.dims[axis];
+        volume.strides.step[to] = view->strides.step[axis];
+    }
+    return volume;
+}
+
+typedef struct {
+    const Kernels *kernels;
+    const Tensor *tensor;
+} Widening;
+
+static void make_floats(void *context, void *data) {
+    const Widening *widening = context;
+    const Tensor *tensor = widening->tensor;
+    if (tensor->type == OVR_F16)
+        widening->kernels->widen(data, tensor->data, tensor_count(tensor));
+    else
+        tensor_read(tensor, 0, tensor_count(tensor), OVR_F32, data);
+}
+
+const float *known_floats(Planner *planner, const Value *value) {
+    const Tensor *tensor = &planner_placement(planner, value)->tensor;
+    if (!tensor->data || (tensor->type == OVR_F32 && (uintptr_t)tensor->data % sizeof(float) == 0))
+        return tensor->data;
+    Widening widening = {cpu_of(planner)->kernels, tensor};
+    const FormRequest request = {value,       "",       0, tensor_count(tensor) * sizeof(float),
+                                 make_floats, &widening};
+    void *data = NULL;
+    if (value_is_constant(value))
+        planner_check(planner,
+                      weight_store_get(&cpu_of(planner)->weights, &request, &data, planner->error));
+    else if ((data = planner_alloc(planner, (int64_t)request.size, 1)))
+        make_floats(&widening, data);
+    return data;
+}
+
+View input_floats(Planner *planner, const Value *value) {
+    const float *known = known_floats(planner, value);
+    if (known) {
+        const Shape *shape = &planner_placement(planner, value)->tensor.shape;
+        return planner_constant(planner, &(Tensor){OVR_F32, *shape, (void *)known});
+    }
+    const View view = planner_view(planner, value);
+    if (view.type == OVR_F32)
+        return view;
+    const AxisOrder order = order_of(&view);
+    const Strides strides = order_strides(&order, &view.shape);
+    return planner_view_as(planner, value, OVR_F32, &strides);
+}
+
+View input_in_order(Planner *planner, const Value *value, const AxisOrder *order) {
+    const Tensor *tensor = &planner_placement(planner, value)->tensor;
+    const Strides strides = order_strides(order, &tensor->shape);
+    if (!tensor->data)
+        return planner_view_as(planner, value, OVR_F32, &strides);
+    const View view = input_floats(planner, value);
+    return view_has_strides(&view, &strides) ? view : copy_in_order(planner, &view, OVR_F32, order);
+}
+
+View input_contiguous(Planner *planner, const Value *value, int axis) {
+    const View view = planner_view(planner, value);
+    if (view_is_contiguous(&view, axis) && view.type == OVR_F32)
+        return input_floats(planner, value);
+    const AxisOrder order = order_with_innermost(order_of(&view), 1U << axis);
+    return input_in_order(planner, value, &order);
+}
+
+View new_in_order(Planner *planner, ElementType type, const Shape *shape, const AxisOrder *order) {
+    const Strides strides = order_strides(order, shape);
+    return planner_new_view(planner, type, shape, &strides);
+}
+
+View copy_in_order(Planner *planner, const View *view, ElementType type, const AxisOrder *order) {
+    const View copy = new_in_order(planner, type, &view->shape, order);
+    lower_copy(planner, &copy, view);
+    return copy;
+}
+
+View concat_part(const Planner *planner, const Node *concat, int input, const View *whole) {
+    const int64_t given = ((const ConcatAttrs *)concat->attrs)->axis;
+    const int axis = (int)(given < 0 ? given + whole->shape.rank : given);
+    int64_t start = 0;
+    for (int i = 0; i < input; i++)
+        start += planner_placement(planner, concat->inputs[i])->tensor.shape.dims[axis];
+    return view_slice(whole, axis, start,
+                      planner_placement(planner, concat->inputs[input])->tensor.shape.dims[axis]);
+}
+
+View output_in_order(Planner *planner, const Value *value, const AxisOrder *order) {
+    for (const Use *use = value->uses; use && order->rank; use = use->next) {
+        if (!node_is(use->node, "Concat") || !planner_is_pending(planner, use->node))
+            continue;
+        Placement *whole = planner_placement(planner, &use->node->outputs[0]);
+        if (!whole->view.buffer)
+            whole->view = new_in_order(planner, OVR_F32, &whole->tensor.shape, order);
+        const Strides wanted = order_strides(order, &whole->tensor.shape);
+        if (view_has_strides(&whole->view, &wanted))
+            return concat_part(planner, use->node, use->input, &whole->view);
+    }
+    return new_in_order(planner, OVR_F32, &planner_placement(planner, value)->tensor.shape, order);
+}

@@ -1,0 +1,15 @@
+// Reductions over axes that lie next to each other in memory.
+#pragma once
+
+#include "devices/cpu/layout.h"
+
+// The input without gaps, in an order where the axes of the mask are neighbours, or the innermost
+// ones if `as_rows`. Returns it seen as [outer, those axes, inner].
+AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool as_rows,
+                       View *view, AxisOrder *order);
+
+// Long columns are reduced in chunks of rows, whose number depends only on the shape.
+int64_t reduce_chunk_count(AxisSplit split);
+// Each chunk's mean, and its sum of squared distances from that: two [outer, chunks, inner] views.
+void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, View *means,
+                        View *scatters);

@@ -1,0 +1,222 @@
+// 3x3 convolution by Winograd's F(4x4, 3x3).
+//
+// A task takes a block of tiles and a few panels of output channels through all three transforms in
+// its own cache. It transforms the weights as it goes: that costs about as much as three more
+// tiles, where keeping them transformed would take eight times the memory of f16 and the time to
+// read it.
+#include "devices/cpu/convolution.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_TILES = 64,
+    DEPTH_BLOCK = 64,
+    GROUP_COLUMNS = WIDEST_PANEL,
+    SKEW = CACHE_LINE / sizeof(float), // keeps the 36 matrices out of each other's cache sets
+};
+enum { Y = 1, X = 2 }; // among a window's axes
+
+typedef struct {
+    const Kernels *kernels;
+    Window window;
+    Ref input;
+    Strides input_strides, output_strides;
+    StepWeights weights;
+    StepOutput to;
+    const int32_t *a_columns;
+    int64_t channels;
+    int64_t tiles_down, tiles_across, tile_count;
+    int64_t tile_blocks, column_groups;
+    int64_t depth_block;
+    bool tiles_are_outer;
+    // In scratch memory, from one point to the next.
+    int64_t input_point_step, product_point_step, weight_point_step;
+} WinogradArgs;
+
+static int clip(int64_t position, int size) {
+    return (int)clamp_i64(position, 0, size);
+}
+
+static void locate_tile(const WinogradArgs *args, int64_t index, WinogradTile *input,
+                        WinogradTile *output) {
+    const Window *window = &args->window;
+    const int64_t item = index / args->tiles_across / args->tiles_down;
+    int64_t y = index / args->tiles_across % args->tiles_down * WINOGRAD_OUTPUT;
+    int64_t x = index % args->tiles_across * WINOGRAD_OUTPUT;
+    const int64_t *step = args->output_strides.step;
+    *output = (WinogradTile){item * step[AXIS_BATCH] + y * step[AXIS_HEIGHT] + x * step[AXIS_WIDTH],
+                             0, clip(window->output[Y] - y, WINOGRAD_OUTPUT), 0,
+                             clip(window->output[X] - x, WINOGRAD_OUTPUT)};
+    y -= window->pad_begin[Y];
+    x -= window->pad_begin[X];
+    step = args->input_strides.step;
+    *input = (WinogradTile){item * step[AXIS_BATCH] + y * step[AXIS_HEIGHT] + x * step[AXIS_WIDTH],
+                            clip(-y, WINOGRAD_INPUT), clip(window->input[Y] - y, WINOGRAD_INPUT),
+                            clip(-x, WINOGRAD_INPUT), clip(window->input[X] - x, WINOGRAD_INPUT)};
+}
+
+// Adds one block of input channels to the 36 products of one panel. `block` has the first point's.
+static void multiply_points(const WinogradArgs *args, GemmBlock block, Panel weights,
+                            float *points) {
+    const Kernels *kernels = args->kernels;
+    const size_t bytes =
+        panel_bytes(weights, 9 * block.depth * panel_row_size(kernels, block.columns));
+    block.upcoming = (const char *)weights.data + bytes;
+    block.upcoming_bytes = bytes / WINOGRAD_POINTS;
+    for (int row = 0; row < WINOGRAD_INPUT; row++) {
+        kernels->winograd_weights(points, args->weight_point_step, weights, (int)block.depth,
+                                  block.columns, row);
+        for (int column = 0; column < WINOGRAD_INPUT; column++) {
+            block.b = (Panel){points + column * args->weight_point_step, false};
+            kernels->gemm(&block);
+            block.a += args->input_point_step;
+            block.c += args->product_point_step;
+            block.upcoming += block.upcoming_bytes;
+        }
+    }
+}
+
+static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
+                           WinogradBlock input, const WinogradBlock *output, int64_t first_column) {
+    const Kernels *kernels = args->kernels;
+    float *weight_points = output->points + WINOGRAD_POINTS * args->product_point_step;
+    int64_t a_rows[MOST_TILES];
+    int64_t c_rows[MOST_TILES];
+    gemm_even_rows(a_rows, input.tile_count, input.tile_step);
+    gemm_even_rows(c_rows, input.tile_count, output->tile_step);
+    for (int64_t channel = 0; channel < args->channels; channel += args->depth_block) {
+        input.channels = (int)min_i64(args->depth_block, args->channels - channel);
+        kernels->winograd_input(&input);
+        input.image += input.channels;
+        for (int column = 0; column < output->channels; column += kernels->panel_width) {
+            const GemmBlock block = {.rows = input.tile_count,
+                                     .depth = input.channels,
+                                     .columns = panel_columns(kernels, output->channels, column),
+                                     .a = input.points,
+                                     .a_rows = a_rows,
+                                     .a_columns = args->a_columns,
+                                     .c = output->points + column,
+                                     .c_rows = c_rows,
+                                     .accumulates = channel > 0};
+            multiply_points(
+                args, block,
+                panel_at(kernels, &args->weights, context, 0, first_column + column, 9 * channel),
+                weight_points);
+        }
+    }
+}
+
+static void run_winograd(const void *step_args, const StepContext *context, int64_t task) {
+    const WinogradArgs *args = step_args;
+    const int64_t block =
+        args->tiles_are_outer ? task / args->column_groups : task % args->tile_blocks;
+    const int64_t column = GROUP_COLUMNS * (args->tiles_are_outer ? task % args->column_groups
+                                                                  : task / args->tile_blocks);
+    const Span span = even_part(args->tile_count, args->tile_blocks, block);
+    const int count = (int)(span.end - span.begin);
+    WinogradTile input_tiles[MOST_TILES];
+    WinogradTile output_tiles[MOST_TILES];
+    for (int i = 0; i < count; i++)
+        locate_tile(args, span.begin + i, &input_tiles[i], &output_tiles[i]);
+
+    const WinogradBlock input = {.image = step_address(context, args->input),
+                                 .row_step = args->input_strides.step[AXIS_HEIGHT],
+                                 .pixel_step = args->input_strides.step[AXIS_WIDTH],
+                                 .tiles = input_tiles,
+                                 .tile_count = count,
+                                 .points = context->scratch,
+                                 .point_step = args->input_point_step,
+                                 .tile_step = args->depth_block};
+    Epilogue epilogue;
+    const int channels = (int)min_i64(GROUP_COLUMNS, args->weights.columns - column);
+    const WinogradBlock output = {.image = output_at(&args->to, context, column, column, &epilogue),
+                                  .row_step = args->output_strides.step[AXIS_HEIGHT],
+                                  .pixel_step = args->output_strides.step[AXIS_WIDTH],
+                                  .tiles = output_tiles,
+                                  .tile_count = count,
+                                  .channels = channels,
+                                  .points = input.points + WINOGRAD_POINTS * args->input_point_step,
+                                  .point_step = args->product_point_step,
+                                  .tile_step = panel_row_size(args->kernels, channels)};
+    multiply_tiles(args, context, input, &output, column);
+    args->kernels->winograd_output(&output, &epilogue);
+}
+
+static bool is_plain_3x3(const ConvGeometry *g) {
+    const Window *window = &g->window;
+    for (int axis = Y; axis <= X; axis++)
+        if (window->kernel[axis] != 3 || window->stride[axis] != 1 || window->dilation[axis] != 1)
+            return false;
+    return window->rank == 2 && g->groups == 1;
+}
+
+static int env(const char *name, int fallback) {
+    return getenv(name) ? atoi(getenv(name)) : fallback;
+}
+
+// Costs are in vector multiply-adds. The choice changes rounding, so it must not depend on threads.
+static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, int64_t tiles) {
+    enum { TILE_TRANSFORM = 200, WEIGHT_TRANSFORM = 130 };
+    const double inputs = (double)g->in_channels;
+    const double input_vectors = (double)ceil_div(g->in_channels, kernels->lanes);
+    const double output_vectors = (double)ceil_div(g->out_channels, kernels->lanes);
+    const double groups = (double)ceil_div(g->out_channels, GROUP_COLUMNS);
+    const double per_tile = WINOGRAD_POINTS * (inputs + 4) * output_vectors +
+                            TILE_TRANSFORM * (input_vectors * groups + output_vectors);
+    const double weights =
+        WEIGHT_TRANSFORM * inputs * output_vectors * (double)ceil_div(tiles, MOST_TILES / 2);
+    const double direct =
+        (double)(g->batch * window_volume(g->window.output)) * 9 * inputs * output_vectors;
+    return per_tile * (double)tiles + weights < 0.85 * direct;
+}
+
+static size_t cut_into_tasks(WinogradArgs *args, int threads) {
+    const int64_t columns = args->weights.columns;
+    args->column_groups = ceil_div(columns, GROUP_COLUMNS);
+    const int64_t least = ceil_div(args->tile_count, env("WT", 32));
+    args->tile_blocks =
+        balanced_parts(max_i64(args->tile_count / 8, least), least, args->column_groups, threads);
+    args->tiles_are_outer = args->tile_count * WINOGRAD_OUTPUT * WINOGRAD_OUTPUT > 4 * columns;
+    args->depth_block = panel_row_size(
+        args->kernels, ceil_div(args->channels, ceil_div(args->channels, env("WK", DEPTH_BLOCK))));
+    const int64_t tiles = ceil_div(args->tile_count, args->tile_blocks);
+    args->input_point_step = tiles * args->depth_block + SKEW;
+    args->product_point_step =
+        tiles * panel_row_size(args->kernels, min_i64(columns, GROUP_COLUMNS)) + SKEW;
+    args->weight_point_step = args->depth_block * args->kernels->panel_width + SKEW;
+    return sizeof(float) * (WINOGRAD_POINTS * (args->input_point_step + args->product_point_step) +
+                            WINOGRAD_INPUT * args->weight_point_step);
+}
+
+bool lower_winograd(Planner *planner, const Convolution *convolution) {
+    const Cpu *cpu = cpu_of(planner);
+    const ConvGeometry *g = &convolution->geometry;
+    WinogradArgs args = {.kernels = cpu->kernels,
+                         .window = g->window,
+                         .channels = g->in_channels,
+                         .tiles_down = ceil_div(g->window.output[Y], WINOGRAD_OUTPUT),
+                         .tiles_across = ceil_div(g->window.output[X], WINOGRAD_OUTPUT)};
+    args.tile_count = g->batch * args.tiles_down * args.tiles_across;
+    if (!cpu->uses_winograd || !is_plain_3x3(g) || !beats_direct(cpu->kernels, g, args.tile_count))
+        return false;
+    const View input = input_contiguous(planner, convolution->node->inputs[0], AXIS_CHANNEL);
+    const Packed weights =
+        pack_filters(planner, convolution->node->inputs[1], 1, g->out_channels, true);
+    Destination to = convolution_destination(planner, convolution);
+    args.input = planner_use(planner, &input);
+    args.input_strides = view_as_volume(&input).strides;
+    args.output_strides = to.output.strides;
+    args.weights = packed_use(planner, &weights);
+    args.to = destination_use(planner, &to);
+    const size_t scratch_bytes = cut_into_tasks(&args, planner->threads);
+    args.a_columns = gemm_even_columns(planner, args.depth_block, 1);
+    const Step step = {.run = run_winograd,
+                       .task_count = args.tile_blocks * args.column_groups,
+                       .scratch_bytes = scratch_bytes,
+                       .kernel = "winograd",
+                       .flops = convolution_flops(g),
+                       .last_node = to.last};
+    planner_add_step(planner, step, &args, sizeof args);
+    convolution_finish(planner, &to);
+    return true;
+}

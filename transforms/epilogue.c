@@ -1,0 +1,78 @@
+#include "transforms/epilogue.h"
+
+#include "ops/builder.h"
+
+static bool is_any(const Node *node, const char *const *names) {
+    while (*names && !node_is(node, *names))
+        names++;
+    return *names != NULL;
+}
+
+static bool is_product(const Node *node) {
+    return is_any(node, (const char *[]){"Convolution", "Deconvolution", "MatMul", NULL}) &&
+           type_is_float(node->outputs[0].type);
+}
+
+static bool is_activation(const Node *node) {
+    for (int i = 1; i < node->input_count; i++)
+        if (!value_is_constant(node->inputs[i]))
+            return false;
+    return is_any(node, (const char *[]){"Relu", "Clamp", "PRelu", "Elu", "Sigmoid", "Tanh",
+                                         "Swish", "HSwish", "HSigmoid", "Gelu", "Mish", NULL});
+}
+
+static Node *follower(const Node *node, bool marked) {
+    Node *next = value_sole_consumer(&node->outputs[0]);
+    return next && next->in_epilogue == marked ? next : NULL;
+}
+
+// Follows the nodes that are marked, or those that are not yet.
+static EpilogueNodes follow(const Node *product, bool marked) {
+    EpilogueNodes found = {0};
+    const Node *last = product;
+    Node *next = follower(last, marked);
+    if (next && node_is(next, "ScaleShift") && next->inputs[0]->producer == last) {
+        last = found.scale_shift = next;
+        next = follower(last, marked);
+    }
+    if (next && node_is(next, "Add")) {
+        found.residual = next->inputs[next->inputs[0]->producer == last];
+        last = found.add = next;
+        next = follower(last, marked);
+    }
+    if (next && is_activation(next))
+        found.activation = next;
+    return found;
+}
+
+EpilogueNodes epilogue_of(const Node *product) {
+    return follow(product, true);
+}
+
+static void fuse(Graph *graph, Node *product, const bool *is_later) {
+    const EpilogueNodes found = follow(product, false);
+    if (found.add && is_later[found.residual->producer->id]) {
+        graph_move_before(graph, product, found.add);
+        if (found.scale_shift)
+            graph_move_before(graph, found.scale_shift, found.add);
+    }
+    Node *const fused[] = {found.scale_shift, found.add, found.activation};
+    for (int i = 0; i < COUNT_OF(fused); i++)
+        if (fused[i])
+            fused[i]->in_epilogue = true;
+}
+
+// Backwards, so that of two products that meet in an Add, the later one takes it.
+Status fuse_epilogues(Graph *graph, Error *error) {
+    Arena scratch = {0};
+    bool *is_later = ARENA_NEW(&scratch, bool, graph->node_ids);
+    REQUIRE_MEMORY(is_later, error);
+    for (Node *node = graph->last, *previous; node; node = previous) {
+        previous = node->previous;
+        if (is_product(node))
+            fuse(graph, node, is_later);
+        is_later[node->id] = true;
+    }
+    arena_free(&scratch);
+    return OVR_OK;
+}
