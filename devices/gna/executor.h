@@ -1,0 +1,27 @@
+// Runs a GNA network on the CPU, to the same bytes as the hardware.
+#pragma once
+
+#include "core/memory.h"
+#include "devices/gna/network.h"
+
+// Immutable once prepared, so threads and requests share it.
+typedef struct GnaExecutor GnaExecutor;
+
+// Checks the network and repacks its weights. The executor lives in `arena`, and refers to the
+// network's primitives and constants, which must last as long.
+Status gna_executor_prepare(const GnaNetwork *network, Arena *arena, const GnaExecutor **executor,
+                            Error *error);
+
+// What each running thread needs, aligned to a cache line. Its contents do not matter.
+size_t gna_executor_scratch_bytes(const GnaExecutor *executor);
+
+// Runs every primitive on this thread, and adds to `saturations[primitive]` how many of its clamps
+// changed a value. `working` is one request's working region. Nothing is allocated.
+void gna_executor_run(const GnaExecutor *executor, void *working, void *scratch,
+                      int64_t *saturations);
+
+// The same in pieces: the tasks of one primitive may run at once, in any order. There is one task
+// unless the primitive is large enough to gain from threads. A task returns its saturations.
+int64_t gna_executor_task_count(const GnaExecutor *executor, int primitive);
+int64_t gna_executor_run_task(const GnaExecutor *executor, int primitive, int64_t task,
+                              void *working, void *scratch);
