@@ -44,6 +44,8 @@ class _Options(Structure):
         ("precision", c_char_p),
         ("threads", c_int),
         ("config", POINTER(c_char_p)),
+        ("calibration", c_void_p),
+        ("calibration_runs", c_int),
     )
 
 

@@ -17,6 +17,8 @@ typedef struct Device {
     const char *name;
     const char *const *config_keys; // ended by NULL
 
+    // Transforms the graph before it is split. Optional.
+    Status (*prepare)(Graph *graph, const DeviceOptions *options, Error *error);
     // Whether it takes the node. The rest go to `fallback`. NULL if it takes everything.
     bool (*claims)(const DeviceOptions *options, const Node *node);
     const struct Device *fallback;
@@ -25,6 +27,9 @@ typedef struct Device {
     // share. The options outlive that state. On failure the state, if set, is still closed.
     Status (*open)(Graph *graph, const DeviceOptions *options, void **state, Error *error);
     void (*close)(void *state);
+    // For a device that learns from calibration data. Between `open` and this call, one request
+    // runs that data, if there is any; the plans made for it are then dropped.
+    Status (*finish_calibration)(void *state, Error *error);
     // What it runs on, such as "avx512".
     const char *(*variant)(const void *state);
 

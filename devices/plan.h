@@ -34,6 +34,7 @@ typedef struct Evaluation {
     Arena scratch;
     Status status;
     Error *error;
+    const ovr_observer *observer;
 } Evaluation;
 
 typedef struct StepContext {

@@ -150,6 +150,11 @@ typedef struct ovr_options {
     const char *precision;     /* "f32" (default) or "fast"; REF also takes "f16" and "f64" */
     int threads;               /* for each request; by default ovr_available_threads() */
     const char *const *config; /* "KEY=VALUE" strings, ended by NULL */
+    /* Typical inputs, from which a device that computes in integers chooses its scales: for each of
+     * `calibration_runs` consecutive runs, one tensor per model input. Read only while compiling.
+     */
+    const ovr_tensor *calibration;
+    int calibration_runs;
 } ovr_options;
 
 /* The processors that affinity and the cgroup's quota leave to this process. */
@@ -161,6 +166,16 @@ OVR_API ovr_status ovr_compile(const ovr_model *model, const ovr_options *option
 OVR_API void ovr_compiled_free(ovr_compiled *compiled);
 /* What will run, for people: "CPU (avx512), f32, 2 threads". */
 OVR_API const char *ovr_compiled_description(const ovr_compiled *compiled);
+
+typedef struct ovr_assignment {
+    const char *layer;
+    const char *op;
+    const char *device;
+} ovr_assignment;
+
+/* Where each layer runs, for a device that leaves some to another; any other device lists none.
+ * NULL if the index is out of range. */
+OVR_API const ovr_assignment *ovr_compiled_assignment(const ovr_compiled *compiled, int index);
 
 /* ---- Requests ---- */
 
@@ -223,9 +238,11 @@ typedef struct ovr_observer {
     void (*on_step)(void *user, const ovr_step_report *step);
     void (*on_activation)(void *user, const ovr_activation *activation);
     void *user;
+    /* How many of a layer's values an integer device has just clipped, if any. */
+    void (*on_saturation)(void *user, const char *layer, int64_t count);
 } ovr_observer;
 
-/* Either callback may be NULL. A NULL observer stops observing. */
+/* Any callback may be NULL. A NULL observer stops observing. */
 OVR_API void ovr_request_observe(ovr_request *request, const ovr_observer *observer);
 
 #ifdef __cplusplus

@@ -85,13 +85,41 @@ static Status plan_ahead(const Program *program, Segment *segment, Arena *scratc
     return OVR_OK;
 }
 
-static Status compile(ovr_compiled *compiled, const Device *device, Arena *scratch, Error *error) {
+static Status run_calibration(ovr_request *request, int input_count, const ovr_options *given,
+                              Error *error) {
+    const Tensor *tensor = given->calibration;
+    for (int run = 0; run < given->calibration_runs; run++) {
+        for (int i = 0; i < input_count; i++)
+            TRY(ovr_request_set_input(request, i, tensor++, error));
+        TRY(ovr_request_run(request, error));
+    }
+    return OVR_OK;
+}
+
+static Status calibrate(ovr_compiled *compiled, const ovr_options *given, Error *error) {
+    Program *program = compiled->program;
+    if (program->device->finish_calibration && given->calibration) {
+        ovr_request *request;
+        TRY(ovr_request_create(compiled, &request, error));
+        const Status status =
+            run_calibration(request, program->graph->parameter_count, given, error);
+        ovr_request_free(request);
+        if (status != OVR_OK)
+            error_prefix(error, "calibration");
+        TRY(status);
+    }
+    return program_finish_calibration(program, error);
+}
+
+static Status compile(ovr_compiled *compiled, const Device *device, const ovr_options *given,
+                      Arena *scratch, Error *error) {
     const DeviceOptions *options = &compiled->options;
     Graph *graph;
     TRY(graph_clone(compiled->model->graph, &compiled->arena, &graph, error));
     TRY(program_compile(graph, device, options, &compiled->program, error));
     Program *program = compiled->program;
     TRY(program_list_variables(program, &compiled->variables, &compiled->variable_count, error));
+    TRY(calibrate(compiled, given, error));
     for (int i = 0; i < program->stage_count; i++)
         if (program->stages[i].segment)
             TRY(plan_ahead(program, program->stages[i].segment, scratch, error));
@@ -112,7 +140,7 @@ Status compile_for_device(const Model *model, const Device *device, const ovr_op
     Arena scratch = {0};
     Status status = read_options(made, device, options, error);
     if (status == OVR_OK) {
-        status = compile(made, device, &scratch, error);
+        status = compile(made, device, options, &scratch, error);
         if (status != OVR_OK)
             error_prefix(error, "%s", model->source);
     }
@@ -152,4 +180,9 @@ void ovr_compiled_free(ovr_compiled *compiled) {
 
 const char *ovr_compiled_description(const ovr_compiled *compiled) {
     return compiled->description;
+}
+
+const ovr_assignment *ovr_compiled_assignment(const ovr_compiled *compiled, int index) {
+    const Program *program = compiled->program;
+    return index >= 0 && index < program->assignment_count ? &program->assignments[index] : NULL;
 }

@@ -85,6 +85,7 @@ Status plan_execute(const Plan *plan, void **bases, int threads, Session *sessio
                        session->evaluation.error));
     bases[BASE_ARENA] = session->arena.data;
     session->evaluation.status = OVR_OK;
+    session->evaluation.observer = &session->observer;
     Run run = {plan, plan->steps, bases, (char *)session->arena.data + plan->arena_bytes,
                &session->evaluation};
     if (session->observer.on_step || session->observer.on_activation)

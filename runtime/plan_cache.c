@@ -54,8 +54,14 @@ void plan_cache_add(PlanCache *cache, KeyedPlan *plan) {
     plan_release(oldest);
 }
 
-void plan_cache_close(PlanCache *cache) {
-    for (int i = 0; i < CACHED_PLANS; i++)
+void plan_cache_clear(PlanCache *cache) {
+    for (int i = 0; i < CACHED_PLANS; i++) {
         plan_release(cache->plans[i]);
+        cache->plans[i] = NULL;
+    }
+}
+
+void plan_cache_close(PlanCache *cache) {
+    plan_cache_clear(cache);
     pthread_mutex_destroy(&cache->lock);
 }

@@ -31,4 +31,6 @@ void plan_cache_open(PlanCache *cache);
 KeyedPlan *plan_cache_find(PlanCache *cache, const Tensor *const *inputs, bool observed);
 // Takes a reference of its own, and drops the oldest plan if it is full.
 void plan_cache_add(PlanCache *cache, KeyedPlan *plan);
+// No other thread may be using the cache during these two.
+void plan_cache_clear(PlanCache *cache);
 void plan_cache_close(PlanCache *cache);

@@ -15,13 +15,24 @@ static bool is_claimed(const void *context, const Node *node) {
     return program->device->claims(program->options, node);
 }
 
+static Status assign(Program *program, ovr_assignment assignment, Error *error) {
+    program->assignments = arena_grow(program->graph->arena, program->assignments,
+                                      program->assignment_count, sizeof assignment);
+    REQUIRE_MEMORY(program->assignments, error);
+    program->assignments[program->assignment_count++] = assignment;
+    return OVR_OK;
+}
+
 static Status split_off_unclaimed(Program *program, Error *error) {
-    bool claims_all = true;
-    for (Node *node = program->graph->first; node && program->device->claims; node = node->next)
-        claims_all = claims_all && is_claimed(program, node);
-    if (claims_all)
+    const Device *device = program->device;
+    if (!device->claims)
         return OVR_OK;
     TRY(fold_constants(program->graph, error)); // so that weights reach the other side as constants
+    for (const Node *node = program->graph->first; node; node = node->next) {
+        const Device *taker = is_claimed(program, node) ? device : device->fallback;
+        if (node_can_be_outlined(node))
+            TRY(assign(program, (ovr_assignment){node->name, node->op->name, taker->name}, error));
+    }
     return outline_nodes(program->graph, is_claimed, program, error);
 }
 
@@ -44,7 +55,7 @@ static Status adopt_constants(const Node *node, const Body *body, Error *error) 
     return adopted ? graph_infer(body->graph, error) : OVR_OK;
 }
 
-static Status compile_bodies(const Program *program, Stage *stage, Error *error) {
+static Status compile_bodies(Program *program, Stage *stage, Error *error) {
     const Node *node = stage->node;
     const Device *device = node_is(node, "Call") ? program->device->fallback : program->device;
     const Tensor condition = node_is(node, "If") ? value_tensor(node->inputs[0]) : (Tensor){0};
@@ -55,6 +66,8 @@ static Status compile_bodies(const Program *program, Stage *stage, Error *error)
         TRY(adopt_constants(node, &node->bodies[i], error));
         TRY(compile(node->bodies[i].graph, device, program->options, true, &stage->bodies[i],
                     error));
+        for (int j = 0; j < stage->bodies[i]->assignment_count; j++)
+            TRY(assign(program, stage->bodies[i]->assignments[j], error));
     }
     return OVR_OK;
 }
@@ -74,6 +87,8 @@ static Status compile(Graph *graph, const Device *device, const DeviceOptions *o
     *program = (Program){.graph = graph, .device = device, .options = options, .is_body = is_body};
     if (is_body)
         TRY(refuse_state(graph, error));
+    if (device->prepare)
+        TRY(device->prepare(graph, options, error));
     TRY(split_off_unclaimed(program, error));
     TRY(device->open(graph, options, &program->device_state, error));
     TRY(program_schedule(program, error));
@@ -88,6 +103,19 @@ static Status compile(Graph *graph, const Device *device, const DeviceOptions *o
 Status program_compile(Graph *graph, const Device *device, const DeviceOptions *options,
                        Program **program, Error *error) {
     return compile(graph, device, options, false, program, error);
+}
+
+Status program_finish_calibration(Program *program, Error *error) {
+    if (!program || !program->device->finish_calibration)
+        return OVR_OK;
+    for (int i = 0; i < program->stage_count; i++) {
+        Stage *stage = &program->stages[i];
+        if (stage->segment)
+            plan_cache_clear(&stage->segment->cache);
+        for (int body = 0; body < COUNT_OF(stage->bodies); body++)
+            TRY(program_finish_calibration(stage->bodies[body], error));
+    }
+    return program->device->finish_calibration(program->device_state, error);
 }
 
 void program_close(Program *program) {

@@ -40,12 +40,16 @@ struct Program {
     int stage_count;
     int *slots; // by value id; 0 for a value that stays inside one segment
     int slot_count;
-    bool *decides_shape; // by node id: it must be evaluated while planning
+    bool *decides_shape;         // by node id: it must be evaluated while planning
+    ovr_assignment *assignments; // of its own layers and its bodies', if its device may leave any
+    int assignment_count;
 };
 
 // Takes over the graph, and lives in its arena. Call program_close on failure too.
 Status program_compile(Graph *graph, const Device *device, const DeviceOptions *options,
                        Program **program, Error *error);
+// Tells each device that calibration is over. No request may exist.
+Status program_finish_calibration(Program *program, Error *error);
 void program_close(Program *program);
 
 // Fills in the stages, slots and `decides_shape` of a program that has its final graph.

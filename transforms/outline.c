@@ -135,7 +135,7 @@ static Status outline(Outliner *outliner, NodeFilter *stays, const void *context
     for (Node *node = graph->first; node; node = node->next) {
         if (!node->op->infer) // a parameter or a constant, which need not end a run
             continue;
-        if (!(node->op->flags & (OP_SINK | OP_CONTROL)) && !stays(context, node))
+        if (node_can_be_outlined(node) && !stays(context, node))
             TRY(move_node(outliner, node));
         else if (outliner->body)
             TRY(close_run(outliner, node));
