@@ -96,7 +96,8 @@ TEMPLATE void softmax_vectors(const SoftmaxColumns *block, int vectors) {
     for (int v = 0; v < vectors; v++) {
         const Vec correction = decay(vec_load(block->maxima + v * LANES) - largest[v]);
         vec_store(block->maxima + v * LANES, largest[v]);
-        sums[v] = vec_load(block->sums + v * LANES) * correction;
+        vec_store(block->sums + v * LANES, vec_load(block->sums + v * LANES) * correction);
+        sums[v] = vec_zero(); // small weights would be lost in the sum of all earlier blocks
         for (int64_t row = 0; row < block->total_rows; row++) {
             float *total = block->totals + (row * vectors + v) * LANES;
             vec_store(total, vec_load(total) * correction);
@@ -112,7 +113,7 @@ TEMPLATE void softmax_vectors(const SoftmaxColumns *block, int vectors) {
     }
     UNROLLED
     for (int v = 0; v < vectors; v++) {
-        vec_store(block->sums + v * LANES, sums[v]);
+        vec_store(block->sums + v * LANES, vec_load(block->sums + v * LANES) + sums[v]);
     }
 }
 
