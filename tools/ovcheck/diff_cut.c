@@ -45,7 +45,10 @@ static Status write_answer(const Replay *replay, const Model *reference, const c
     REQUIRE_MEMORY(rules_path, error);
     TRY(folder_create(folder, error));
     TRY(tensors_write(folder, "output_", outputs, error));
-    return rules_write(rules_path, &(Rule){RULE_RELATIVE_L2, .max = pair->tolerance}, 1, error);
+    // Well below the fault, but with room for another processor's rounding once it is mended.
+    const double below_fault = isfinite(pair->unexplained) ? pair->unexplained / 4 : 0;
+    const Rule rule = {RULE_RELATIVE_L2, .max = fmax(pair->tolerance, fmin(below_fault, 1e-4))};
+    return rules_write(rules_path, &rule, 1, error);
 }
 
 static Status write_case(const Diff *diff, const char *folder, Arena *arena, Error *error) {

@@ -54,8 +54,11 @@ Status replay_model_rounded_alike(const Replay *replay, Model **model, Error *er
 
 static Status run_and_release(const Replay *replay, Model *model, const ovr_options *options,
                               Tensors inputs, Tensor *output, Error *error) {
+    // A step is too short to repay starting threads, above all on a busy machine.
+    ovr_options settled = *options;
+    settled.threads = options->threads ? options->threads : 1;
     Tensors outputs;
-    const Status status = run_model(model, options, &inputs, 1, replay->arena, &outputs, error);
+    const Status status = run_model(model, &settled, &inputs, 1, replay->arena, &outputs, error);
     if (status == OVR_OK)
         *output = outputs.items[0];
     model_release(model);

@@ -101,7 +101,7 @@ static Status suspect_arithmetic(Inquiry *inquiry, Error *error) {
 }
 
 static Status suspect_f16(Inquiry *inquiry, Error *error) {
-    static const double NOISE_FACTOR = 3, LARGEST = 2e-2;
+    static const double LEAST_SHARE = 0.1, MOST_SHARE = 3, LARGEST = 2e-2;
     const Tensor *exact = &inquiry->exact;
     if (!type_is_float(exact->type))
         return OVR_OK;
@@ -111,7 +111,7 @@ static Status suspect_f16(Inquiry *inquiry, Error *error) {
     Tensor half;
     TRY(run_reference(inquiry, "f16", &half, error));
     const double noise = compare_tensors(&half, exact).relative_l2;
-    if (isfinite(noise) && stored <= NOISE_FACTOR * noise)
+    if (stored > LEAST_SHARE * noise && stored <= MOST_SHARE * noise)
         line_append(inquiry->cause,
                     "probably rounding to f16, of the weights or of the stored run: against an f64 "
                     "reference run, the stored output is off by %s and an f16 run by %s",
