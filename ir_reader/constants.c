@@ -4,6 +4,7 @@
 #include "ops/attributes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 Status read_weights(int64_t offset, int64_t size, const char **bytes, const Reading *reading) {
     Error *error = reading->error;
@@ -46,11 +47,27 @@ static Status unpack_strings(const char *bytes, int64_t size, Tensor *tensor,
     return OVR_OK;
 }
 
+// Before 2026.5, OpenVINO split these types across groups of three bytes. Only the writer's version
+// tells the two layouts apart.
+static Status check_packing(ElementType type, const Reading *reading) {
+    const Model *model = reading->model;
+    const Spelling info = {.attributes = model->info, .attribute_count = model->info_count};
+    const char *version =
+        type == OVR_U3 || type == OVR_U6 ? spelling_find(&info, "Runtime_version") : NULL;
+    if (version && strverscmp(version, "2026.5") < 0)
+        return UNSUPPORTED(reading->error,
+                           "%s weights written by OpenVINO before 2026.5 are packed in another "
+                           "way, which is not supported",
+                           type_name(type));
+    return OVR_OK;
+}
+
 Status read_constant(const Spelling *spelling, Tensor *tensor, const Reading *reading) {
     Error *error = reading->error;
     REQUIRE(tensor->type != OVR_UNDEFINED, error, "it has no element type");
     REQUIRE(shape_is_static(&tensor->shape), error, "its shape %s is not static",
             shape_text(&tensor->shape).text);
+    TRY(check_packing(tensor->type, reading));
     AttributeReader reader = {.spelling = spelling, .error = error};
     const int64_t offset = attr_int(&reader, attr_required(&reader, "offset"), 0);
     const int64_t size = attr_int(&reader, attr_required(&reader, "size"), 0);

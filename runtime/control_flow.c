@@ -142,7 +142,7 @@ static Status concatenate_parts(const Loop *loop, int map_index, int64_t passes)
 static Status finish_without_passes(const Loop *loop, const PortMap *map) {
     const Value *output = &loop->node->outputs[map->outer];
     const BackEdge *edge = body_edge_from(loop->body, map->inner);
-    if (edge && !map->sliced && edge->parameter != loop->body->iteration_parameter) {
+    if (edge && !map->sliced) {
         *frame_tensor(loop->outer, output) =
             *frame_tensor(loop->inner, frame_parameter(loop->inner, edge->parameter));
         return OVR_OK;

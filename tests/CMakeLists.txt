@@ -26,3 +26,12 @@ foreach(source ${test_sources})
     endif()
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(kernels)
+
+if(OVRUN_TOOLS)
+    foreach(device CPU REF)
+        add_test(NAME golden_${device}
+                 COMMAND ovcheck_program golden ${CMAKE_CURRENT_SOURCE_DIR}/golden --device ${device})
+    endforeach()
+endif()

@@ -75,8 +75,10 @@ static bool relax(Shape *shape, const Shape *other) {
 static Status check_loop_ports(const OpCall *call, const Body *body) {
     for (int i = 0; i < body->back_edge_count; i++)
         REQUIRE(in_range(body->back_edges[i].result, body->graph->result_count) &&
-                    in_range(body->back_edges[i].parameter, body->graph->parameter_count),
-                call->error, "a back edge names a layer that does not exist");
+                    in_range(body->back_edges[i].parameter, body->graph->parameter_count) &&
+                    body->back_edges[i].parameter != body->iteration_parameter,
+                call->error,
+                "a back edge must lead from a result to a parameter that is not the counter");
     if (body->iteration_parameter < 0)
         return OVR_OK;
     Value *counter = body_parameter(body, body->iteration_parameter);
@@ -89,9 +91,21 @@ static Status check_loop_ports(const OpCall *call, const Body *body) {
     return OVR_OK;
 }
 
+static bool nests_bodies(const Graph *graph, int depth) {
+    for (const Node *node = graph->first; node && depth > 0; node = node->next)
+        for (int i = 0; i < node->body_count; i++)
+            if (nests_bodies(node->bodies[i].graph, depth - 1))
+                return true;
+    return depth == 0;
+}
+
 // What goes round a back edge may change shape, so this repeats until the parameters cover it.
+// Repeats multiply with nesting, so past a few it gives up on the carried shapes.
 static Status infer_loop_body(const OpCall *call, const Body *body) {
-    for (bool changed = true; changed;) {
+    int repeats_left = nests_bodies(body->graph, 3) ? 0 : 4;
+    for (bool changed = true; changed; repeats_left--) {
+        for (int i = 0; repeats_left == 0 && i < body->back_edge_count; i++)
+            body_parameter(body, body->back_edges[i].parameter)->shape = UNKNOWN_SHAPE;
         TRY(graph_infer(body->graph, call->error));
         changed = false;
         for (int i = 0; i < body->back_edge_count; i++) {

@@ -55,6 +55,8 @@ static const char *const BAD_FILES[][2] = {
     {LONE(PARAMETER(0, "x", "dynamic", "2")), "must have an element type"},
     {LONE(PARAMETER(0, "x", "f32", "2x3")), "not a shape"},
     {LONE(CONSTANT(0, "f32", "?", 0, 4)), "not static"},
+    {NET(11, CONSTANT(0, "u3", "8", 0, 3) RESULT(1), EDGE(0, 1, 0),
+         "<rt_info><Runtime_version value='2025.10.0-1'/></rt_info>"), "before 2026.5"},
     {LONE(CONSTANT(0, "f32", "2", 0, 4)), "takes 8 bytes, but its size is 4"},
     {LONE(CONSTANT(0, "f32", "2", 12, 8)), "truncated"},
     {LONE(CONSTANT(0, "f32", "2", 9223372036854775807, 8)), "truncated"},

@@ -2,9 +2,10 @@
 
 #include "core/text.h"
 #include "ops/builder.h"
-#include "tests/support/testing.h"
+#include "tests/support/checks.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

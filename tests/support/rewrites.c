@@ -1,6 +1,6 @@
 #include "tests/support/rewrites.h"
 
-#include "ops/call.h"
+#include "tests/support/evaluation.h"
 #include "tests/support/testing.h"
 #include "transforms/passes.h"
 
@@ -18,29 +18,12 @@ static Tensor random_input(const Value *parameter, Arena *arena, uint64_t *seed)
     return tensor;
 }
 
-// The tensor of every value, by id.
-static Tensor *evaluate_graph(const Graph *graph) {
-    Tensor *tensors = ARENA_NEW(graph->arena, Tensor, graph->value_ids);
+static Tensor *evaluate_on_random_inputs(const Graph *graph) {
+    Tensor *inputs = ARENA_NEW(graph->arena, Tensor, graph->parameter_count);
     uint64_t seed = 1;
-    Error error;
-    for (const Node *node = graph->first; node; node = node->next) {
-        const Value *first = &node->outputs[0];
-        if (node->input_count == 0) {
-            tensors[first->id] =
-                first->data ? value_tensor(first) : random_input(first, graph->arena, &seed);
-            continue;
-        }
-        OpCall call;
-        CHECK_OK(op_call_init(&call, node, OVR_F32, graph->arena, &error));
-        for (int i = 0; i < node->input_count; i++)
-            ((Tensor *)call.in)[i] = tensors[node->inputs[i]->id];
-        CHECK_OK(op_call_compute(&call, graph->arena));
-        for (int i = 0; i < node->output_count; i++) {
-            CHECK(shapes_compatible(&call.out[i].shape, &node->outputs[i].shape));
-            tensors[node->outputs[i].id] = call.out[i];
-        }
-    }
-    return tensors;
+    for (int i = 0; i < graph->parameter_count; i++)
+        inputs[i] = random_input(&graph->parameters[i]->outputs[0], graph->arena, &seed);
+    return evaluate_graph(graph, inputs, OVR_F32);
 }
 
 static const Value *namesake(const Graph *graph, const Value *value) {
@@ -56,8 +39,9 @@ Graph *optimized_alike(Model *model, double tolerance) {
     Error error;
     CHECK_OK(graph_clone(model->graph, &model->arena, &graph, &error));
     CHECK_OK(optimize(graph, &error));
-    const Tensor *before = evaluate_graph(model->graph); // also shows that it was left as it was
-    const Tensor *after = evaluate_graph(graph);
+    const Tensor *before =
+        evaluate_on_random_inputs(model->graph); // also shows that it was left as it was
+    const Tensor *after = evaluate_on_random_inputs(graph);
     for (int i = 0; i < graph->result_count; i++) {
         const Value *was = model->graph->results[i]->inputs[0];
         const Value *is = graph->results[i]->inputs[0];

@@ -1,0 +1,8 @@
+// The kernels' elementary functions against libm.
+#pragma once
+
+#include "kernels/kernels.h"
+
+// Each fails the test unless all is well.
+void check_activation_accuracy(const Kernels *kernels);
+void check_every_half(const Kernels *kernels);

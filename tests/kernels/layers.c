@@ -1,0 +1,405 @@
+#include "tests/kernels/layers.h"
+
+#include "tests/support/checks.h"
+#include "tests/support/literals.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define ONE_OF(s, ...)                                                                             \
+    one_of(s, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
+
+static PRINTF_LIKE(2) void say(Script *s, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    s->length += vsnprintf(s->text + s->length, sizeof s->text - s->length, format, arguments);
+    va_end(arguments);
+    CHECK(s->length < sizeof s->text);
+}
+
+static int between(Script *s, int low, int high) {
+    return low + (int)random_below(&s->seed, high - low + 1);
+}
+
+static bool sometimes(Script *s) {
+    return between(s, 0, 2) == 0;
+}
+
+static const char *one_of(Script *s, const char *const *choices, int count) {
+    return choices[between(s, 0, count - 1)];
+}
+
+// Around the edges of vectors and panels.
+static int channels(Script *s, int most) {
+    const int near = 8 * between(s, 0, most / 8) + between(s, -1, 1);
+    return (int)clamp_i64(sometimes(s) ? between(s, 1, 7) : near, 1, most);
+}
+
+static Shape random_shape(Script *s, int rank, int most) {
+    Shape shape = {.rank = rank};
+    for (int axis = 0; axis < rank; axis++)
+        shape.dims[axis] = between(s, 1, 6);
+    shape.dims[between(s, 0, rank - 1)] = channels(s, most);
+    return shape;
+}
+
+static void say_list(Script *s, const char *name, const int64_t *items, int count) {
+    for (int i = 0; i < count; i++)
+        say(s, "%s%s%d", i ? "" : name, i && strchr(name, '=') ? "," : i ? " " : "", (int)items[i]);
+}
+
+// A parameter, half of the time behind a Transpose, so that it arrives in any layout.
+static void input(Script *s, const char *name, Shape shape) {
+    if (shape.rank < 2 || between(s, 0, 1)) {
+        say(s, "%s = Parameter f32%s;", name, shape_text(&shape).text);
+        return;
+    }
+    int64_t order[MAX_RANK] = {0};
+    Shape stored = shape;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        const int other = between(s, 0, axis);
+        order[axis] = order[other];
+        order[other] = axis;
+    }
+    for (int axis = 0; axis < shape.rank; axis++)
+        stored.dims[order[axis]] = shape.dims[axis];
+    say(s, "stored = Parameter f32%s; order = Const i32[%d]", shape_text(&stored).text, shape.rank);
+    say_list(s, " ", order, shape.rank);
+    say(s, "; %s = Transpose(stored, order);", name);
+}
+
+// Stored as f32 or f16, or computed. Sums over `depth` of them stay near 1.
+static void weights(Script *s, const char *name, Shape shape, int64_t depth) {
+    const double bound = 1 / sqrt((double)depth);
+    const int form = between(s, 0, 4);
+    if (form == 0) {
+        input(s, "raw", shape);
+        say(s, "bound = Const f32[] %g; %s = Multiply(raw, bound);", bound, name);
+    } else {
+        say(s, "kept = Const %s%s random %g %g; %s = Convert(kept) destination_type=f32;",
+            form > 2 ? "f16" : "f32", shape_text(&shape).text, -bound, bound, name);
+    }
+}
+
+static Shape shape_of(const Script *s, const char *name) {
+    Model *model = model_from_text("%s", s->text);
+    const Shape shape = graph_node_named(model->graph, name)->outputs[0].shape;
+    model_release(model);
+    return shape;
+}
+
+// Follows `y`, whose channels are along `axis`, with some of what can be fused.
+static void epilogue(Script *s, int axis, bool may_add) {
+    const Shape shape = shape_of(s, "y");
+    Shape by_channel = shape;
+    for (int i = 0; i < shape.rank; i++)
+        by_channel.dims[i] = i == (axis < 0 ? axis + shape.rank : axis) ? shape.dims[i] : 1;
+    say(s, "c = Const f32%s random; d = Const f32%s random;", shape_text(&by_channel).text,
+        shape_text(&by_channel).text);
+    say(s, "%s", ONE_OF(s, "", "y = Add(y, c);", "y = Multiply(y, c); y = Add(y, d);"));
+    if (may_add && sometimes(s)) {
+        input(s, "residual", sometimes(s) ? by_channel : shape);
+        say(s, "y = Add(residual, y);");
+    }
+    say(s, "%s",
+        ONE_OF(s, "", "y = Relu(y);", "y = Clamp(y) min=0 max=0.6;", "y = HSwish(y);",
+               "y = Swish(y);", "y = Gelu(y);", "y = PRelu(y, d);"));
+}
+
+// Sometimes as part of a Concat, so that the output has gaps.
+static void result(Script *s) {
+    Shape shape = shape_of(s, "y");
+    if (shape.rank && sometimes(s)) {
+        const int axis = between(s, 0, shape.rank - 1);
+        shape.dims[axis] = between(s, 1, 3);
+        input(s, "beside", shape);
+        say(s, "y = Concat(beside, y) axis=%d;", axis);
+    }
+    say(s, "Result(y)");
+}
+
+typedef struct {
+    int rank;
+    int64_t size[3], kernel[3], stride[3], dilation[3], before[3], after[3];
+} Sliding;
+
+static Sliding random_sliding(Script *s, int rank, int widest, int spare) {
+    Sliding w = {.rank = rank};
+    for (int axis = 0; axis < rank; axis++) {
+        w.kernel[axis] = between(s, 1, widest);
+        w.stride[axis] = sometimes(s) ? between(s, 2, 3) : 1;
+        w.dilation[axis] = between(s, 0, 5) ? 1 : 2;
+        w.before[axis] = between(s, 0, (int)w.kernel[axis] - 1);
+        w.after[axis] = between(s, 0, (int)w.kernel[axis] - 1);
+        w.size[axis] = (w.kernel[axis] - 1) * w.dilation[axis] + between(s, 1, spare);
+    }
+    return w;
+}
+
+static void say_sliding(Script *s, const Sliding *w) {
+    say_list(s, " strides=", w->stride, w->rank);
+    say_list(s, " dilations=", w->dilation, w->rank);
+    say_list(s, " pads_begin=", w->before, w->rank);
+    say_list(s, " pads_end=", w->after, w->rank);
+    say(s, ";");
+}
+
+static Shape followed_by(Shape shape, const int64_t *dims, int count) {
+    for (int i = 0; i < count; i++)
+        shape.dims[shape.rank++] = dims[i];
+    return shape;
+}
+
+static void image(Script *s, const char *name, int planes, const Sliding *w) {
+    const int batch = sometimes(s) ? 2 : 1;
+    input(s, name, followed_by(SHAPE(batch, planes), w->size, w->rank));
+}
+
+static void grouped(Script *s, const char *op, Shape filters, const Sliding *w) {
+    const Shape shape = followed_by(filters, w->kernel, w->rank);
+    weights(s, "w", shape, shape_product(&shape, 2, shape.rank));
+    say(s, "y = %s(y, w)", op);
+    say_sliding(s, w);
+}
+
+static void convolution(Script *s) {
+    const int rank = between(s, 1, 3);
+    const Sliding w = random_sliding(s, rank, rank == 3 ? 2 : 4, 18 / rank);
+    const int groups = sometimes(s) ? between(s, 2, 3) : 1;
+    const int inputs = rank == 1 && sometimes(s) ? 640 : channels(s, 24);
+    image(s, "y", groups * inputs, &w);
+    const int outputs = channels(s, 80);
+    grouped(s, "GroupConvolution", SHAPE(groups, outputs, inputs), &w);
+    epilogue(s, 1, true);
+    result(s);
+}
+
+static void deconvolution(Script *s) {
+    const int rank = between(s, 1, 3);
+    Sliding w = random_sliding(s, rank, rank == 3 ? 2 : 4, 8 / rank);
+    const int groups = sometimes(s) ? 2 : 1;
+    const int inputs = channels(s, 24);
+    image(s, "y", groups * inputs, &w);
+    const int outputs = channels(s, 40);
+    grouped(s, "GroupConvolutionBackpropData", SHAPE(groups, inputs, outputs), &w);
+    epilogue(s, 1, true);
+    result(s);
+}
+
+static void winograd(Script *s) {
+    Sliding w = random_sliding(s, 2, 3, 1);
+    for (int axis = 0; axis < 2; axis++) {
+        w.kernel[axis] = 3;
+        w.stride[axis] = w.dilation[axis] = 1;
+        w.size[axis] = sometimes(s) ? between(s, 5, 9) : between(s, 10, 22);
+    }
+    const int inputs = 12 + channels(s, 70);
+    image(s, "y", inputs, &w);
+    const int outputs = 12 + channels(s, 64);
+    grouped(s, "GroupConvolution", SHAPE(1, outputs, inputs), &w);
+    epilogue(s, 1, true);
+    result(s);
+}
+
+static void depthwise(Script *s) {
+    const Sliding w = random_sliding(s, sometimes(s) ? 1 : 2, 7, 18);
+    const int planes = 1 + channels(s, 140);
+    if (between(s, 0, 1)) {
+        const int narrow = channels(s, 24);
+        image(s, "y", narrow, &w);
+        grouped(s, "GroupConvolution", SHAPE(1, planes, narrow),
+                &(Sliding){w.rank, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}});
+        epilogue(s, 1, false);
+    } else {
+        image(s, "y", planes, &w);
+    }
+    grouped(s, "GroupConvolution", SHAPE(planes, 1, 1), &w);
+    epilogue(s, 1, true);
+    result(s);
+}
+
+static Shape matrix_shape(Script *s, const Shape *batch, int64_t rows, int64_t columns,
+                          bool is_transposed) {
+    Shape shape = SCALAR_SHAPE;
+    for (int axis = between(s, 0, batch->rank); axis < batch->rank; axis++)
+        shape.dims[shape.rank++] = sometimes(s) ? 1 : batch->dims[axis];
+    return followed_by(shape,
+                       is_transposed ? (int64_t[]){columns, rows} : (int64_t[]){rows, columns}, 2);
+}
+
+static void matmul(Script *s) {
+    const Shape batch = random_shape(s, 2, 3);
+    const bool is_deep = between(s, 0, 5) == 0;
+    const int rows = is_deep        ? between(s, 1, 30)
+                     : sometimes(s) ? between(s, 1, 300)
+                                    : between(s, 1, 14);
+    const int depth = is_deep ? between(s, 1000, 4200) : channels(s, 70);
+    const int columns = channels(s, is_deep ? 70 : 200);
+    const bool transpose_a = sometimes(s);
+    const bool transpose_b = between(s, 0, 1);
+    const Shape *batches = is_deep || rows > 14 ? &SCALAR_SHAPE : &batch;
+    input(s, "a",
+          between(s, 0, 7) ? matrix_shape(s, batches, rows, depth, transpose_a) : SHAPE(depth));
+    weights(s, "b",
+            between(s, 0, 7) ? matrix_shape(s, batches, depth, columns, transpose_b) : SHAPE(depth),
+            depth);
+    say(s, "y = MatMul(a, b) transpose_a=%d transpose_b=%d;", transpose_a, transpose_b);
+    epilogue(s, -1, true);
+    result(s);
+}
+
+static void attention(Script *s) {
+    const int heads = between(s, 1, 3);
+    const int queries = channels(s, 80);
+    const int keys = sometimes(s) ? between(s, 120, 300) : channels(s, 40);
+    const int depth = channels(s, 24);
+    const int value_depth = channels(s, 24);
+    const int shared = sometimes(s) ? 1 : heads;
+    input(s, "q", SHAPE(2, heads, queries, depth));
+    input(s, "k", SHAPE(2, shared, keys, depth));
+    input(s, "v", SHAPE(1, shared, keys, value_depth));
+    const int mask_rows = sometimes(s) ? 1 : queries;
+    const int form = between(s, 0, 3);
+    if (form == 0)
+        input(s, "mask", SHAPE(2, 1, mask_rows, keys));
+    else
+        say(s, "mask = Parameter boolean[%d,%d];", mask_rows, keys);
+    say(s, "y = ScaledDotProductAttention(q, k, v%s) causal=%d; Result(y)",
+        form < 2 ? ", mask" : "", form == 2);
+}
+
+static void recurrent(Script *s) {
+    const int cell = between(s, 0, 3); // RNN, GRU, GRU with a linear reset, LSTM
+    const int gates = cell == 0 ? 1 : cell == 3 ? 4 : 3;
+    const int items = sometimes(s) ? 27 : between(s, 1, 4);
+    const int times = between(s, 1, 5);
+    const int width = channels(s, 20);
+    const int hidden = channels(s, 40);
+    const char *direction = ONE_OF(s, "forward", "reverse", "bidirectional");
+    const int directions = direction[0] == 'b' ? 2 : 1;
+    input(s, "x", SHAPE(items, times, width));
+    input(s, "h", SHAPE(items, directions, hidden));
+    input(s, "c", SHAPE(items, directions, hidden));
+    weights(s, "w", SHAPE(directions, gates * hidden, width), width);
+    weights(s, "r", SHAPE(directions, gates * hidden, hidden), hidden);
+    say(s, "b = Const f32[%d,%d] random; lengths = Const i32[%d] random 0 %d;", directions,
+        (gates + (cell == 2)) * hidden, items, times);
+    say(s, "y, h%s = %sSequence(x, h,%s lengths, w, r, b) hidden_size=%d direction=%s",
+        cell == 3 ? ", c" : "",
+        cell == 0   ? "RNN"
+        : cell == 3 ? "LSTM"
+                    : "GRU",
+        cell == 3 ? " c," : "", hidden, direction);
+    say(s, " linear_before_reset=%d clip=%s; Result(y); Result(h); Result(c)", cell == 2,
+        ONE_OF(s, "0", "0.7"));
+}
+
+static void pool(Script *s) {
+    const int rank = between(s, 1, 3);
+    const Sliding w = random_sliding(s, rank, 3, 40 / rank / rank);
+    image(s, "y", channels(s, 100), &w);
+    say(s, "y = %s",
+        ONE_OF(s, "MaxPool-14(y)", "AvgPool-16(y) exclude-pad=true",
+               "AvgPool-16(y) exclude-pad=false"));
+    say(s, " rounding_type=%s", ONE_OF(s, "floor", "ceil_torch"));
+    say_list(s, " kernel=", w.kernel, rank);
+    say_sliding(s, &w);
+    result(s);
+}
+
+static void resize(Script *s) {
+    const Sliding w = random_sliding(s, 2, 3, 12);
+    image(s, "y", channels(s, 40), &w);
+    const int height = between(s, 1, 30);
+    say(s, "sizes = Const i32[2] %d %d; axes = Const i32[2] 2 3;", height, between(s, 1, 30));
+    say(s, "y = Interpolate-11(y, sizes, axes) shape_calculation_mode=sizes mode=%s;",
+        ONE_OF(s, "nearest", "linear_onnx", "cubic"));
+    result(s);
+}
+
+static void elementwise(Script *s) {
+    const Shape shape = random_shape(s, between(s, 1, 4), sometimes(s) ? 2000 : 70);
+    input(s, "y", shape);
+    for (int links = between(s, 1, 7); links > 0; links--) {
+        Shape other = shape;
+        for (int axis = 0; axis < shape.rank; axis++)
+            other.dims[axis] = sometimes(s) ? 1 : shape.dims[axis];
+        input(s, "x", other);
+        say(s, "y = %s;",
+            ONE_OF(s, "Add(x, y)", "Subtract(x, y)", "Subtract(y, x)", "Multiply(y, x)",
+                   "Maximum(y, x)", "Minimum(x, y)", "SquaredDifference(x, y); y = Tanh(y)",
+                   "Sigmoid(y)", "Mish(y)", "Abs(y)", "Elu(y) alpha=0.5", "HSigmoid(y)",
+                   "Negative(y)", "Exp(x); y = Divide(x, y)"));
+    }
+    result(s);
+}
+
+static void reduction(Script *s) {
+    const Shape shape = random_shape(s, between(s, 1, 4), sometimes(s) ? 3000 : 300);
+    input(s, "y", shape);
+    const int first = between(s, 0, shape.rank - 1);
+    const int second = between(s, 0, shape.rank - 1);
+    if (first == second)
+        say(s, "axes = Const i32[1] %d;", first);
+    else
+        say(s, "axes = Const i32[2] %d %d;", first, second);
+    say(s, "y = %s",
+        ONE_OF(s, "ReduceMean(y, axes)", "ReduceMax(y, axes)", "ReduceMin(y, axes)", "Softmax(y)",
+               "MVN(y, axes) eps=0.01 normalize_variance=true eps_mode=inside_sqrt"));
+    say(s, " axis=%d keep_dims=%d;", first, between(s, 0, 1));
+    result(s);
+}
+
+static void normalization(Script *s) {
+    const int groups = between(s, 1, 5);
+    const int planes = groups * channels(s, 16);
+    const int size = between(s, 1, 50);
+    const bool is_group = between(s, 0, 1);
+    input(s, "y", is_group ? SHAPE(2, planes, size, size) : SHAPE(size, planes));
+    say(s, "gamma = Const f32[%d] random; beta = Const f32[%d] random;", planes, planes);
+    say(s, "y = %s num_groups=%d epsilon=0.01;",
+        is_group ? "GroupNormalization(y, gamma, beta)"
+                 : ONE_OF(s, "LayerNorm(y, gamma, beta)", "RMSNorm(y, gamma)"),
+        groups);
+    result(s);
+}
+
+static void movement(Script *s) {
+    input(s, "y", random_shape(s, 3, sometimes(s) ? 3000 : 70));
+    for (int moves = between(s, 1, 4); moves > 0; moves--) {
+        say(s, "axis = Const i32[1] %d;", between(s, 0, 2));
+        say(s, "%s",
+            ONE_OF(s, "at = Const i32[3] 0 -1 1; y = Reshape(y, at) special_zero=true;",
+                   "at = Const i32[3] 2 0 1; y = Transpose(y, at);",
+                   "at = Const i32[3] 1 2 2; y = Tile(y, at);",
+                   "at = Const i32[1] -1; to = Const i32[1] -9999; by = Const i32[1] -2; y = "
+                   "Slice(y, at, to, by, axis);",
+                   "at = Const i32[3] 0 -1 0; y = Gather(y, at, axis);",
+                   "at = Const i32[3] 1 0 2; to = Const i32[3] 0 1 1; y = Pad(y, at, to) "
+                   "pad_mode=edge;",
+                   "at = Const i32[3] 0 1 1; y = Pad(y, at, at) pad_mode=symmetric;"
+                   "to = Const i32[3] 0 2 1; y = Pad(y, to, at) pad_mode=reflect;",
+                   "at = Const i32[3] -1 0 3; to = Const i32[3] 2 1 -1; value = Const f32[] 7; y = "
+                   "Pad(y, at, to, value) pad_mode=constant;"));
+    }
+    result(s);
+}
+
+const LayerKind LAYER_KINDS[] = {
+    {"convolution", convolution, {"direct gemm", "pack"}},
+    {"deconvolution", deconvolution, {"deconvolution gemm"}},
+    {"winograd", winograd, {"winograd"}},
+    {"depthwise", depthwise, {"depthwise", "gemm + depthwise"}},
+    {"matmul", matmul, {"gemm"}},
+    {"attention", attention, {"attention", "attention mask"}},
+    {"recurrent", recurrent, {"recurrent gemm"}},
+    {"pool", pool, {"pool"}},
+    {"resize", resize, {"resize"}},
+    {"elementwise", elementwise, {"elementwise"}},
+    {"reduction", reduction, {"reduce", "softmax", "normalize"}},
+    {"normalization", normalization, {"normalize", "group statistics"}},
+    {"movement", movement, {"copy", "transpose", "gather"}},
+    {0},
+};

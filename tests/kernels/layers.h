@@ -1,0 +1,20 @@
+// Seeded random graphs that between them reach every CPU kernel, with awkward sizes and layouts.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Script {
+    char text[4096]; // as for model_from_text
+    size_t length;
+    uint64_t seed;
+} Script;
+
+typedef struct LayerKind {
+    const char *name;
+    void (*write)(Script *script);
+    const char *kernels[3]; // that some of its graphs must use
+} LayerKind;
+
+// Ended by {0}.
+extern const LayerKind LAYER_KINDS[];
