@@ -29,6 +29,17 @@ Status loop_slicing(const PortMap *map, const Shape *shape, Slicing *slicing, Er
     return OVR_OK;
 }
 
+Status loop_parameter_shape(const PortMap *map, const Shape *input, Shape *parameter,
+                            Error *error) {
+    *parameter = *input;
+    if (!map->sliced || input->rank == DYNAMIC)
+        return OVR_OK;
+    Slicing slicing;
+    TRY(loop_slicing(map, input, &slicing, error));
+    parameter->dims[slicing.axis] = slicing.size;
+    return OVR_OK;
+}
+
 static int64_t own_pass_limit(const Tensor *inputs) {
     const Tensor *trips = &inputs[LOOP_TRIP_COUNT];
     const Tensor *condition = &inputs[LOOP_CONDITION];

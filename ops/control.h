@@ -14,6 +14,8 @@ typedef struct Slicing {
 } Slicing;
 
 Status loop_slicing(const PortMap *map, const Shape *shape, Slicing *slicing, Error *error);
+// The shape in which an input reaches its parameter.
+Status loop_parameter_shape(const PortMap *map, const Shape *input, Shape *parameter, Error *error);
 // The most passes that these inputs allow, or DYNAMIC if their shapes and known values do not say.
 // INT64_MAX if only the body's condition ends the loop.
 Status loop_pass_limit(const Node *node, const Tensor *inputs, int64_t *limit, Error *error);

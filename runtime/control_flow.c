@@ -1,6 +1,7 @@
 #include "runtime/control_flow.h"
 
 #include "ops/control.h"
+#include "ops/infer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -139,6 +140,23 @@ static Status concatenate_parts(const Loop *loop, int map_index, int64_t passes)
     return OVR_OK;
 }
 
+// What one pass would have given, by inferring a copy of the body.
+static Status infer_result_shape(const Loop *loop, int result, Arena *scratch, Shape *shape) {
+    Graph *copy;
+    TRY(graph_clone(loop->body->graph, scratch, &copy, loop->error));
+    for (int i = 0; i < loop->body->input_count; i++) {
+        const PortMap *map = &loop->body->inputs[i];
+        if (map->inner != loop->body->iteration_parameter)
+            TRY(loop_parameter_shape(
+                map, &frame_tensor(loop->outer, loop->node->inputs[map->outer])->shape,
+                &copy->parameters[map->inner]->outputs[0].shape, loop->error));
+    }
+    // A body that never runs need not fit its inputs.
+    if (graph_infer(copy, loop->error) == OVR_OK)
+        *shape = copy->results[result]->outputs[0].shape;
+    return OVR_OK;
+}
+
 static Status finish_without_passes(const Loop *loop, const PortMap *map) {
     const Value *output = &loop->node->outputs[map->outer];
     const BackEdge *edge = body_edge_from(loop->body, map->inner);
@@ -147,7 +165,18 @@ static Status finish_without_passes(const Loop *loop, const PortMap *map) {
             *frame_tensor(loop->inner, frame_parameter(loop->inner, edge->parameter));
         return OVR_OK;
     }
-    return frame_set_zeros(loop->outer, output, &output->shape);
+    Shape shape = frame_result(loop->inner, map->inner)->shape;
+    if (!shape_is_static(&shape)) {
+        Arena *scratch = &loop->outer->session->evaluation.scratch;
+        TRY(infer_result_shape(loop, map->inner, scratch, &shape));
+        arena_reset(scratch);
+    }
+    if (map->sliced && shape.rank != DYNAMIC) {
+        int axis;
+        TRY(loop_part_shape(map, &shape, &shape, &axis, loop->error));
+        shape.dims[axis] = 0;
+    }
+    return frame_set_zeros(loop->outer, output, &shape);
 }
 
 static Status finish_output(const Loop *loop, int map_index, int64_t passes) {

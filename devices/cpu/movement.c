@@ -3,6 +3,7 @@
 
 #include "devices/cpu/layout.h"
 #include "devices/cpu/loops.h"
+#include "ops/indexing.h"
 
 #include <string.h>
 
@@ -111,7 +112,7 @@ static void run_gather(const void *step_args, const StepContext *context, int64_
     const Span rows = even_part(g->batch * g->outer * g->picks, args->task_count, task);
     for (int64_t row = rows.begin; row < rows.end; row++) {
         const int64_t slab = row / g->picks;
-        const int64_t index = tensor_get_int(&indices, slab / g->outer * g->picks + row % g->picks);
+        const int64_t index = index_value(&indices, slab / g->outer * g->picks + row % g->picks);
         const int64_t position = gather_position(args->attrs, index, g->extent);
         const int64_t from = (slab * g->extent + position) * g->inner;
         float *to = output + row * g->inner;
@@ -135,7 +136,7 @@ static bool lower_as_slice(Planner *planner, const OpCall *call, const GatherGeo
     if (!call->in[1].data || tensor_count(&call->in[1]) != 1 || call->in[0].data)
         return false;
     const int64_t position =
-        gather_position(call->attrs, tensor_get_int(&call->in[1], 0), geometry->extent);
+        gather_position(call->attrs, index_value(&call->in[1], 0), geometry->extent);
     if (position < 0)
         return false;
     const View input = movable_input(planner, call);

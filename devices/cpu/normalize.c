@@ -3,6 +3,7 @@
 #include "devices/cpu/reduce.h"
 #include "ops/fused.h"
 #include "ops/normalization.h"
+#include "ops/support.h"
 
 #include <math.h>
 
@@ -83,7 +84,7 @@ bool lower_mvn(Planner *planner, const OpCall *call) {
     const MvnAttrs *attrs = call->attrs;
     unsigned axes;
     if (!attrs->normalize_variance || !attrs->epsilon_inside_sqrt ||
-        !planner_check(planner, mvn_axes(call, &axes)))
+        !op_has_values(call, INPUT(1)) || !planner_check(planner, mvn_axes(call, &axes)))
         return false;
     lower_rows(planner, call->node, axes, 0, (RowsArgs){.how = {true, (float)attrs->epsilon}});
     return true;

@@ -208,7 +208,7 @@ static void run_recurrent(const void *step_args, const StepContext *context, int
             const float *initial = item_in(&rows, args->initial[i], row, args->hidden);
             memcpy((i ? rows.c : rows.h) + row * args->hidden, initial,
                    args->hidden * sizeof(float));
-            memcpy(item_in(&rows, args->last[i], row, args->hidden), initial,
+            memset(item_in(&rows, args->last[i], row, args->hidden), 0,
                    args->hidden * sizeof(float));
         }
     }

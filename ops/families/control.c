@@ -51,12 +51,7 @@ static Status bind_parameters(const OpCall *call, const Body *body) {
             continue;
         Value *parameter = body_parameter(body, map->inner);
         parameter->type = op_input_type(call, map->outer);
-        parameter->shape = call->in[map->outer].shape;
-        Slicing slicing;
-        if (map->sliced && parameter->shape.rank != DYNAMIC) {
-            TRY(loop_slicing(map, &parameter->shape, &slicing, call->error));
-            parameter->shape.dims[slicing.axis] = slicing.size;
-        }
+        TRY(loop_parameter_shape(map, &call->in[map->outer].shape, &parameter->shape, call->error));
     }
     return OVR_OK;
 }

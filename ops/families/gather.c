@@ -44,12 +44,16 @@ static Status infer_gather(OpCall *call) {
 static Status evaluate_gather(OpCall *call) {
     GatherGeometry g;
     TRY(gather_geometry(call, &g));
+    // Older versions leave negative indices undefined. OpenVINO wraps them when they pick
+    // dimensions.
+    GatherAttrs attrs = *(const GatherAttrs *)call->attrs;
+    attrs.wraps_negative |= call->node->inputs[0]->producer->op->flags & OP_READS_SHAPE;
     int64_t to = 0;
     for (int64_t row = 0; row < g.batch * g.outer; row++) {
         const int64_t first_pick = row / g.outer * g.picks;
         for (int64_t pick = 0; pick < g.picks; pick++, to += g.inner) {
             const int64_t index = index_value(&call->in[1], first_pick + pick);
-            const int64_t position = gather_position(call->attrs, index, g.extent);
+            const int64_t position = gather_position(&attrs, index, g.extent);
             if (position < 0)
                 tensor_fill(&call->out[0], to, g.inner, NULL);
             else

@@ -101,7 +101,7 @@ static void one_graph_runs_on_two_devices(void **state) {
                        "x = Parameter f32[3,8]; w = Const f32[8,8] random; c = Const f32[8] random;"
                        "a = MatMul(x, w); b = Add(a, c); t = Tanh(b); m = MatMul(t, w);"
                        "y = Multiply(m, b); Result(y); Result(t)"),
-                   "a: gemm, b: reference, t: reference, m: gemm, y: reference");
+                   "a: gemm, b: reference, t: reference, m: gemm, : copy, y: reference, : copy");
 }
 
 static void nan_survives_every_kind_of_kernel(void **state) {

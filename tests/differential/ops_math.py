@@ -154,6 +154,12 @@ def division(g: Case) -> Outputs:
             quotient = (np.floor if floors else np.trunc)(dividend / divisor)
             g.expected = [np.asarray(quotient, dividend.dtype)]
     return g.op(g.parameter(dividend), g.operand(divisor, type_name), **attributes)
+
+
+@generator("Power", 1)
+def power(g: Case) -> Outputs:
+    (a, b), attributes = broadcasting(g, 2)
+    type_name = g.choice((*FLOATS, *INDEX_TYPES))
     return g.op(g.tensor(a, type_name), g.operand(g.array(b, "i32", 0, 4), type_name), **attributes)
 
 
