@@ -26,6 +26,11 @@ bool kernels_can_run(const Kernels *kernels) {
     return has_avx2 || kernels == &kernels_portable;
 }
 
+bool kernels_can_pair(const Kernels *kernels) {
+    return kernels == &kernels_avx2 ||
+           (kernels == &kernels_avx512 && __builtin_cpu_supports("avx512vnni"));
+}
+
 // AMD converts on its adders, and Intel on the ports that multiply.
 bool kernels_widen_for_free(void) {
     return __builtin_cpu_is("amd");
@@ -36,6 +41,11 @@ bool kernels_widen_for_free(void) {
 bool kernels_can_run(const Kernels *kernels) {
     (void)kernels;
     return true;
+}
+
+bool kernels_can_pair(const Kernels *kernels) {
+    (void)kernels;
+    return false;
 }
 
 bool kernels_widen_for_free(void) {

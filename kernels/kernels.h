@@ -110,6 +110,15 @@ typedef struct GemmBlock {
 
 typedef void GemmKernel(const GemmBlock *block);
 
+// Products in 16-bit integers, at twice the rate. A row of A or a column of B is scaled to a length
+// at which no sum can overflow 32 bits, and two neighbours along k then take the place of one
+// float. Returns what to multiply the integers by; NaN if the row is not finite. An odd row gains a
+// zero.
+typedef float PairKernel(float *pairs, const float *row, int64_t count);
+// Until the block that has the epilogue, C holds integers.
+typedef void PairedGemmKernel(const GemmBlock *block, const float *row_scales,
+                              const float *column_scales);
+
 // Outputs are computed in runs of seven where that takes no more runs than eight would.
 static inline int depthwise_run(int64_t width) {
     return width % 7 == 0 || (width + 6) / 7 == (width + 7) / 8 ? 7 : 8;
@@ -244,10 +253,14 @@ typedef struct Kernels {
     int panel_width; // columns in a full panel
     int tile_rows;   // that the GEMM takes at once for a full panel
     FOR_EACH_KERNEL(KERNEL_FIELD)
+    // Only where kernels_can_pair says so.
+    PairKernel *pair;
+    PairedGemmKernel *paired_gemm;
 } Kernels;
 
 // The tables built for this architecture, the fastest first, then NULL.
 const Kernels *kernels_at(int index);
 bool kernels_can_run(const Kernels *kernels);
+bool kernels_can_pair(const Kernels *kernels);
 // Whether widening f16 inside the GEMM leaves the multipliers free on this processor.
 bool kernels_widen_for_free(void);

@@ -14,6 +14,13 @@
 //     vec_abs, vec_sqrt, vec_round
 //     vec_ldexp(x, n)                  x * 2^n, for a whole n from -252 to 254
 //     vec_zip_low, vec_zip_high        interleave the low or the high halves of two vectors
+//
+// Where 16-bit products are faster than floats, it also defines HAS_PAIRS and these, for which a
+// Vec is only bits:
+//
+//     vec_add_pairs(a, b, sums)        adds the two products in each lane to its 32-bit sum
+//     vec_from_sums(sums)
+//     vec_store_i16(to, x)             rounds LANES floats
 #pragma once
 
 #include "kernels/kernels.h"
@@ -30,6 +37,8 @@
 
 #define DECLARE_KERNEL(Type, name) Type KERNEL(name);
 FOR_EACH_KERNEL(DECLARE_KERNEL)
+PairKernel KERNEL(pair);
+PairedGemmKernel KERNEL(paired_gemm);
 
 enum { PANEL_WIDTH = PANEL_VECTORS * LANES };
 

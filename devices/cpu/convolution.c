@@ -66,6 +66,30 @@ View patch_source(Planner *planner, const Value *input, const int64_t *before, c
     return volume;
 }
 
+Product convolution_product(const Convolution *convolution, const View *input, const View *weights,
+                            const Destination *to) {
+    const ConvGeometry *g = &convolution->geometry;
+    const bool is_transposed = node_is(convolution->node, "Deconvolution");
+    const int64_t inputs = g->in_channels / g->groups;
+    const int64_t outputs = g->out_channels / g->groups;
+    const int64_t taps = window_volume(g->window.kernel);
+    const int64_t *in = input->strides.step;
+    Product product = {.a = *input,
+                       .b = *weights,
+                       .weights = convolution->node->inputs[1],
+                       .columns = outputs,
+                       .b_column_step = is_transposed ? taps : inputs * taps,
+                       .to = *to};
+    product_loop(
+        &product.batch, g->groups,
+        (ProductSteps){inputs * in[AXIS_CHANNEL], outputs, inputs * outputs * taps, outputs});
+    product_loop(&product.rows, g->batch,
+                 (ProductSteps){in[AXIS_BATCH], to->output.strides.step[AXIS_BATCH]});
+    product_loop(&product.depth, inputs,
+                 (ProductSteps){.a = in[AXIS_CHANNEL], .b = is_transposed ? outputs * taps : taps});
+    return product;
+}
+
 static bool lower_direct(Planner *planner, const Convolution *convolution) {
     const ConvGeometry *g = &convolution->geometry;
     const Window *window = &g->window;
@@ -82,24 +106,20 @@ static bool lower_direct(Planner *planner, const Convolution *convolution) {
         return false;
     const View input = patch_source(planner, convolution->node->inputs[0], window->pad_begin, after,
                                     window_volume(window->kernel));
+    const View weights = dense_packing_source(planner, convolution->node->inputs[1], true);
     Destination to = convolution_destination(planner, convolution);
-    Product product =
-        product_start(&input, &to, window_volume(window->kernel) > 1 ? "direct gemm" : "gemm");
-    const int64_t *in = input.strides.step;
-    const int64_t *out = to.output.strides.step;
-    const int64_t inputs = g->in_channels / g->groups;
-    const int64_t outputs = g->out_channels / g->groups;
-    loops_add(&product.batch, g->groups,
-              (int64_t[]){inputs * in[AXIS_CHANNEL], outputs, 1, outputs});
-    loops_add(&product.rows, g->batch, (int64_t[]){in[AXIS_BATCH], out[AXIS_BATCH]});
-    loops_add(&product.depth, inputs, &in[AXIS_CHANNEL]);
+    int64_t taps = window_volume(window->kernel);
+    Product product = convolution_product(convolution, &input, &weights, &to);
+    product.kernel = taps > 1 ? "direct gemm" : "gemm";
     for (int axis = 0; axis < WINDOW_AXES; axis++) {
-        const int64_t step = in[AXIS_DEPTH + axis];
-        loops_add(&product.rows, window->output[axis],
-                  (int64_t[]){window->stride[axis] * step, out[AXIS_DEPTH + axis]});
-        loops_add(&product.depth, window->kernel[axis], (int64_t[]){window->dilation[axis] * step});
+        const int64_t step = input.strides.step[AXIS_DEPTH + axis];
+        taps /= window->kernel[axis];
+        product_loop(
+            &product.rows, window->output[axis],
+            (ProductSteps){window->stride[axis] * step, to.output.strides.step[AXIS_DEPTH + axis]});
+        product_loop(&product.depth, window->kernel[axis],
+                     (ProductSteps){.a = window->dilation[axis] * step, .b = taps});
     }
-    product.b = pack_filters(planner, convolution->node->inputs[1], g->groups, outputs, true);
     product_emit(planner, &product);
     convolution_finish(planner, &to);
     return true;

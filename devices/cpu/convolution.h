@@ -22,6 +22,10 @@ double convolution_flops(const ConvGeometry *geometry);
 View patch_source(Planner *planner, const Value *input, const int64_t *before, const int64_t *after,
                   int64_t taps);
 
+// The product with its loops over groups, items and channels. Those over space are left to add.
+Product convolution_product(const Convolution *convolution, const View *input, const View *weights,
+                            const Destination *to);
+
 // These may decline.
 bool lower_depthwise(Planner *planner, const Convolution *convolution);
 bool lower_expansion_and_depthwise(Planner *planner, const Convolution *expansion);

@@ -117,6 +117,7 @@ static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state,
                  .widens_in_registers = kernels_widen_for_free(),
                  .uses_winograd = true};
     TRY(choose_kernels(options, &cpu->kernels, error));
+    cpu->uses_pairs = options->fast && kernels_can_pair(cpu->kernels);
     TRY(read_switch(options, "CPU_WINOGRAD", &cpu->uses_winograd, error));
     TRY(read_switch(options, "CPU_WIDEN_IN_REGISTERS", &cpu->widens_in_registers, error));
     TRY(weight_store_open(&cpu->weights, graph, error));

@@ -21,6 +21,7 @@ typedef struct Cpu {
     const Lowering **lowerings; // by node id; NULL where there is none
     bool widens_in_registers;   // else f16 panels are widened ahead of their use
     bool uses_winograd;
+    bool uses_pairs; // of 16-bit integers, for the fast precision
     WeightStore weights;
 } Cpu;
 

@@ -43,37 +43,23 @@ typedef struct {
 } Deconvolution;
 
 static void lower_phase(Planner *planner, const Deconvolution *d, const int64_t *first_outputs) {
-    const ConvGeometry *g = &d->convolution->geometry;
-    const Window *window = &g->window;
-    const int64_t inputs = g->in_channels / g->groups;
-    const int64_t outputs = g->out_channels / g->groups;
-    const int64_t *in = d->input.strides.step;
-    const int64_t *out = d->to.output.strides.step;
+    const Window *window = &d->convolution->geometry.window;
     int64_t taps = window_volume(window->kernel);
-
-    Product product = product_start(&d->input, &d->to, "deconvolution gemm");
-    Matrices matrices = {{.operand_count = 1}, {.operand_count = 1}, outputs, taps};
-    loops_add(&product.batch, g->groups,
-              (int64_t[]){inputs * in[AXIS_CHANNEL], outputs, 1, outputs});
-    loops_add(&matrices.batch, g->groups, (int64_t[]){inputs * outputs * taps});
-    loops_add(&product.rows, g->batch, (int64_t[]){in[AXIS_BATCH], out[AXIS_BATCH]});
-    loops_add(&product.depth, inputs, &in[AXIS_CHANNEL]);
-    loops_add(&matrices.depth, inputs, (int64_t[]){outputs * taps});
+    Product product = convolution_product(d->convolution, &d->input, &d->weights, &d->to);
+    product.kernel = "deconvolution gemm";
     for (int axis = 0; axis < WINDOW_AXES; axis++) {
         const Phase phase = phase_of(window, axis, first_outputs[axis]);
-        const int64_t in_step = in[AXIS_DEPTH + axis];
-        const int64_t out_step = out[AXIS_DEPTH + axis];
+        const int64_t in = phase.tap_count ? d->input.strides.step[AXIS_DEPTH + axis] : 0;
+        const int64_t out = d->to.output.strides.step[AXIS_DEPTH + axis];
         taps /= window->kernel[axis];
-        product.rows.operands[GEMM_A].offset +=
-            phase.tap_count ? (phase.first_input + d->before[axis]) * in_step : 0;
-        product.rows.operands[GEMM_C].offset += phase.first_output * out_step;
-        matrices.depth.operands[0].offset += phase.first_tap * taps;
-        loops_add(&product.rows, phase.output_count,
-                  (int64_t[]){phase.tap_count ? in_step : 0, window->stride[axis] * out_step});
-        loops_add(&product.depth, phase.tap_count, (int64_t[]){-phase.input_step * in_step});
-        loops_add(&matrices.depth, phase.tap_count, (int64_t[]){phase.tap_step * taps});
+        product.rows.operands[GEMM_A].offset += (phase.first_input + d->before[axis]) * in;
+        product.rows.operands[GEMM_C].offset += phase.first_output * out;
+        product.depth.operands[GEMM_B].offset += phase.first_tap * taps;
+        product_loop(&product.rows, phase.output_count,
+                     (ProductSteps){in, window->stride[axis] * out});
+        product_loop(&product.depth, phase.tap_count,
+                     (ProductSteps){.a = -phase.input_step * in, .b = phase.tap_step * taps});
     }
-    product.b = pack_matrices(planner, d->convolution->node->inputs[1], &d->weights, matrices);
     product_emit(planner, &product);
 }
 

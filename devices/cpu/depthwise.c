@@ -202,7 +202,7 @@ static int64_t count_bands(const Planner *planner, const DepthwiseArgs *args, co
 static void emit(Planner *planner, const Convolution *convolution, DepthwiseArgs *args,
                  const View *input, const Packed *expansion_weights, double expansion_flops) {
     const ConvGeometry *g = &convolution->geometry;
-    const Packed weights = pack_filters(planner, convolution->node->inputs[1], 1, g->groups, false);
+    const Packed weights = pack_filters(planner, convolution->node->inputs[1], g->groups, false);
     Destination to = convolution_destination(planner, convolution);
     const double flops = convolution_flops(g) + expansion_flops;
     args->kernels = cpu_of(planner)->kernels;
@@ -273,7 +273,7 @@ bool lower_expansion_and_depthwise(Planner *planner, const Convolution *expansio
         return false;
     const ConvGeometry *g = &expansion->geometry;
     const View input = input_contiguous(planner, expansion->node->inputs[0], AXIS_CHANNEL);
-    const Packed weights = pack_filters(planner, expansion->node->inputs[1], 1, g->out_channels,
+    const Packed weights = pack_filters(planner, expansion->node->inputs[1], g->out_channels,
                                         cpu_of(planner)->widens_in_registers);
     DepthwiseArgs args = {.expands = true,
                           .expansion_epilogue = expansion->fusion.epilogue,

@@ -1,5 +1,7 @@
 #include "devices/cpu/gemm.h"
 
+#include "devices/cpu/pairing.h"
+
 enum {
     MOST_BLOCK_ROWS = 256,
     PANEL_CACHE_BYTES = 256 << 10, // of a panel at once, to stay in L2 beside the rows of A
@@ -14,6 +16,7 @@ typedef struct {
     Ref a;
     const int32_t *a_columns;
     StepWeights b;
+    Ref row_scales, column_scales; // if A and B are in pairs
     StepOutput to;
     Loops batch, rows;
     int64_t row_count, depth_blocks;
@@ -25,7 +28,9 @@ typedef struct {
 } GemmArgs;
 
 // The block's panel is for the first of the rows of B; this works down all of them.
-static void multiply_panel(const GemmArgs *args, GemmBlock block, float *scratch) {
+static void multiply_panel(const GemmArgs *args, const StepContext *context, GemmBlock block,
+                           int64_t row, int64_t column) {
+    float *scratch = context->scratch;
     const Kernels *kernels = args->kernels;
     const int64_t row_size = panel_row_size(kernels, block.columns);
     const Panel panel = block.b;
@@ -44,7 +49,12 @@ static void multiply_panel(const GemmArgs *args, GemmBlock block, float *scratch
         }
         block.accumulates = i > 0;
         block.epilogue = i == args->depth_blocks - 1 ? epilogue : NULL;
-        kernels->gemm(&block);
+        if (args->row_scales.buffer)
+            kernels->paired_gemm(
+                &block, (const float *)step_address(context, args->row_scales) + row,
+                (const float *)step_address(context, args->column_scales) + column);
+        else
+            kernels->gemm(&block);
     }
 }
 
@@ -84,13 +94,13 @@ static void run_gemm(const void *step_args, const StepContext *context, int64_t 
     for (int64_t panel = panels.begin; panel < panels.end; panel++) {
         const int64_t column = panel * kernels->panel_width;
         block.columns = panel_columns(kernels, args->b.columns, column);
-        block.c = output_at(&args->to, context, start[GEMM_C] + column, start[GEMM_COLUMN] + column,
-                            &epilogue);
+        block.c = output_at(&args->to, context, start[GEMM_C] + column,
+                            start[GEMM_EPILOGUE] + column, &epilogue);
         if (args->b.depth) {
-            block.b = panel_at(kernels, &args->b, context, start[GEMM_MATRIX], column, 0);
+            block.b = panel_at(kernels, &args->b, context, task / tasks, column, 0);
             plan_prefetch(args, &block, row_block);
         }
-        multiply_panel(args, block, context->scratch);
+        multiply_panel(args, context, block, rows.begin, column);
     }
 }
 
@@ -125,8 +135,7 @@ static void cut_into_tasks(GemmArgs *args, int64_t batches, int threads) {
                            args->row_blocks, tasks_per_block, threads);
 }
 
-const int32_t *gemm_columns(Planner *planner, Loops depth) {
-    loops_coalesce(&depth);
+static const int32_t *gemm_columns(Planner *planner, Loops depth) {
     const int64_t count = shape_count(&depth.shape);
     const int inner = depth.shape.rank - 1;
     int32_t *offsets = planner_alloc(planner, count, sizeof *offsets);
@@ -143,42 +152,63 @@ const int32_t *gemm_even_columns(Planner *planner, int64_t depth, int64_t step) 
     return gemm_columns(planner, (Loops){SHAPE(depth), 1, {{.step = {step}}}});
 }
 
-Product product_start(const View *a, const Destination *to, const char *kernel) {
-    return (Product){.a = *a,
-                     .batch.operand_count = GEMM_COLUMN + 1,
-                     .rows.operand_count = GEMM_C + 1,
-                     .depth.operand_count = GEMM_A + 1,
-                     .to = *to,
-                     .kernel = kernel};
-}
-
-void product_emit(Planner *planner, Product *product) {
+static void emit(Planner *planner, const Product *product, GemmArgs *args) {
     const Cpu *cpu = cpu_of(planner);
-    loops_coalesce(&product->batch);
-    loops_coalesce(&product->rows);
-    GemmArgs args = {.kernels = cpu->kernels,
-                     .a = planner_use(planner, &product->a),
-                     .a_columns = gemm_columns(planner, product->depth),
-                     .b = packed_use(planner, &product->b),
-                     .to = destination_use(planner, &product->to),
-                     .batch = product->batch,
-                     .rows = product->rows,
-                     .row_count = shape_count(&product->rows.shape),
-                     .panels = ceil_div(product->b.columns, cpu->kernels->panel_width)};
-    args.widens_first =
-        args.b.is_half && !cpu->widens_in_registers && args.row_count >= FEWEST_ROWS_TO_WIDEN;
-    const Panel read = {NULL, args.b.is_half && !args.widens_first};
+    args->kernels = cpu->kernels;
+    args->to = destination_use(planner, &product->to);
+    args->batch = product->batch;
+    args->batch.operand_count = GEMM_OPERANDS;
+    args->rows.operand_count = GEMM_C + 1;
+    loops_coalesce(&args->batch);
+    loops_coalesce(&args->rows);
+    args->row_count = shape_count(&args->rows.shape);
+    args->panels = ceil_div(product->columns, cpu->kernels->panel_width);
+    args->widens_first =
+        args->b.is_half && !cpu->widens_in_registers && args->row_count >= FEWEST_ROWS_TO_WIDEN;
+    const Panel read = {NULL, args->b.is_half && !args->widens_first};
     const size_t row_bytes = panel_bytes(read, cpu->kernels->panel_width);
-    args.depth_blocks = max_i64(ceil_div(args.b.depth * (int64_t)row_bytes, PANEL_CACHE_BYTES), 1);
-    const int64_t batches = shape_count(&product->batch.shape);
-    cut_into_tasks(&args, batches, planner->threads);
+    args->depth_blocks =
+        max_i64(ceil_div(args->b.depth * (int64_t)row_bytes, PANEL_CACHE_BYTES), 1);
+    const int64_t batches = shape_count(&args->batch.shape);
+    cut_into_tasks(args, batches, planner->threads);
     const Step step = {
         .run = run_gemm,
-        .task_count = batches * args.row_blocks * args.panel_groups,
+        .task_count = batches * args->row_blocks * args->panel_groups,
         .scratch_bytes =
-            args.widens_first ? ceil_div(args.b.depth, args.depth_blocks) * row_bytes : 0,
-        .kernel = product->kernel,
-        .flops = 2.0 * (double)(batches * args.row_count) * (double)(args.b.depth * args.b.columns),
+            args->widens_first ? ceil_div(args->b.depth, args->depth_blocks) * row_bytes : 0,
+        .kernel = args->row_scales.buffer ? "i16 gemm" : product->kernel,
+        .flops = 2.0 * (double)(batches * args->row_count) *
+                 (double)(shape_count(&product->depth.shape) * product->columns),
         .last_node = product->to.last};
-    planner_add_step(planner, step, &args, sizeof args);
+    planner_add_step(planner, step, args, sizeof *args);
+}
+
+static void emit_in_pairs(Planner *planner, const Product *product) {
+    const Paired paired = pair_operands(planner, product);
+    GemmArgs args = {.a = planner_use(planner, &paired.a),
+                     .a_columns = gemm_even_columns(planner, paired.b.depth, 1),
+                     .b = packed_use(planner, &paired.b),
+                     .row_scales = planner_use(planner, &paired.row_scales),
+                     .column_scales = planner_use(planner, &paired.column_scales),
+                     .rows = product->rows};
+    Strides *rows = &args.rows.operands[GEMM_A];
+    *rows = strides_dense(&args.rows.shape);
+    for (int axis = 0; axis < args.rows.shape.rank; axis++)
+        rows->step[axis] *= paired.b.depth;
+    emit(planner, product, &args);
+}
+
+void product_emit(Planner *planner, const Product *product) {
+    if (product_suits_pairs(planner, product)) {
+        emit_in_pairs(planner, product);
+        return;
+    }
+    const Matrices matrices = {loops_of(&product->batch, GEMM_B), loops_of(&product->depth, GEMM_B),
+                               product->columns, product->b_column_step};
+    const Packed b = pack_matrices(planner, product->weights, &product->b, matrices);
+    emit(planner, product,
+         &(GemmArgs){.a = planner_use(planner, &product->a),
+                     .a_columns = gemm_columns(planner, loops_of(&product->depth, GEMM_A)),
+                     .b = packed_use(planner, &b),
+                     .rows = product->rows});
 }

@@ -5,29 +5,38 @@
 #include "devices/cpu/fusion.h"
 #include "devices/cpu/packing.h"
 
-// The operands of a product's loops.
-enum { GEMM_A, GEMM_C, GEMM_MATRIX, GEMM_COLUMN };
+// The operands of a product's loops. The epilogue steps through its columns.
+enum { GEMM_A, GEMM_C, GEMM_B, GEMM_EPILOGUE, GEMM_OPERANDS };
 
+// Of the views only the buffers and offsets count; the loops say where the elements are.
 typedef struct Product {
-    View a;      // only its buffer and offset count; the loops say where its elements are
-    Loops batch; // steps through A, C, the matrices of B, and the epilogue's columns
-    Loops rows;  // through A and C
-    Loops depth; // through A
-    Packed b;
+    View a, b;            // B is from packing_source
+    const Value *weights; // that B is a view of
+    Loops batch;          // each pass has its own matrix of B
+    Loops rows, depth;
+    int64_t columns, b_column_step;
     Destination to; // its columns must be adjacent
     const char *kernel;
 } Product;
 
-Product product_start(const View *a, const Destination *to, const char *kernel);
-void product_emit(Planner *planner, Product *product);
+typedef struct ProductSteps {
+    int64_t a, c, b, epilogue;
+} ProductSteps;
+
+static inline void product_loop(Loops *loops, int64_t extent, ProductSteps steps) {
+    loops->operand_count = GEMM_OPERANDS;
+    loops_add(loops, extent, (int64_t[]){steps.a, steps.c, steps.b, steps.epilogue});
+}
+
+// Packs B and adds the steps.
+void product_emit(Planner *planner, const Product *product);
 
 // The GEMM reaches along a row of A with 32-bit offsets.
 static inline bool gemm_can_reach(const Shape *a) {
     return shape_count(a) <= INT32_MAX / 2;
 }
 
-// GemmBlock's `a_columns` for loops over one operand, in the plan's memory. NULL on failure.
-const int32_t *gemm_columns(Planner *planner, Loops depth);
+// GemmBlock's `a_columns` for an even step, in the plan's memory. NULL on failure.
 const int32_t *gemm_even_columns(Planner *planner, int64_t depth, int64_t step);
 
 static inline void gemm_even_rows(int64_t *offsets, int64_t count, int64_t step) {

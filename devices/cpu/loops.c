@@ -12,6 +12,12 @@ void loops_coalesce(Loops *loops) {
     strides_coalesce(&loops->shape, loops->operands, loops->operand_count);
 }
 
+Loops loops_of(const Loops *loops, int operand) {
+    Loops one = {loops->shape, 1, {loops->operands[operand]}};
+    loops_coalesce(&one);
+    return one;
+}
+
 static void swap(int64_t *a, int64_t *b) {
     const int64_t held = *a;
     *a = *b;

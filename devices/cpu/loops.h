@@ -14,6 +14,8 @@ typedef struct Loops {
 
 // Adds an innermost loop, with a step for each operand.
 void loops_add(Loops *loops, int64_t extent, const int64_t *steps);
+// The loops over one of the operands alone, coalesced.
+Loops loops_of(const Loops *loops, int operand);
 void loops_coalesce(Loops *loops);
 void loops_swap(Loops *loops, int a, int b);
 // Each operand's offset at the given pass through the loops.

@@ -67,27 +67,20 @@ bool lower_matmul(Planner *planner, const OpCall *call) {
     View c = to.output;
     view_reshape(&to.output, &result, &c);
 
-    Product product = product_start(&a, &to, "gemm");
-    Matrices matrices = {
-        {.operand_count = 1}, {.operand_count = 1}, columns, b.strides.step[row_axis + 1]};
-    int64_t matrix_count = 1;
-    for (int axis = 0; axis < row_axis; axis++)
-        matrix_count *= b.strides.step[axis] ? result.dims[axis] : 1;
+    Product product = {.a = a,
+                       .b = source,
+                       .weights = node->inputs[1],
+                       .columns = columns,
+                       .b_column_step = b.strides.step[row_axis + 1],
+                       .to = to,
+                       .kernel = "gemm"};
     for (int axis = 0; axis <= row_axis; axis++) {
-        const int64_t extent = result.dims[axis];
-        if (axis == row_axis || b.strides.step[axis] == 0) {
-            loops_add(&product.rows, extent,
-                      (int64_t[]){a.strides.step[axis], c.strides.step[axis]});
-            continue;
-        }
-        matrix_count /= extent;
-        loops_add(&product.batch, extent,
-                  (int64_t[]){a.strides.step[axis], c.strides.step[axis], matrix_count, 0});
-        loops_add(&matrices.batch, extent, &b.strides.step[axis]);
+        const int64_t b_step = axis < row_axis ? b.strides.step[axis] : 0;
+        product_loop(b_step ? &product.batch : &product.rows, result.dims[axis],
+                     (ProductSteps){a.strides.step[axis], c.strides.step[axis], b_step});
     }
-    loops_add(&product.depth, b.shape.dims[row_axis], &a.strides.step[row_axis + 1]);
-    loops_add(&matrices.depth, b.shape.dims[row_axis], &b.strides.step[row_axis]);
-    product.b = pack_matrices(planner, node->inputs[1], &source, matrices);
+    product_loop(&product.depth, b.shape.dims[row_axis],
+                 (ProductSteps){.a = a.strides.step[row_axis + 1], .b = b.strides.step[row_axis]});
     product_emit(planner, &product);
     fusion_finish(planner, &to);
     return true;

@@ -40,7 +40,8 @@ static void pack_panel(const PackArgs *args, Tensor *to, const Tensor *from, int
     strided_copy(to, &to_strides, from, &from_strides, &shape);
 }
 
-static void pack_task(const PackArgs *args, char *packed, const char *source, int64_t task) {
+static void pack_task(const void *pack_args, char *packed, const char *source, int64_t task) {
+    const PackArgs *args = pack_args;
     const Matrices *matrices = &args->matrices;
     const int64_t size = type_bits(args->type) / 8;
     const Span span = even_part(args->panel_count, args->task_count, task);
@@ -63,7 +64,7 @@ static void run_pack(const void *step_args, const StepContext *context, int64_t 
 }
 
 typedef struct {
-    const PackArgs *args;
+    const ConstantForm *form;
     const DeviceOptions *options;
     const void *source;
     size_t source_size;
@@ -72,13 +73,13 @@ typedef struct {
 
 static void pack_constant_task(void *context, int64_t task) {
     const ConstantPacking *packing = context;
-    pack_task(packing->args, packing->packed, packing->source, task);
+    packing->form->pack(packing->form->args, packing->packed, packing->source, task);
 }
 
 static void make_packed(void *context, void *data) {
     ConstantPacking *packing = context;
     packing->packed = data;
-    parallel_for(packing->options->threads, packing->args->task_count, pack_constant_task, packing);
+    parallel_for(packing->options->threads, packing->form->task_count, pack_constant_task, packing);
     if (packing->source_size >= SMALLEST_RELEASE)
         mapping_release(packing->options->weights, packing->source, packing->source_size);
 }
@@ -94,10 +95,10 @@ static int describe_loops(const Loops *loops, int64_t *key) {
     return length;
 }
 
-static View pack_constant(Planner *planner, const Value *value, const View *source,
-                          const PackArgs *args, const Shape *shape) {
-    const Matrices *matrices = &args->matrices;
-    int64_t key[3 + 2 * (2 + 2 * MAX_RANK)] = {args->type, matrices->columns,
+void *pack_constant(Planner *planner, const Value *value, const View *source,
+                    const ConstantForm *form) {
+    const Matrices *matrices = form->matrices;
+    int64_t key[3 + 2 * (2 + 2 * MAX_RANK)] = {form->type, matrices->columns,
                                                matrices->column_step};
     int length = 3;
     length += describe_loops(&matrices->batch, key + length);
@@ -105,16 +106,15 @@ static View pack_constant(Planner *planner, const Value *value, const View *sour
 
     Cpu *cpu = cpu_of(planner);
     const StepContext constants = {planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}};
-    ConstantPacking packing = {args, cpu->options,
+    ConstantPacking packing = {form, cpu->options,
                                step_address(&constants, planner_use(planner, source)),
                                type_bytes(source->type, shape_count(&source->shape))};
-    Tensor packed = {args->type, *shape, NULL};
-    const FormRequest request = {value,       key,     length * sizeof *key, tensor_bytes(&packed),
-                                 make_packed, &packing};
+    const FormRequest request = {value,      key,         length * sizeof *key,
+                                 form->size, make_packed, &packing};
+    void *packed = NULL;
     if (planner->status == OVR_OK)
-        planner_check(planner,
-                      weight_store_get(&cpu->weights, &request, &packed.data, planner->error));
-    return planner_constant(planner, &packed);
+        planner_check(planner, weight_store_get(&cpu->weights, &request, &packed, planner->error));
+    return packed;
 }
 
 View packing_source(Planner *planner, const Value *value, bool keeps_halves) {
@@ -144,7 +144,11 @@ Packed pack_matrices(Planner *planner, const Value *value, const View *source, M
     if (args.depth == 0)
         return packed;
     if (value_is_constant(value)) {
-        packed.view = pack_constant(planner, value, source, &args, &shape);
+        const ConstantForm form = {
+            &matrices,       args.type, type_bytes(args.type, shape_count(&shape)),
+            args.task_count, pack_task, &args};
+        packed.view = planner_constant(
+            planner, &(Tensor){args.type, shape, pack_constant(planner, value, source, &form)});
         return packed;
     }
     packed.view = planner_new_dense(planner, args.type, &shape);
@@ -163,12 +167,10 @@ View dense_packing_source(Planner *planner, const Value *value, bool keeps_halve
                                              : planner_view_as(planner, value, source.type, &dense);
 }
 
-Packed pack_filters(Planner *planner, const Value *value, int64_t groups, int64_t columns,
-                    bool keeps_halves) {
+Packed pack_filters(Planner *planner, const Value *value, int64_t columns, bool keeps_halves) {
     const View source = dense_packing_source(planner, value, keeps_halves);
-    const int64_t depth = shape_count(&source.shape) / groups / columns;
-    Matrices matrices = {{.operand_count = 1}, {.operand_count = 1}, columns, depth};
-    loops_add(&matrices.batch, groups, (int64_t[]){columns * depth});
-    loops_add(&matrices.depth, depth, (int64_t[]){1});
+    const int64_t depth = shape_count(&source.shape) / columns;
+    const Matrices matrices = {
+        {.operand_count = 1}, {SHAPE(depth), 1, {{.step = {1}}}}, columns, depth};
     return pack_matrices(planner, value, &source, matrices);
 }

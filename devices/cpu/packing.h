@@ -23,9 +23,22 @@ View packing_source(Planner *planner, const Value *value, bool keeps_halves);
 View dense_packing_source(Planner *planner, const Value *value, bool keeps_halves);
 // A constant is packed once for all plans. Anything else gets a step.
 Packed pack_matrices(Planner *planner, const Value *value, const View *source, Matrices matrices);
-// For dense weights of shape [groups, columns, depth].
-Packed pack_filters(Planner *planner, const Value *value, int64_t groups, int64_t columns,
-                    bool keeps_halves);
+// For dense weights of shape [columns, depth].
+Packed pack_filters(Planner *planner, const Value *value, int64_t columns, bool keeps_halves);
+
+// A form of a constant's matrices, made by parallel tasks that read `source` and fill `packed`.
+typedef struct ConstantForm {
+    const Matrices *matrices;
+    ElementType type; // with the matrices, tells this form from the others
+    size_t size;
+    int64_t task_count;
+    void (*pack)(const void *args, char *packed, const char *source, int64_t task);
+    const void *args;
+} ConstantForm;
+
+// Makes the form unless it exists, and then lets go of the constant's pages. NULL on failure.
+void *pack_constant(Planner *planner, const Value *value, const View *source,
+                    const ConstantForm *form);
 
 // The same in a step's arguments.
 typedef struct StepWeights {

@@ -234,15 +234,19 @@ static View project_inputs(Planner *planner, const Node *node, const RecurrentAr
     const int rank = args->attrs->is_sequence ? 3 : 2;
     const AxisOrder plain = order_plain(rank);
     const View x = input_in_order(planner, node->inputs[inputs->x], &plain);
-    const Destination to = {
-        .output = planner_new_dense(planner, OVR_F32, &SHAPE(args->items, args->times, columns))};
-    Product product = product_start(&x, &to, "gemm");
-    loops_add(&product.rows, args->items * args->times,
-              (int64_t[]){x.shape.dims[rank - 1], columns});
-    loops_add(&product.depth, x.shape.dims[rank - 1], (int64_t[]){1});
-    product.b = pack_filters(planner, node->inputs[inputs->w], 1, columns, true);
+    const int64_t width = x.shape.dims[rank - 1];
+    Product product = {
+        .a = x,
+        .b = dense_packing_source(planner, node->inputs[inputs->w], true),
+        .weights = node->inputs[inputs->w],
+        .columns = columns,
+        .b_column_step = width,
+        .to.output = planner_new_dense(planner, OVR_F32, &SHAPE(args->items, args->times, columns)),
+        .kernel = "gemm"};
+    product_loop(&product.rows, args->items * args->times, (ProductSteps){width, columns});
+    product_loop(&product.depth, width, (ProductSteps){.a = 1, .b = 1});
     product_emit(planner, &product);
-    return to.output;
+    return product.to.output;
 }
 
 static Packed pack_gates(Planner *planner, const RecurrentArgs *args, int first_gate, int gates) {

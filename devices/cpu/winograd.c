@@ -201,7 +201,7 @@ bool lower_winograd(Planner *planner, const Convolution *convolution) {
         return false;
     const View input = input_contiguous(planner, convolution->node->inputs[0], AXIS_CHANNEL);
     const Packed weights =
-        pack_filters(planner, convolution->node->inputs[1], 1, g->out_channels, true);
+        pack_filters(planner, convolution->node->inputs[1], g->out_channels, true);
     Destination to = convolution_destination(planner, convolution);
     args.input = planner_use(planner, &input);
     args.input_strides = view_as_volume(&input).strides;

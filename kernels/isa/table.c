@@ -10,4 +10,9 @@ const Kernels KERNEL(kernels) = {.isa = NAME_OF(ISA),
                                  .lanes = LANES,
                                  .panel_width = PANEL_WIDTH,
                                  .tile_rows = ACCUMULATORS / PANEL_VECTORS,
+
+#ifdef HAS_PAIRS
+                                 .pair = KERNEL(pair),
+                                 .paired_gemm = KERNEL(paired_gemm),
+#endif
                                  FOR_EACH_KERNEL(KERNEL_ENTRY)};

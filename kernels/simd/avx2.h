@@ -94,3 +94,19 @@ TEMPLATE Vec vec_zip_low(Vec a, Vec b) {
 TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
     return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
 }
+
+#define HAS_PAIRS
+
+TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {
+    return (Vec)_mm256_add_epi32((__m256i)sums, _mm256_madd_epi16((__m256i)a, (__m256i)b));
+}
+
+TEMPLATE Vec vec_from_sums(Vec sums) {
+    return _mm256_cvtepi32_ps((__m256i)sums);
+}
+
+TEMPLATE void vec_store_i16(void *to, Vec x) {
+    const __m256i whole = _mm256_cvtps_epi32(x);
+    _mm_storeu_si128(
+        to, _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+}

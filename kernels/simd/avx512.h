@@ -84,3 +84,19 @@ TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
     return _mm512_permutex2var_ps(
         a, _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), b);
 }
+
+#define HAS_PAIRS
+
+// VNNI, in assembly so that the compiler cannot use it where its presence has not been checked.
+TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+    return sums;
+}
+
+TEMPLATE Vec vec_from_sums(Vec sums) {
+    return _mm512_cvtepi32_ps((__m512i)sums);
+}
+
+TEMPLATE void vec_store_i16(void *to, Vec x) {
+    _mm256_storeu_si256(to, _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(x)));
+}

@@ -1,0 +1,177 @@
+// The one matrix tile behind MatMul, convolution, Winograd, attention and recurrent cells.
+#pragma once
+
+#include "kernels/epilogue.h"
+
+enum { TALLEST_TILE = 8, CACHE_LINE_BYTES = 64 };
+
+// What each copy of the tile is compiled for, and the scales of a paired one.
+typedef struct {
+    int rows, vectors;
+    bool is_half, is_paired;
+    const float *row_scales, *column_scales;
+} Tile;
+
+typedef Vec Sums[TALLEST_TILE][PANEL_VECTORS];
+
+TEMPLATE Tile with_size(Tile tile, int rows, int vectors) {
+    tile.rows = rows;
+    tile.vectors = vectors;
+    return tile;
+}
+
+TEMPLATE Vec add_product(Tile tile, Vec a, Vec b, Vec sum) {
+#ifdef HAS_PAIRS
+    if (tile.is_paired)
+        return vec_add_pairs(a, b, sum);
+#endif
+    (void)tile;
+    return vec_fma(a, b, sum);
+}
+
+TEMPLATE Vec sum_as_float(Tile tile, Vec sum, int64_t row, int column) {
+#ifdef HAS_PAIRS
+    if (tile.is_paired)
+        return vec_from_sums(sum) * tile.row_scales[row] * vec_load(tile.column_scales + column);
+#endif
+    (void)tile, (void)row, (void)column;
+    return sum;
+}
+
+TEMPLATE int lanes_in(const GemmBlock *block, Tile tile, int vector) {
+    return vector < tile.vectors - 1 ? LANES : block->columns - vector * LANES;
+}
+
+TEMPLATE void start_sums(const GemmBlock *block, Tile tile, int64_t row, Sums sums) {
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        UNROLLED
+        for (int v = 0; v < tile.vectors; v++) {
+            sums[r][v] = block->accumulates
+                             ? vec_load_n(block->c + block->c_rows[row + r] + v * LANES,
+                                          lanes_in(block, tile, v))
+                             : vec_zero();
+        }
+    }
+}
+
+TEMPLATE void add_products(const float *const *a, int64_t column, const void *b, int64_t k,
+                           Tile tile, Sums sums) {
+    Vec weights[PANEL_VECTORS];
+    UNROLLED
+    for (int v = 0; v < tile.vectors; v++) {
+        weights[v] = vec_load_panel(b, (k * tile.vectors + v) * LANES, tile.is_half);
+    }
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        const Vec x = vec_splat(a[r][column]);
+        UNROLLED
+        for (int v = 0; v < tile.vectors; v++) {
+            sums[r][v] = add_product(tile, x, weights[v], sums[r][v]);
+        }
+    }
+}
+
+TEMPLATE void store_sums(const GemmBlock *block, Tile tile, int64_t row, Sums sums) {
+    float *c = block->c;
+    int64_t offsets[TALLEST_TILE];
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        offsets[r] = block->c_rows[row + r];
+    }
+    if (!block->epilogue) {
+        UNROLLED
+        for (int r = 0; r < tile.rows; r++) {
+            UNROLLED
+            for (int v = 0; v < tile.vectors; v++) {
+                vec_store_n(c + offsets[r] + v * LANES, sums[r][v], lanes_in(block, tile, v));
+            }
+        }
+        return;
+    }
+    const float *residual = block->epilogue->residual;
+    UNROLLED
+    for (int v = 0; v < tile.vectors; v++) {
+        const int count = lanes_in(block, tile, v);
+        const Finish finish = finish_load(block->epilogue, v * LANES, count);
+        UNROLLED
+        for (int r = 0; r < tile.rows; r++) {
+            finish_store(&finish, sum_as_float(tile, sums[r][v], row + r, v * LANES), c, residual,
+                         offsets[r] + v * LANES, count);
+        }
+    }
+}
+
+// Each step of k also prefetches, `pace` bytes further on than the last.
+TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, const char *upcoming,
+                            size_t pace) {
+    if (tile.rows * tile.vectors > ACCUMULATORS)
+        __builtin_unreachable();
+    const float *a[TALLEST_TILE];
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        a[r] = block->a + block->a_rows[row + r];
+    }
+    Sums sums;
+    start_sums(block, tile, row, sums);
+    const int32_t *columns = block->a_columns;
+    const void *b = block->b.data;
+    const int64_t depth = block->depth;
+    for (int64_t k = 0; k < depth; k++, upcoming += pace) {
+        __builtin_prefetch(upcoming, 0, 2);
+        add_products(a, columns[k], b, k, tile, sums);
+    }
+    store_sums(block, tile, row, sums);
+}
+
+TEMPLATE void multiply_panel(const GemmBlock *block, Tile tile, int vectors) {
+    if (vectors > PANEL_VECTORS)
+        __builtin_unreachable();
+    const int fitting = ACCUMULATORS / vectors;
+    const int tallest = fitting < TALLEST_TILE ? fitting : TALLEST_TILE;
+    // Even heights: a last tile of one or two rows would leave the multipliers waiting.
+    const int64_t tiles = (block->rows + tallest - 1) / tallest;
+    const int64_t short_rows = block->rows / tiles;
+    const int64_t tall_tiles = block->rows % tiles;
+    const size_t wanted =
+        block->upcoming_bytes ? block->upcoming_bytes / (tiles * block->depth + 1) + 1 : 0;
+    const size_t pace = wanted < CACHE_LINE_BYTES ? wanted : CACHE_LINE_BYTES;
+    const char *upcoming = pace ? block->upcoming : (const char *)block;
+    for (int64_t i = 0, row = 0; i < tiles; i++, upcoming += pace * block->depth) {
+        const int64_t rows = short_rows + (i < tall_tiles);
+        switch (rows) {
+        case 1: multiply_tile(block, with_size(tile, 1, vectors), row, upcoming, pace); break;
+        case 2: multiply_tile(block, with_size(tile, 2, vectors), row, upcoming, pace); break;
+        case 3: multiply_tile(block, with_size(tile, 3, vectors), row, upcoming, pace); break;
+        case 4: multiply_tile(block, with_size(tile, 4, vectors), row, upcoming, pace); break;
+        case 5: multiply_tile(block, with_size(tile, 5, vectors), row, upcoming, pace); break;
+        case 6: multiply_tile(block, with_size(tile, 6, vectors), row, upcoming, pace); break;
+        case 7: multiply_tile(block, with_size(tile, 7, vectors), row, upcoming, pace); break;
+        default: multiply_tile(block, with_size(tile, 8, vectors), row, upcoming, pace);
+        }
+        row += rows;
+    }
+}
+
+TEMPLATE void multiply(const GemmBlock *block, Tile tile) {
+    switch (vectors_for(block->columns)) {
+    case 1: multiply_panel(block, tile, 1); break;
+    case 2: multiply_panel(block, tile, 2); break;
+    case 3: multiply_panel(block, tile, 3); break;
+    default: multiply_panel(block, tile, 4);
+    }
+}
+
+// Takes the rows in runs that are evenly spaced.
+static inline void run_second_pass(const GemmBlock *block) {
+    if (!block->epilogue || !epilogue_has_second_pass(block->epilogue))
+        return;
+    const int64_t *offsets = block->c_rows;
+    for (int64_t begin = 0, end; begin < block->rows; begin = end) {
+        const int64_t step = begin + 1 < block->rows ? offsets[begin + 1] - offsets[begin] : 0;
+        for (end = begin + 1; end < block->rows && offsets[end] - offsets[end - 1] == step;)
+            end++;
+        epilogue_second_pass(block->epilogue, (Target){block->c + offsets[begin], step},
+                             (Extent){end - begin, block->columns});
+    }
+}

@@ -1,0 +1,92 @@
+// The fast precision: more exact than bf16, and as hard to overflow as f32.
+#include "kernels/kernels.h"
+#include "tests/support/evaluation.h"
+#include "tests/support/literals.h"
+#include "tests/support/testing.h"
+
+#include <math.h>
+#include <string.h>
+
+// Rounding both factors to bf16 gives about 2.4e-3.
+static const double MOST_ERROR = 6e-4;
+
+static void note_kernel(void *was_paired, const ovr_step_report *step) {
+    *(bool *)was_paired |= strcmp(step->kernel, "i16 gemm") == 0;
+}
+
+static double relative_error(const Tensor *actual, const Tensor *exact) {
+    double error = 0;
+    double size = 0;
+    for (int64_t i = 0; i < tensor_count(exact); i++) {
+        error += pow(tensor_get_float(actual, i) - tensor_get_float(exact, i), 2);
+        size += pow(tensor_get_float(exact, i), 2);
+    }
+    return size == 0 ? error : sqrt(error / size);
+}
+
+static void check_table(const Kernels *kernels, Model *model, const Tensor *input) {
+    const char *config[] = {arena_printf(&model->arena, "CPU_MAX_ISA=%s", kernels->isa), NULL};
+    ovr_request *request =
+        request_for(model, &(ovr_options){.precision = "fast", .config = config});
+    Error error;
+    bool was_paired = false;
+    ovr_request_observe(request, &(ovr_observer){.on_step = note_kernel, .user = &was_paired});
+    CHECK_OK(ovr_request_set_input(request, 0, input, &error));
+    CHECK_OK(ovr_request_run(request, &error));
+    CHECK(was_paired == kernels_can_pair(kernels));
+    const Tensor *exact =
+        &evaluate_graph(model->graph, input, OVR_F64)[model->graph->results[0]->outputs[0].id];
+    const double found = relative_error(ovr_request_output(request, 0), exact);
+    if (isnan(tensor_get_float(exact, 0))
+            ? !isnan(tensor_get_float(ovr_request_output(request, 0), 0))
+            : !(found <= MOST_ERROR))
+        FAIL("%s: the relative error is %g for %s", kernels->isa, found,
+             shape_text(&input->shape).text);
+    ovr_request_free(request);
+}
+
+static void check_layer(const char *shape, const char *values, const char *layer) {
+    Model *model = model_from_text("x = Parameter f32%s; %s; Result(y)", shape, layer);
+    Error error;
+    Tensor input;
+    CHECK_OK(tensor_from_text(arena_printf(&model->arena, "f32%s %s", shape, values), &model->arena,
+                              &input, &error));
+    for (int i = 0; kernels_at(i); i++)
+        if (kernels_can_run(kernels_at(i)))
+            check_table(kernels_at(i), model, &input);
+    model_release(model);
+}
+
+static void products_stay_close(void **state) {
+    (void)state;
+    check_layer("[13,131]", "random", "w = Const f32[131,77] random; y = MatMul(x, w)");
+    check_layer("[2,7,2500]", "random",
+                "h = Const f16[65,2500] random; w = Convert(h) destination_type=f32; m = MatMul(x, "
+                "w) transpose_b=true;"
+                "b = Const f32[65] random; s = Add(m, b); y = Gelu(s)");
+    check_layer("[2,21,9,8]", "random",
+                "w = Const f32[70,21,3,3] random; y = Convolution(x, w) strides=2,2 dilations=1,1 "
+                "pads_begin=1,1 pads_end=1,0");
+    check_layer(
+        "[1,100,3,4]", "random",
+        "w = Const f32[100,64,4,4] random;"
+        "y = ConvolutionBackpropData(x, w) strides=2,2 dilations=1,1 pads_begin=1,1 pads_end=1,1");
+}
+
+// Equal factors give the largest sum that two vectors of their lengths can have.
+static void no_magnitude_overflows(void **state) {
+    (void)state;
+    static const char *const VALUES[] = {"1", "-3e30", "2e-25", "0", "nan"};
+    for (int i = 0; i < COUNT_OF(VALUES); i++) {
+        check_layer("[3,128]", VALUES[i], "w = Const f32[128,64] 0.5; y = MatMul(x, w)");
+        check_layer("[3,1024]", VALUES[i], "w = Const f32[1024,64] -700; y = MatMul(x, w)");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(products_stay_close),
+        cmocka_unit_test(no_magnitude_overflows),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
