@@ -2,6 +2,7 @@
 # get the instruction set's flags, so the library runs anywhere and chooses a table at start-up.
 set(OVRUN_FLAGS_avx2 -mavx2 -mfma -mf16c)
 set(OVRUN_FLAGS_avx512 ${OVRUN_FLAGS_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+set(OVRUN_INTEGER_FLAGS_avx512 -mavx512vnni)
 
 set(instruction_sets portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -10,15 +11,22 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     list(APPEND instruction_sets neon)
 endif()
 
-add_library(ovrun_kernels STATIC kernels/dispatch.c)
+add_library(ovrun_kernels STATIC kernels/dispatch.c kernels/integer/dispatch.c)
 ovrun_expose_folder(ovrun_kernels kernels)
 
-file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/isa/*.c)
+function(ovrun_kernel_objects target folder isa)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    add_library(${target} OBJECT ${sources})
+    ovrun_expose_folder(${target} kernels)
+    target_compile_options(${target} PRIVATE ${OVRUN_FLAGS_${isa}})
+    target_compile_definitions(${target} PRIVATE ISA=${isa} ISA_HEADER="kernels/simd/${isa}.h")
+    target_sources(ovrun_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
 foreach(isa ${instruction_sets})
-    add_library(ovrun_kernels_${isa} OBJECT ${kernel_sources})
-    ovrun_expose_folder(ovrun_kernels_${isa} kernels)
-    target_compile_options(ovrun_kernels_${isa} PRIVATE ${OVRUN_FLAGS_${isa}})
-    target_compile_definitions(ovrun_kernels_${isa} PRIVATE
-                               ISA=${isa} ISA_HEADER="kernels/simd/${isa}.h")
-    target_sources(ovrun_kernels PRIVATE $<TARGET_OBJECTS:ovrun_kernels_${isa}>)
+    ovrun_kernel_objects(ovrun_kernels_${isa} kernels/isa ${isa})
+    ovrun_kernel_objects(ovrun_integer_${isa} kernels/integer/isa ${isa})
+    target_compile_options(ovrun_integer_${isa} PRIVATE ${OVRUN_INTEGER_FLAGS_${isa}})
+    target_compile_definitions(ovrun_integer_${isa} PRIVATE
+                               ISA_NAME="${isa}" INTEGER_HEADER="kernels/integer/simd/${isa}.h")
 endforeach()

@@ -8,9 +8,11 @@
 typedef struct GnaExecutor GnaExecutor;
 
 // Checks the network and repacks its weights. The executor lives in `arena`, and refers to the
-// network's primitives and constants, which must last as long.
+// network's primitives and constants, which must last as long. OVRUN_MAX_ISA caps its kernels.
 Status gna_executor_prepare(const GnaNetwork *network, Arena *arena, const GnaExecutor **executor,
                             Error *error);
+
+const char *gna_executor_isa(const GnaExecutor *executor);
 
 // What each running thread needs, aligned to a cache line. Its contents do not matter.
 size_t gna_executor_scratch_bytes(const GnaExecutor *executor);

@@ -1,0 +1,70 @@
+#include "devices/gna/executor.h"
+
+#include "core/integer.h"
+#include "devices/gna/stages.h"
+
+#include <stdlib.h>
+
+// Each task reads the whole input anew, so tasks are few and large.
+enum { LEAST_TASK_COST = 1 << 19, MOST_TASKS = 16 };
+
+struct GnaExecutor {
+    const IntegerKernels *kernels;
+    GnaStage *stages;
+    int stage_count;
+    size_t scratch_bytes;
+};
+
+Status gna_executor_prepare(const GnaNetwork *network, Arena *arena, const GnaExecutor **executor,
+                            Error *error) {
+    TRY(gna_network_check(network, error));
+    const char *cap = getenv("OVRUN_MAX_ISA");
+    const IntegerKernels *kernels = integer_kernels_up_to(cap);
+    if (!kernels)
+        return UNSUPPORTED(error, "OVRUN_MAX_ISA is \"%s\", which this build does not have", cap);
+    GnaExecutor *made = ARENA_NEW(arena, GnaExecutor, 1);
+    GnaStage *stages = ARENA_NEW(arena, GnaStage, network->primitive_count);
+    REQUIRE_MEMORY(made && stages, error);
+    *made = (GnaExecutor){kernels, stages, network->primitive_count, CACHE_LINE};
+    for (int i = 0; i < network->primitive_count; i++) {
+        TRY(gna_stage_prepare(&stages[i], network, &network->primitives[i], kernels, arena, error));
+        made->scratch_bytes = max_i64(made->scratch_bytes, stages[i].scratch_bytes);
+    }
+    *executor = made;
+    return OVR_OK;
+}
+
+const char *gna_executor_isa(const GnaExecutor *executor) {
+    return executor->kernels->isa;
+}
+
+size_t gna_executor_scratch_bytes(const GnaExecutor *executor) {
+    return executor->scratch_bytes;
+}
+
+void gna_executor_run(const GnaExecutor *executor, void *working, void *scratch,
+                      int64_t *saturations) {
+    for (int i = 0; i < executor->stage_count; i++) {
+        const GnaStage *stage = &executor->stages[i];
+        saturations[i] += gna_stage_run(stage, 0, stage->units, working, scratch);
+    }
+}
+
+int64_t gna_executor_task_count(const GnaExecutor *executor, int primitive) {
+    const GnaStage *stage = &executor->stages[primitive];
+    const int64_t most = min_i64(min_i64(stage->units, MOST_TASKS),
+                                 stage->units * stage->unit_cost / LEAST_TASK_COST);
+    // A power of two, which the usual numbers of threads share evenly.
+    int64_t count = 1;
+    while (2 * count <= most)
+        count *= 2;
+    return count;
+}
+
+int64_t gna_executor_run_task(const GnaExecutor *executor, int primitive, int64_t task,
+                              void *working, void *scratch) {
+    const GnaStage *stage = &executor->stages[primitive];
+    const int64_t count = gna_executor_task_count(executor, primitive);
+    return gna_stage_run(stage, (int)(stage->units * task / count),
+                         (int)(stage->units * (task + 1) / count), working, scratch);
+}

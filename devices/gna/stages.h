@@ -1,0 +1,23 @@
+// How the executor computes each kind of primitive.
+#pragma once
+
+#include "devices/gna/matrix.h"
+
+// A prepared primitive. Its work is `units` like pieces, of which any range can be run alone.
+typedef struct GnaStage {
+    const GnaPrimitive *primitive;
+    const IntegerKernels *kernels;
+    const char *constants;
+    int chunk_length;
+    GnaMatrix matrix;
+    const Pieces *activation; // or NULL
+    int units;
+    int64_t unit_cost; // roughly, in multiplications
+    size_t scratch_bytes;
+} GnaStage;
+
+Status gna_stage_prepare(GnaStage *stage, const GnaNetwork *network, const GnaPrimitive *primitive,
+                         const IntegerKernels *kernels, Arena *arena, Error *error);
+// Returns the saturations.
+int64_t gna_stage_run(const GnaStage *stage, int first_unit, int end_unit, void *working,
+                      void *scratch);
