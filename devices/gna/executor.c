@@ -15,6 +15,16 @@ struct GnaExecutor {
     size_t scratch_bytes;
 };
 
+// One block for all the matrices, so that prefetching runs on from each into the next.
+static char *allocate_panels(const GnaNetwork *network, const IntegerKernels *kernels,
+                             Arena *arena) {
+    int64_t bytes = CACHE_LINE + PREFETCH_BYTES;
+    for (int i = 0; i < network->primitive_count; i++)
+        bytes += gna_matrix_bytes(kernels, &network->primitives[i]);
+    char *panels = ARENA_NEW(arena, char, bytes);
+    return panels ? panels + -(uintptr_t)panels % CACHE_LINE : NULL;
+}
+
 Status gna_executor_prepare(const GnaNetwork *network, Arena *arena, const GnaExecutor **executor,
                             Error *error) {
     TRY(gna_network_check(network, error));
@@ -24,10 +34,13 @@ Status gna_executor_prepare(const GnaNetwork *network, Arena *arena, const GnaEx
         return UNSUPPORTED(error, "OVRUN_MAX_ISA is \"%s\", which this build does not have", cap);
     GnaExecutor *made = ARENA_NEW(arena, GnaExecutor, 1);
     GnaStage *stages = ARENA_NEW(arena, GnaStage, network->primitive_count);
-    REQUIRE_MEMORY(made && stages, error);
+    char *panels = allocate_panels(network, kernels, arena);
+    REQUIRE_MEMORY(made && stages && panels, error);
     *made = (GnaExecutor){kernels, stages, network->primitive_count, CACHE_LINE};
     for (int i = 0; i < network->primitive_count; i++) {
-        TRY(gna_stage_prepare(&stages[i], network, &network->primitives[i], kernels, arena, error));
+        TRY(gna_stage_prepare(&stages[i], network, &network->primitives[i], kernels, panels, arena,
+                              error));
+        panels += gna_matrix_bytes(kernels, &network->primitives[i]);
         made->scratch_bytes = max_i64(made->scratch_bytes, stages[i].scratch_bytes);
     }
     *executor = made;

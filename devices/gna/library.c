@@ -32,6 +32,8 @@ struct GnaLibraryModel {
 
 // The library's tables and its buffer for sums belong to the process, and it does not guard them.
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+// Kept for the process, as the library reuses live numbers once devices close out of order.
+static uint32_t software_devices[GNA_2_0 + 1];
 
 static Status check(const GnaLibraryModel *m, int status, const char *action, Error *error) {
     if (status == GNA2_SUCCESS)
@@ -59,21 +61,42 @@ static Status find_functions(GnaLibraryModel *m, Error *error) {
     return OVR_OK;
 }
 
-static Status open_device(GnaLibraryModel *m, GnaGeneration generation, GnaLibraryMode mode,
-                          Error *error) {
-    int version = GNA2_NO_HARDWARE;
+static Status open_hardware(GnaLibraryModel *m, Error *error) {
+    int version = 0;
     TRY(check(m, m->gna.DeviceGetVersion(FIRST_DEVICE, &version), "find a device", error));
-    if (mode == GNA_LIBRARY_HARDWARE && version < GNA2_VERSION_2_0)
+    if (version < GNA2_VERSION_2_0)
         return UNSUPPORTED(error, "libGNA finds no GNA hardware of version 2.0 or later");
     TRY(check(m, m->gna.DeviceOpen(FIRST_DEVICE), "open its device", error));
     m->is_open = true;
-    // In software, the first device imitates the hardware that is present, or else 3.0.
-    const int wanted = generation == GNA_2_0 ? GNA2_VERSION_2_0 : GNA2_VERSION_3_0;
-    if (mode == GNA_LIBRARY_HARDWARE || wanted == (version ? version : GNA2_VERSION_3_0))
-        return OVR_OK;
-    uint32_t device = FIRST_DEVICE;
-    TRY(check(m, m->gna.DeviceCreateForExport(wanted, &device), "imitate the device", error));
-    m->device = device;
+    return OVR_OK;
+}
+
+// Only 2.0 has this convolution. A 3.0 network computes the same there unless its sums have chunks.
+static Status choose_generation(const GnaNetwork *network, GnaGeneration *generation,
+                                Error *error) {
+    bool convolves = false, has_chunks = false;
+    for (int i = 0; i < network->primitive_count; i++) {
+        const GnaPrimitive *p = &network->primitives[i];
+        convolves |= p->kind == GNA_CONVOLUTION;
+        has_chunks |= p->kind == GNA_AFFINE && p->inputs > gna_chunk_length(GNA_2_0, p->batch);
+    }
+    *generation = convolves ? GNA_2_0 : network->generation;
+    if (has_chunks && *generation != network->generation)
+        return UNSUPPORTED(error, "libGNA has no device with both GNA 2.0's convolution and "
+                                  "GNA 3.0's longer sums");
+    return OVR_OK;
+}
+
+// The first device has a software mode too, but once it is open, memory must come from a driver.
+static Status open_software(GnaLibraryModel *m, const GnaNetwork *network, Error *error) {
+    GnaGeneration generation;
+    TRY(choose_generation(network, &generation, error));
+    if (software_devices[generation] == FIRST_DEVICE) {
+        const int version = generation == GNA_2_0 ? GNA2_VERSION_2_0 : GNA2_VERSION_3_0;
+        TRY(check(m, m->gna.DeviceCreateForExport(version, &software_devices[generation]),
+                  "make a software device", error));
+    }
+    m->device = software_devices[generation];
     return OVR_OK;
 }
 
@@ -96,8 +119,7 @@ static Status create_model(GnaLibraryModel *m, const GnaNetwork *network, Error 
     m->has_id = status == OVR_OK;
     Gna2ModelError cause;
     if (!m->has_id && m->gna.ModelGetLastError(&cause) == GNA2_SUCCESS)
-        error_prefix(error, "primitive %d, operand %d, reason %d", cause.operation, cause.operand,
-                     cause.reason);
+        error_prefix(error, "primitive %d", cause.operation);
     return status;
 }
 
@@ -116,7 +138,7 @@ static Status configure(GnaLibraryModel *m, GnaLibraryMode mode, Error *error) {
 static Status load(GnaLibraryModel *m, const GnaNetwork *network, GnaLibraryMode mode,
                    Error *error) {
     TRY(find_functions(m, error));
-    TRY(open_device(m, network->generation, mode, error));
+    TRY(mode == GNA_LIBRARY_HARDWARE ? open_hardware(m, error) : open_software(m, network, error));
     TRY(create_model(m, network, error));
     return configure(m, mode, error);
 }
@@ -148,8 +170,6 @@ void gna_library_free(GnaLibraryModel *model) {
         model->gna.ModelRelease(model->id);
     if (model->memory)
         model->gna.MemoryFree(model->memory);
-    if (model->device != FIRST_DEVICE)
-        model->gna.DeviceClose(model->device);
     if (model->is_open)
         model->gna.DeviceClose(FIRST_DEVICE);
     pthread_mutex_unlock(&library_lock);

@@ -15,7 +15,7 @@ typedef enum GnaLibraryMode {
 typedef struct GnaLibraryModel GnaLibraryModel;
 
 // Checks the network and copies it into the library. Fails with OVR_UNSUPPORTED if, and only if,
-// the library is not installed or the machine lacks what `mode` needs.
+// the library is not installed or has no device that can run it in this mode.
 Status gna_library_load(const GnaNetwork *network, GnaLibraryMode mode, GnaLibraryModel **model,
                         Error *error);
 void gna_library_free(GnaLibraryModel *model);

@@ -67,7 +67,7 @@ static Gna2Operation describe_convolution(Description *d, const GnaPrimitive *p)
     Gna2Operation operation =
         describe_weighted(d, p, GNA2_CONVOLUTION, matrix(1, p->inputs), matrix(p->outputs, p->taps),
                           (Gna2Shape){3, {1, gna_pooled_count(p), p->outputs}});
-    // This layout selects the convolution that both generations have.
+    // This layout selects GNA 2.0's convolution.
     strcpy(d->tensors[GNA2_OUTPUT].layout, "GNA1");
     set_parameter(d, GNA2_STRIDE, vector(p->stride));
     if (p->pooling != GNA_NO_POOLING) {

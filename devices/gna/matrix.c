@@ -8,11 +8,10 @@
 #include <string.h>
 
 enum {
-    LARGEST_NORM = 185364,            // of a block of int16
-    SMALL_NORM = 1448,                // eight blocks of such weights fit, whatever the input
-    MOST_SPLIT_LENGTH = 256,          // so many products of int16 and uint8 fit
-    PLANES = 3,                       // of the columns: as they are, high bytes, low bytes
-    PREFETCH_SLACK = 64 * CACHE_LINE, // keeps the addresses that kernels prefetch in bounds
+    LARGEST_NORM = 185364,   // of a block of int16
+    SMALL_NORM = 1448,       // eight blocks of such weights fit, whatever the input
+    MOST_SPLIT_LENGTH = 256, // so many products of int16 and uint8 fit
+    PLANES = 3,              // of the columns: as they are, high bytes, low bytes
 };
 
 static int block_count(int depth) {
@@ -49,16 +48,24 @@ static inline void pack_pairs(char *to, const char *from, int rows, int pairs, i
     }
 }
 
+static int depth_of(const GnaPrimitive *p) {
+    return p->kind == GNA_CONVOLUTION ? p->taps : p->inputs;
+}
+
+size_t gna_matrix_bytes(const IntegerKernels *kernels, const GnaPrimitive *p) {
+    if (p->kind != GNA_AFFINE && p->kind != GNA_CONVOLUTION)
+        return 0;
+    return round_up(p->outputs, kernels->panel_rows) * depth_of(p) * (p->has_int8_weights ? 1 : 2);
+}
+
 Status gna_matrix_pack(GnaMatrix *matrix, const IntegerKernels *kernels, const GnaPrimitive *p,
-                       const void *constants, Arena *arena, Error *error) {
+                       const void *constants, void *panels, Arena *arena, Error *error) {
     const bool is_int8 = p->has_int8_weights;
-    const int depth = p->kind == GNA_CONVOLUTION ? p->taps : p->inputs;
+    const int depth = depth_of(p);
     const int64_t rows = round_up(p->outputs, kernels->panel_rows);
-    char *panels = ARENA_NEW(arena, char, rows *depth *(is_int8 ? 1 : 2) + PREFETCH_SLACK);
     int32_t *norms = ARENA_NEW(arena, int32_t, block_count(depth));
     int32_t *multipliers = is_int8 ? ARENA_NEW(arena, int32_t, rows) : NULL;
-    REQUIRE_MEMORY(panels && norms && (multipliers || !is_int8), error);
-    panels += -(uintptr_t)panels % CACHE_LINE;
+    REQUIRE_MEMORY(norms && (multipliers || !is_int8), error);
 
     const char *weights = (const char *)constants + p->weights.offset;
     if (is_int8) {

@@ -15,9 +15,12 @@ typedef struct GnaMatrix {
     bool is_small;              // so that long spans fit in int32 whatever the input
 } GnaMatrix;
 
+// Zero for the kinds that have no matrix.
+size_t gna_matrix_bytes(const IntegerKernels *kernels, const GnaPrimitive *primitive);
+// `panels` is that many zeroed bytes.
 Status gna_matrix_pack(GnaMatrix *matrix, const IntegerKernels *kernels,
-                       const GnaPrimitive *primitive, const void *constants, Arena *arena,
-                       Error *error);
+                       const GnaPrimitive *primitive, const void *constants, void *panels,
+                       Arena *arena, Error *error);
 
 // Up to GNA_MOST_BATCH input vectors, with room for what a product derives from them.
 typedef struct GnaColumns {

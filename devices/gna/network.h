@@ -65,7 +65,7 @@ typedef enum GnaKind {
     // `inputs` and `taps` are lengths, stride <= taps <= inputs, and `batch` is 1.
     // Pooling needs an activation. It comes before the clamp, and makes (positions - 1) /
     // pool_stride + 1 rows; row r covers those of `pool_window` positions from r * pool_stride that
-    // exist. pool_stride <= pool_window.
+    // exist. pool_stride <= pool_window. This is 2.0's convolution, which 3.0 hardware lacks.
     GNA_CONVOLUTION,
     // int16 output[r * output_stride + c] = input[r * input_stride + c] for r < rows, c < columns.
     // rows <= GNA_MOST_BATCH. `columns` and both strides are lengths, and no stride is less.

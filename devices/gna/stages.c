@@ -228,7 +228,7 @@ static void arrange_pieces(Pieces *pieces, const GnaSegment *segments, int count
 }
 
 Status gna_stage_prepare(GnaStage *stage, const GnaNetwork *network, const GnaPrimitive *p,
-                         const IntegerKernels *kernels, Arena *arena, Error *error) {
+                         const IntegerKernels *kernels, void *panels, Arena *arena, Error *error) {
     *stage = (GnaStage){p, kernels, network->constants, .units = 1};
     if (p->kind == GNA_COPY || p->kind == GNA_TRANSPOSITION)
         return OVR_OK;
@@ -257,5 +257,5 @@ Status gna_stage_prepare(GnaStage *stage, const GnaNetwork *network, const GnaPr
         stage->scratch_bytes = gna_columns_bytes(p->taps) +
                                rows * (MOST_POSITIONS * sizeof(int64_t) + sizeof(int32_t));
     }
-    return gna_matrix_pack(&stage->matrix, kernels, p, network->constants, arena, error);
+    return gna_matrix_pack(&stage->matrix, kernels, p, network->constants, panels, arena, error);
 }

@@ -16,8 +16,9 @@ typedef struct GnaStage {
     size_t scratch_bytes;
 } GnaStage;
 
+// `panels` is as for gna_matrix_pack.
 Status gna_stage_prepare(GnaStage *stage, const GnaNetwork *network, const GnaPrimitive *primitive,
-                         const IntegerKernels *kernels, Arena *arena, Error *error);
+                         const IntegerKernels *kernels, void *panels, Arena *arena, Error *error);
 // Returns the saturations.
 int64_t gna_stage_run(const GnaStage *stage, int first_unit, int end_unit, void *working,
                       void *scratch);

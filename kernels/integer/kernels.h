@@ -9,7 +9,10 @@
 
 // ---- Products ----
 
-enum { NORM_BLOCK = 32 };
+enum {
+    NORM_BLOCK = 32,
+    PREFETCH_BYTES = 8192, // how far ahead weights are fetched; so much must follow them in memory
+};
 
 // Sets norms[i] to no less than the Euclidean norm of block i of any of the columns.
 typedef void NormsKernel(int32_t *norms, int blocks, const int16_t *columns, int column_count,
