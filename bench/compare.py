@@ -14,7 +14,7 @@ import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-MEASURES = ("latency", "throughput", "batch", "fast", "startup", "call", "size")
+MEASURES = ("latency", "peak", "throughput", "batch", "fast", "startup", "call", "size")
 EXAMPLES = """examples:
   bench/compare.py
   bench/compare.py resnet50 my/model.xml --measure latency,startup --threads 4

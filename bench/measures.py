@@ -119,6 +119,22 @@ class Bench:
     def latency(self) -> list[Table]:
         return self.race(Table("Latency at f32", "ms", aside=DEFAULT), timing.latency_ms)
 
+    def peak(self) -> list[Table]:
+        table = Table("Direct arithmetic against the f32 peak", "GFLOP/s", higher_is_better=True)
+        seconds = self.options.seconds
+
+        def measure(case: Case) -> None:
+            runner = runners.ovrun(self.library, case, self.threads, 1, "f32")
+            work = self.programs.megaflops(case)
+            turns = {
+                OURS: lambda: work / timing.latency_ms(runner, seconds),
+                "multiply-adds alone": partial(self.programs.peak_gigaflops, seconds),
+            }
+            table.rows.append(Row(case.name, self.medians(turns)))
+
+        self.for_each_case(table, measure)
+        return [table]
+
     def fast(self) -> list[Table]:
         table = Table("Latency with --precision fast", "ms")
         return self.race(table, timing.latency_ms, precision="fast")

@@ -31,6 +31,7 @@ class Programs:
         self.threads = str(threads)
         libraries = WHEEL / "libs"
         self.timer = self._compile("time_process")
+        self.peak = self._compile("fma_peak", "-march=native", "-fopenmp")
         self.probe = self._compile(
             "openvino_probe",
             f"-I{WHEEL / 'include'}",
@@ -58,6 +59,16 @@ class Programs:
         """Milliseconds to the first result, and peak MiB."""
         milliseconds, memory = output_of([self.timer, *command]).split()
         return float(milliseconds), float(memory)
+
+    def peak_gigaflops(self, seconds: float) -> float:
+        return float(output_of([self.peak, self.threads, str(seconds)]))
+
+    def megaflops(self, case: Case) -> float:
+        """Of one run, as ovbench's profile counts them."""
+        shapes = ",".join(f"[{','.join(map(str, array.shape))}]" for array in case.inputs)
+        flags = ["-data_shape", shapes, "-niter", "1", "-pc", "--json"]
+        steps = json.loads(output_of([self.bin / "ovbench", case.xml, *flags]))["steps"]
+        return float(sum(step["ms"] * step["gflops"] for step in steps))
 
     def one_op_model(self) -> Path:
         operand = ov.opset13.parameter([2], np.float32)

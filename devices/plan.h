@@ -13,6 +13,7 @@ typedef struct PlanBuffer {
     uintptr_t offset; // for a constant, its address
     size_t size;
     int first_step, last_step; // in which it is in use
+    int replaces; // a buffer whose place it may take, if its first step is that one's last; or 0
 } PlanBuffer;
 
 // A tensor in a buffer, in any order of axes. Layouts, transposes and slices are all just strides.

@@ -133,6 +133,14 @@ Ref planner_use(Planner *planner, const View *view) {
     return (Ref){view->buffer, view->strides.offset * type_bits(view->type) / 8};
 }
 
+void planner_allow_overwrite(Planner *planner, const View *output, const View *input) {
+    PlanBuffer *buffers = planner->plan->buffers;
+    if (buffers[input->buffer].size == buffers[output->buffer].size &&
+        input->type == output->type && input->strides.offset == output->strides.offset &&
+        shape_equal(&input->shape, &output->shape) && view_has_strides(input, &output->strides))
+        buffers[output->buffer].replaces = input->buffer;
+}
+
 void planner_add_step(Planner *planner, Step step, const void *args, size_t args_size) {
     Plan *plan = planner->plan;
     Step *steps =

@@ -71,6 +71,9 @@ void planner_absorb(Planner *planner, const Node *node);
 
 // The address of a view, for the next step to be added. This keeps its buffer alive until then.
 Ref planner_use(Planner *planner, const View *view);
+// Says that the next step reads each element of `input` only just before it writes the same element
+// of `output`, and reads that buffer in no other way. The two may then share memory.
+void planner_allow_overwrite(Planner *planner, const View *output, const View *input);
 // Copies the arguments. `node` defaults to the one being lowered, and `last_node` to `node`.
 void planner_add_step(Planner *planner, Step step, const void *args, size_t args_size);
 

@@ -17,6 +17,18 @@ static size_t end_of(const PlanBuffer *buffer) {
     return buffer->offset + round_up((int64_t)buffer->size, CACHE_LINE);
 }
 
+// Writing over an input that is no longer needed saves fetching new cache lines.
+static bool replace(PlanBuffer *buffer, const PlanBuffer *old, PlanBuffer **live, int live_count) {
+    for (int i = 0; old->last_step == buffer->first_step && i < live_count; i++) {
+        if (live[i] == old) {
+            buffer->offset = old->offset;
+            live[i] = buffer;
+            return true;
+        }
+    }
+    return false;
+}
+
 // `live` is sorted by offset. Returns its new length.
 static int place(PlanBuffer *buffer, PlanBuffer **live, int live_count) {
     int kept = 0;
@@ -42,7 +54,8 @@ Status plan_memory(Plan *plan, Arena *scratch, Error *error) {
             order[count++] = &plan->buffers[i];
     qsort(order, count, sizeof(PlanBuffer *), by_first_use);
     for (int i = 0, live_count = 0; i < count; i++) {
-        live_count = place(order[i], live, live_count);
+        if (!replace(order[i], &plan->buffers[order[i]->replaces], live, live_count))
+            live_count = place(order[i], live, live_count);
         plan->arena_bytes = max_i64((int64_t)plan->arena_bytes, (int64_t)end_of(order[i]));
     }
     return OVR_OK;

@@ -173,7 +173,7 @@ View padded_with_zeros(Planner *planner, const View *view, const int64_t *before
     shape.dims[innermost] += innermost_gap;
     View padded = new_in_order(planner, OVR_F32, &shape, order);
     padded.shape.dims[innermost] -= innermost_gap;
-    int64_t kept_before[MAX_RANK];
+    int64_t kept_before[MAX_RANK] = {0};
     const View inside = crop(view, before, after, kept_before);
     const View zero = zero_of(planner, OVR_F32);
     if (planner->status == OVR_OK)
@@ -208,7 +208,7 @@ bool lower_pad(Planner *planner, const OpCall *call) {
                                          : planner_view(planner, node->inputs[given - call->in]);
     const AxisOrder order = order_of(&input);
     const View output = new_in_order(planner, type, &call->out[0].shape, &order);
-    int64_t before[MAX_RANK];
+    int64_t before[MAX_RANK] = {0};
     const View inside = crop(&input, amounts.begin, amounts.end, before);
     pad_into(planner, &output, &inside, before, mode, &value);
     planner_place(planner, &node->outputs[0], &output);

@@ -203,6 +203,14 @@ static Loops chain_loops(const Chain *chain, const AxisOrder *order) {
     return loops;
 }
 
+// Later links would read an operand after the first has written the output.
+static void allow_overwrite(Planner *planner, const Chain *chain) {
+    for (int i = START + 1; i < chain->operand_count; i++)
+        if (chain->operands[i].buffer == chain->operands[START].buffer)
+            return;
+    planner_allow_overwrite(planner, &chain->operands[OUTPUT], &chain->operands[START]);
+}
+
 void chain_finish(Planner *planner, Chain *chain) {
     take_followers(planner, chain);
     const AxisOrder order = choose_order(chain);
@@ -214,6 +222,7 @@ void chain_finish(Planner *planner, Chain *chain) {
     chain->operands[OUTPUT] = has_rows ? output_in_order(planner, output, &order)
                                        : new_in_order(planner, OVR_F32, &chain->shape, &order);
 
+    allow_overwrite(planner, chain);
     ChainArgs args = {.kernels = cpu_of(planner)->kernels,
                       .link_count = chain->link_count,
                       .blocks = blocks_cut(chain_loops(chain, &order), CHAIN_BLOCK, CHAIN_BLOCK)};

@@ -91,3 +91,10 @@ StepOutput destination_use(Planner *planner, const Destination *destination) {
     return (StepOutput){planner_use(planner, &destination->output),
                         planner_use(planner, &destination->residual), destination->epilogue};
 }
+
+void destination_reuse_residual(Planner *planner, const Destination *destination, Ref input) {
+    View residual;
+    if (destination->residual.buffer && destination->residual.buffer != input.buffer &&
+        view_reshape(&destination->residual, &destination->output.shape, &residual))
+        planner_allow_overwrite(planner, &destination->output, &residual);
+}

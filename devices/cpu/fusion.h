@@ -32,6 +32,9 @@ typedef struct StepOutput {
 } StepOutput;
 
 StepOutput destination_use(Planner *planner, const Destination *destination);
+// For a step that stores each output once: lets it overwrite the residual, unless it is `input`
+// too.
+void destination_reuse_residual(Planner *planner, const Destination *destination, Ref input);
 
 // The epilogue from a later column on.
 static inline Epilogue epilogue_at(const Epilogue *whole, int64_t column) {

@@ -170,6 +170,8 @@ static void emit(Planner *planner, const Product *product, GemmArgs *args) {
     args->depth_blocks =
         max_i64(ceil_div(args->b.depth * (int64_t)row_bytes, PANEL_CACHE_BYTES), 1);
     const int64_t batches = shape_count(&args->batch.shape);
+    if (args->depth_blocks == 1)
+        destination_reuse_residual(planner, &product->to, args->a);
     cut_into_tasks(args, batches, planner->threads);
     const Step step = {
         .run = run_gemm,

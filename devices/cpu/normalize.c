@@ -52,6 +52,8 @@ static void lower_rows(Planner *planner, const Node *node, unsigned axes, int we
     args.output = planner_use(planner, &output);
     args.gamma = planner_use(planner, &weights[0]);
     args.beta = planner_use(planner, &weights[1]);
+    if (input.buffer != weights[0].buffer && input.buffer != weights[1].buffer)
+        planner_allow_overwrite(planner, &output, &input);
     args.extent = (Extent){split.outer, split.extent};
     const int64_t cost = split.outer * (split.extent + 4 * args.kernels->lanes);
     args.task_count = clamp_i64(cost / ROWS_TASK_ELEMENTS, 1, split.outer);

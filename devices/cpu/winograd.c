@@ -208,6 +208,7 @@ bool lower_winograd(Planner *planner, const Convolution *convolution) {
     args.output_strides = to.output.strides;
     args.weights = packed_use(planner, &weights);
     args.to = destination_use(planner, &to);
+    destination_reuse_residual(planner, &to, args.input);
     const size_t scratch_bytes = cut_into_tasks(&args, planner->threads);
     args.a_columns = gemm_even_columns(planner, args.depth_block, 1);
     const Step step = {.run = run_winograd,
