@@ -68,7 +68,11 @@ TEMPLATE void add_span(Wide totals[][ROW_VECTORS], const char *panel, Span span,
     // Few columns are summed in several ways, so that no addition waits for the one before.
     const int ways = columns == 1 ? MOST_WAYS : columns <= 3 && 2 * columns <= MOST_COLUMNS ? 2 : 1;
     const int input_bytes = is_int8 ? PANEL_ROWS : 2 * PANEL_ROWS;
-    Dots dots[MOST_COLUMNS][ROW_VECTORS] = {0};
+    Dots dots[MOST_COLUMNS][ROW_VECTORS];
+    UNROLLED
+    for (int i = 0; i < ways * columns * ROW_VECTORS; i++) {
+        dots[i / ROW_VECTORS][i % ROW_VECTORS] = (Dots){0};
+    }
     for (int64_t k = span.begin; k < span.begin + span.length; k += 2 * ways) {
         const char *weights = panel + k * input_bytes;
         UNROLLED
@@ -93,25 +97,18 @@ TEMPLATE void add_span(Wide totals[][ROW_VECTORS], const char *panel, Span span,
     }
 }
 
-TEMPLATE void add_spans(Wide totals[][ROW_VECTORS], const Product *p, const char *panel, int first,
-                        int columns) {
-    for (int i = 0; i < p->span_count; i++) {
-        Span span = p->spans[i];
-        span.columns += first * p->column_step;
-        if (p->is_int8)
-            add_span(totals, panel, span, p->column_step, columns, true);
-        else
-            add_span(totals, panel, span, p->column_step, columns, false);
-    }
-}
-
-static void sum_panel(Wide totals[][ROW_VECTORS], const Product *p, const char *panel, int first,
-                      int columns) {
-    memset(totals, 0, columns * sizeof *totals);
+// Not inlined, or compilers keep the totals in registers and spill the dot products instead.
+__attribute__((noinline)) static void add_any_span(Wide totals[][ROW_VECTORS], const Product *p,
+                                                   const char *panel, const Span *span, int first,
+                                                   int columns) {
+    const Span shifted = {span->begin, span->length, span->columns + first * p->column_step,
+                          span->shift};
     UNROLLED
     for (int constant = 1; constant <= MOST_COLUMNS; constant++) {
-        if (columns == constant)
-            add_spans(totals, p, panel, first, constant);
+        if (columns == constant && p->is_int8)
+            add_span(totals, panel, shifted, p->column_step, constant, true);
+        else if (columns == constant)
+            add_span(totals, panel, shifted, p->column_step, constant, false);
     }
 }
 
@@ -139,7 +136,10 @@ int64_t KERNEL(product)(const Product *p) {
             const int left = p->column_count - first;
             const int columns = left < MOST_COLUMNS ? left : MOST_COLUMNS;
             Wide totals[MOST_COLUMNS][ROW_VECTORS];
-            sum_panel(totals, p, (const char *)p->weights + row * row_bytes, first, columns);
+            memset(totals, 0, columns * sizeof *totals);
+            for (int i = 0; i < p->span_count; i++)
+                add_any_span(totals, p, (const char *)p->weights + row * row_bytes, &p->spans[i],
+                             first, columns);
             for (int c = 0; c < columns; c++)
                 for (int v = 0; v < ROW_VECTORS; v++)
                     store_total(p, totals[c][v], row + v * LANES, first + c, &saturations);
