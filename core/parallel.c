@@ -10,6 +10,17 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
+// ThreadSanitizer cannot see into the OpenMP library, so it is told that a region's start and end
+// order what comes before and after them.
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#define HAPPENS_BEFORE(event) __tsan_release(event)
+#define HAPPENS_AFTER(event) __tsan_acquire(event)
+#else
+#define HAPPENS_BEFORE(event) (void)(event)
+#define HAPPENS_AFTER(event) (void)(event)
+#endif
+
 enum { SPINS_BEFORE_YIELD = 512, PHASE_SHIFT = 36 };
 
 // Each thread owns an even, contiguous share of every phase, so it tends to read what it wrote in
@@ -101,15 +112,21 @@ static void run_alone(const Job *job) {
     }
 }
 
-static void run_together(const Job *job, int threads) {
+__attribute__((no_sanitize_thread)) static void run_together(const Job *job, int threads) {
     Team team;
     team.job = job;
     team.threads = threads;
     atomic_init(&team.finished, 0);
     for (int i = 0; i < threads; i++)
         atomic_init(&team.shares[i].cursor, 0);
+    HAPPENS_BEFORE(&team.job);
 #pragma omp parallel num_threads(threads)
-    work(&team, omp_get_thread_num());
+    {
+        HAPPENS_AFTER(&team.job);
+        work(&team, omp_get_thread_num());
+        HAPPENS_BEFORE(&team.threads);
+    }
+    HAPPENS_AFTER(&team.threads);
 }
 
 void parallel_run(const Job *job, int threads) {
