@@ -108,7 +108,8 @@ void planner_place(Planner *planner, const Value *value, const View *view) {
         return;
     plan->taps = taps;
     taps[plan->tap_count++] = (Tap){value, *view, plan->step_count};
-    keep_alive(planner, view->buffer, (int)max_i64(plan->step_count - 1, 0));
+    // It is read after the last step so far, which therefore must not write over it.
+    keep_alive(planner, view->buffer, plan->step_count);
 }
 
 bool planner_is_pending(const Planner *planner, const Node *node) {
