@@ -74,6 +74,10 @@ TEMPLATE Vec vec_load_panel(const void *data, int64_t index, bool is_half) {
                    : vec_load((const char *)data + 4 * index);
 }
 
+// A longer row is summed in pieces of this size, which are added in double. An f32 sum that has
+// grown far beyond its terms rounds them all the same way.
+enum { LONGEST_SUM = 4096 };
+
 TEMPLATE Vec vec_reduce(ReduceKind kind, Vec a, Vec b) {
     return kind == REDUCE_SUM       ? a + b
            : kind == REDUCE_MAXIMUM ? vec_max_nan(a, b)

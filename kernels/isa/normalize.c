@@ -2,7 +2,7 @@
 #include "kernels/vector_math.h"
 
 // The mean is taken out before squaring, so a large offset costs no accuracy.
-static Vec mean_square_about(const float *row, int64_t count, Vec centre) {
+TEMPLATE float squares_about(const float *row, int64_t count, Vec centre) {
     Vec even = vec_zero();
     Vec odd = vec_zero();
     int64_t i = 0;
@@ -16,7 +16,14 @@ static Vec mean_square_about(const float *row, int64_t count, Vec centre) {
         const Vec x = vec_load_or(row + i, count - i, centre) - centre;
         even = vec_fma(x, x, even);
     }
-    return vec_reduce_lanes(REDUCE_SUM, even + odd) / (float)count;
+    return vec_reduce_lanes(REDUCE_SUM, even + odd)[0];
+}
+
+static Vec mean_square_about(const float *row, int64_t count, Vec centre) {
+    double sum = 0;
+    for (int64_t i = 0; i < count; i += LONGEST_SUM)
+        sum += squares_about(row + i, count - i < LONGEST_SUM ? count - i : LONGEST_SUM, centre);
+    return vec_splat((float)sum / (float)count);
 }
 
 TEMPLATE void normalize_vector(const Normalization *how, float *out, const float *in, int64_t i,
@@ -65,7 +72,10 @@ void KERNEL(softmax)(Target to, Source from, Extent extent) {
             vec_store_n(out + i, weight, count - i);
             sum += weight;
         }
-        const Vec scale = 1 / vec_reduce_lanes(REDUCE_SUM, sum);
+        float total = vec_reduce_lanes(REDUCE_SUM, sum)[0];
+        if (count > LONGEST_SUM)
+            KERNEL(reduce_rows)(REDUCE_SUM, &total, (Source){out, 0, false}, (Extent){1, count}, 1);
+        const Vec scale = vec_splat(1 / total);
         for (int64_t i = 0; i < count; i += LANES)
             vec_store_n(out + i, vec_load_n(out + i, count - i) * scale, count - i);
     }

@@ -72,7 +72,20 @@ TEMPLATE float reduce_row(ReduceKind kind, const float *row, int64_t count) {
                                              vec_reduce(kind, results[2], results[3])))[0];
 }
 
+static double sum_in_pieces(const float *row, int64_t count) {
+    double sum = 0;
+    for (; count > LONGEST_SUM; count -= LONGEST_SUM, row += LONGEST_SUM)
+        sum += reduce_row(REDUCE_SUM, row, LONGEST_SUM);
+    return sum + reduce_row(REDUCE_SUM, row, count);
+}
+
 void KERNEL(reduce_rows)(ReduceKind wanted, float *to, Source from, Extent extent, float scale) {
+    if (wanted == REDUCE_SUM && extent.columns > LONGEST_SUM) {
+        for (int64_t row = 0; row < extent.rows; row++)
+            to[row] =
+                (float)(sum_in_pieces(from.data + row * from.row_step, extent.columns) * scale);
+        return;
+    }
     UNROLLED
     for (int kind = REDUCE_SUM; kind <= REDUCE_MINIMUM; kind++) {
         for (int64_t row = 0; kind == (int)wanted && row < extent.rows; row++)
