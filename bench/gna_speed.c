@@ -1,5 +1,6 @@
 // Times the GNA executor beside libGNA's fastest software mode, on networks of speech models'
 // sizes.
+#include "core/clock.h"
 #include "core/integer.h"
 #include "core/parallel.h"
 #include "devices/gna/executor.h"
@@ -7,7 +8,6 @@
 #include "tests/support/gna_networks.h"
 #include "tests/support/literals.h"
 #include "tools/common/cli.h"
-#include "tools/common/clock.h"
 
 #include <math.h>
 #include <stdio.h>

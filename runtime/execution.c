@@ -1,8 +1,7 @@
 #include "runtime/execution.h"
 
+#include "core/clock.h"
 #include "core/parallel.h"
-
-#include <time.h>
 
 typedef struct {
     const Plan *plan;
@@ -24,12 +23,6 @@ static void run_task(void *context, int phase, int64_t task, int thread) {
                                       run->evaluation};
     if (run->evaluation->status == OVR_OK)
         step->run(step->args, &step_context, task);
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 void report_step(const Session *session, const Step *step, double start) {

@@ -6,7 +6,6 @@
 // `bases` has the addresses of the ports; the arena's is filled in here.
 Status plan_execute(const Plan *plan, void **bases, int threads, Session *session);
 
-double seconds_now(void);
 // These do nothing if nobody is listening.
 void report_step(const Session *session, const Step *step, double start);
 void report_activation(const Session *session, const Value *value, const Tensor *tensor);

@@ -1,5 +1,6 @@
 #include "runtime/frame.h"
 
+#include "core/clock.h"
 #include "ops/builder.h"
 #include "ops/call.h"
 #include "runtime/control_flow.h"

@@ -104,6 +104,6 @@ Status reshape_to_list(ovr_model *model, const char *list, Arena *arena, Error *
     TRY(input_shapes_parse(model, list, arena, &shapes, error));
     const Status status = ovr_model_reshape(model, shapes, error);
     if (status != OVR_OK)
-        error_prefix(error, "cannot reshape the model to %s", list);
+        error_prefix(error, "with shapes %s", list);
     return status;
 }

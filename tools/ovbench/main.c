@@ -1,4 +1,4 @@
-#include "tools/common/clock.h"
+#include "core/clock.h"
 #include "tools/common/inputs.h"
 #include "tools/common/ports.h"
 #include "tools/ovbench/options.h"

@@ -1,6 +1,6 @@
 #include "tools/ovbench/profile.h"
 
-#include "tools/common/clock.h"
+#include "core/clock.h"
 #include "tools/common/printing.h"
 #include "tools/ovbench/timing.h"
 

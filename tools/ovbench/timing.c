@@ -1,8 +1,8 @@
 #include "tools/ovbench/timing.h"
 
+#include "core/clock.h"
 #include "core/integer.h"
 #include "core/text.h"
-#include "tools/common/clock.h"
 
 #include <math.h>
 #include <pthread.h>

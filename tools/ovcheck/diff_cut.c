@@ -1,27 +1,18 @@
 // The guilty step as a case: B's layers and inputs, with A's answer as the stored output.
-#include "ir_reader/writer.h"
 #include "tools/common/files.h"
+#include "tools/common/model_file.h"
 #include "tools/ovcheck/case_folder.h"
 #include "tools/ovcheck/diff_replay.h"
 
 #include <math.h>
-
-static Status write_files(const Model *model, const char *xml_path, const char *bin_path,
-                          Error *error) {
-    OutputFile xml, bin;
-    TRY(output_open(&xml, xml_path, error));
-    Status status = output_open(&bin, bin_path, error);
-    if (status == OVR_OK)
-        status = output_close(&bin, ir_write(model, xml.stream, bin.stream, error), error);
-    return output_close(&xml, status, error);
-}
 
 // Releases the model.
 static Status write_model(Model *model, const char *folder, const char *name, Arena *arena,
                           Error *error) {
     const char *path = path_join(arena, folder, name);
     const char *bin_path = path ? with_extension(arena, path, ".bin") : NULL;
-    const Status status = bin_path ? write_files(model, path, bin_path, error) : NO_MEMORY(error);
+    const Status status =
+        bin_path ? model_write_files(model, path, bin_path, NULL, error) : NO_MEMORY(error);
     model_release(model);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "tools/ovcheck/golden.h"
 
-#include "tools/common/clock.h"
+#include "core/clock.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "tools/ovcheck/preprocessing.h"
 
-#include "tools/common/clock.h"
+#include "core/clock.h"
 #include "tools/common/image_fit.h"
 #include "tools/ovcheck/comparison.h"
 #include "tools/ovcheck/least_squares.h"

@@ -1,8 +1,8 @@
 // ovconvert: rewrites a model as IR v11, with its weights in f16 or f32 if asked.
 #include "ir_reader/reader.h"
-#include "ir_reader/writer.h"
 #include "tools/common/cli.h"
 #include "tools/common/files.h"
+#include "tools/common/model_file.h"
 #include "tools/ovconvert/report.h"
 
 typedef struct {
@@ -56,22 +56,6 @@ static Status choose_paths(const TextList *operands, Arena *arena, Conversion *c
     return OVR_OK;
 }
 
-// Neither file takes its name until both are written in full.
-static Status write_files(const Model *model, Conversion *conversion, Error *error) {
-    OutputFile xml;
-    OutputFile bin;
-    TRY(output_open(&xml, conversion->xml_path, error));
-    Status status = output_open(&bin, conversion->bin_path, error);
-    if (status == OVR_OK) {
-        status = ir_write(model, xml.stream, bin.stream, error);
-        if (status != OVR_OK)
-            error_prefix(error, "%s", conversion->xml_path);
-        conversion->new_bytes = ftell(bin.stream);
-        status = output_close(&bin, status, error);
-    }
-    return output_close(&xml, status, error);
-}
-
 static Status convert(const Model *model, Conversion *conversion, Error *error) {
     conversion->source_version = model->ir_version;
     conversion->old_bytes = (int64_t)model->weights.size;
@@ -79,7 +63,8 @@ static Status convert(const Model *model, Conversion *conversion, Error *error) 
         TRY(compress_to_f16(model->graph, &conversion->compression, error));
     if (conversion->data_type == OVR_F32)
         TRY(widen_to_f32(model->graph, error));
-    return write_files(model, conversion, error);
+    return model_write_files(model, conversion->xml_path, conversion->bin_path,
+                             &conversion->new_bytes, error);
 }
 
 static Status run(int argc, char **argv, Arena *arena, Model **model, Error *error) {

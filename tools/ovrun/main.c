@@ -1,4 +1,4 @@
-#include "tools/common/clock.h"
+#include "core/clock.h"
 #include "tools/common/ports.h"
 #include "tools/ovrun/describe.h"
 #include "tools/ovrun/draw.h"

@@ -1,0 +1,14 @@
+// Wall time, for measuring.
+#pragma once
+
+#include <time.h>
+
+static inline double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline double now_ms(void) {
+    return 1e3 * seconds_now();
+}
