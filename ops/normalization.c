@@ -16,3 +16,19 @@ Status mvn_axes(const OpCall *call, unsigned *mask) {
     }
     return OVR_OK;
 }
+
+double row_sum_of_squares(const Number *items, int64_t length) {
+    double total = 0;
+    for (int64_t i = 0; i < length; i++)
+        total += items[i].real * items[i].real;
+    return total;
+}
+
+double row_center(Number *items, int64_t length) {
+    double total = 0;
+    for (int64_t i = 0; i < length; i++)
+        total += items[i].real;
+    for (int64_t i = 0; i < length; i++)
+        items[i].real -= total / (double)length;
+    return row_sum_of_squares(items, length) / (double)length;
+}

@@ -1,6 +1,7 @@
 // The attributes of the ops that normalise.
 #pragma once
 
+#include "ops/number.h"
 #include "ops/op.h"
 
 // Of Softmax and LogSoftmax.
@@ -30,3 +31,7 @@ typedef struct GroupNormAttrs {
 
 // The axes that an MVN normalises over, a bit for each. An axes input must have its values.
 Status mvn_axes(const OpCall *call, unsigned *mask);
+
+double row_sum_of_squares(const Number *items, int64_t length);
+// Subtracts the mean, and returns the variance.
+double row_center(Number *items, int64_t length);

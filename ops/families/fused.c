@@ -3,6 +3,7 @@
 
 #include "ops/chunks.h"
 #include "ops/elementwise.h"
+#include "ops/normalization.h"
 #include "ops/support.h"
 
 #include <math.h>
@@ -62,21 +63,6 @@ static Status infer_norm(OpCall *call) {
     return infer_with_vectors(call, -1);
 }
 
-static void subtract_mean(double *row, int64_t length) {
-    double sum = 0;
-    for (int64_t i = 0; i < length; i++)
-        sum += row[i];
-    for (int64_t i = 0; i < length; i++)
-        row[i] -= sum / (double)length;
-}
-
-static double mean_square(const double *row, int64_t length) {
-    double sum = 0;
-    for (int64_t i = 0; i < length; i++)
-        sum += row[i] * row[i];
-    return sum / (double)length;
-}
-
 static Status normalize_rows(OpCall *call, bool centred) {
     const NormAttrs *attrs = call->attrs;
     const Tensor *x = &call->in[0];
@@ -85,15 +71,16 @@ static Status normalize_rows(OpCall *call, bool centred) {
     Floats beta;
     TRY(read_optional(call, 1, &gamma));
     TRY(read_optional(call, 2, &beta));
-    double *row = OP_SCRATCH(call, double, rows.extent);
+    Number *row = OP_SCRATCH(call, Number, rows.extent);
     REQUIRE_MEMORY(row, call->error);
     for (int64_t r = 0; r < rows.outer; r++) {
         tensor_read(x, r * rows.extent, rows.extent, OVR_F64, row);
-        if (centred)
-            subtract_mean(row, rows.extent);
-        const double deviation = sqrt(mean_square(row, rows.extent) + attrs->epsilon);
+        const double mean_square = centred
+                                       ? row_center(row, rows.extent)
+                                       : row_sum_of_squares(row, rows.extent) / (double)rows.extent;
+        const double deviation = sqrt(mean_square + attrs->epsilon);
         for (int64_t i = 0; i < rows.extent; i++)
-            row[i] = row[i] / deviation * item_or(&gamma, i, 1) + item_or(&beta, i, 0);
+            row[i].real = row[i].real / deviation * item_or(&gamma, i, 1) + item_or(&beta, i, 0);
         tensor_write(&call->out[0], r * rows.extent, rows.extent, OVR_F64, row);
     }
     return OVR_OK;

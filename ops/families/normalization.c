@@ -7,26 +7,9 @@
 
 #include <math.h>
 
-static double sum_of_squares(const Number *items, int64_t length) {
-    double total = 0;
-    for (int64_t i = 0; i < length; i++)
-        total += items[i].real * items[i].real;
-    return total;
-}
-
 static void divide_all(Number *items, int64_t length, double divisor) {
     for (int64_t i = 0; i < length; i++)
         items[i].real /= divisor;
-}
-
-// Subtracts the mean, and returns the variance.
-static double center(Number *items, int64_t length) {
-    double total = 0;
-    for (int64_t i = 0; i < length; i++)
-        total += items[i].real;
-    for (int64_t i = 0; i < length; i++)
-        items[i].real -= total / (double)length;
-    return sum_of_squares(items, length) / (double)length;
 }
 
 // Every input but the data has one value for each channel.
@@ -108,7 +91,7 @@ static void parse_mvn(AttributeReader *reader, void *attrs) {
 
 static void standardize(const OpCall *call, Number *items, int64_t length) {
     const MvnAttrs *attrs = call->attrs;
-    const double variance = center(items, length);
+    const double variance = row_center(items, length);
     if (attrs->normalize_variance)
         divide_all(items, length,
                    attrs->epsilon_inside_sqrt ? sqrt(variance + attrs->epsilon)
@@ -148,7 +131,7 @@ static Status evaluate_group_norm(OpCall *call) {
                     1U << 1));
     for (int64_t group = 0; group < groups.count; group++) {
         fibers_read(&groups, &call->in[0], group);
-        const double deviation = sqrt(center(groups.items, groups.length) + attrs->epsilon);
+        const double deviation = sqrt(row_center(groups.items, groups.length) + attrs->epsilon);
         for (int64_t c = 0; c < channels; c++) {
             const int64_t channel = group % attrs->groups * channels + c;
             const double scale = tensor_get_float(&call->in[1], channel) / deviation;
@@ -185,7 +168,7 @@ static Status infer_grn(OpCall *call) {
 
 static void divide_by_norm(const OpCall *call, Number *items, int64_t length) {
     const L2Attrs *attrs = call->attrs;
-    double squares = sum_of_squares(items, length);
+    double squares = row_sum_of_squares(items, length);
     if (!attrs->epsilon_is_floor)
         squares += attrs->epsilon;
     else if (squares < attrs->epsilon)
