@@ -78,7 +78,7 @@ def ensure_peers(environment: Path) -> None:
 if __name__ == "__main__":
     options = parse_arguments()
     ensure_peers(options.build / "bench" / "venv")
-    os.environ.setdefault("CI", "true")  # stops OpenVINO from sending usage statistics
+    os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
     import measures
 
     sys.exit(measures.run(options))

@@ -5,9 +5,10 @@ outputs = library.read("model.xml").compile(device="REF").request().infer([array
 """
 
 import ctypes
+import math
 import weakref
 from collections.abc import Sequence
-from ctypes import POINTER, Structure, byref, c_char, c_char_p, c_int, c_int64, c_void_p
+from ctypes import POINTER, Structure, byref, c_char, c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,12 @@ class OvrunError(RuntimeError):
     """A call failed, with the library's message."""
 
 
+def _dtype(name: str) -> np.dtype:
+    if name not in DTYPES:
+        raise OvrunError(f"{name} has no NumPy type")
+    return DTYPES[name]
+
+
 class _Shape(Structure):
     _fields_ = (("rank", c_int), ("dims", c_int64 * MAX_RANK))
 
@@ -36,6 +43,21 @@ class _Shape(Structure):
 
 class _Tensor(Structure):
     _fields_ = (("type", c_int), ("shape", _Shape), ("data", c_void_p))
+
+
+class _String(Structure):
+    _fields_ = (("bytes", POINTER(c_char)), ("size", c_size_t))
+
+
+class _Port(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("names", POINTER(c_char_p)),
+        ("name_count", c_int),
+        ("type", c_int),
+        ("shape", _Shape),
+        ("layout", c_char_p),
+    )
 
 
 class _Options(Structure):
@@ -54,12 +76,12 @@ class Library:
         self.c = ctypes.CDLL(str(Path(path).resolve()))
         for function in ("ovr_version", "ovr_type_name", "ovr_compiled_description"):
             getattr(self.c, function).restype = c_char_p
+        self.c.ovr_model_input.restype = _Port
         self.c.ovr_request_output.restype = POINTER(_Tensor)
         self.version: str = self.c.ovr_version().decode()
         self.type_names: list[str] = []
         while "string" not in self.type_names:  # the last of them
             self.type_names.append(self.c.ovr_type_name(len(self.type_names)).decode())
-        self.type_codes = {dtype: self.type_names.index(name) for name, dtype in DTYPES.items()}
 
     def call(self, function: str, *arguments: Any) -> None:
         """Calls a function whose last parameter is an ovr_error."""
@@ -86,6 +108,9 @@ class Model:
         )
         self.input_count: int = library.c.ovr_model_input_count(self.handle)
         self.output_count: int = library.c.ovr_model_output_count(self.handle)
+        self.input_types: list[int] = [
+            library.c.ovr_model_input(self.handle, index).type for index in range(self.input_count)
+        ]
 
     def reshape(self, shapes: Sequence[Sequence[int]]) -> None:
         """Takes a shape for each input, with -1 for a dynamic dimension."""
@@ -108,6 +133,7 @@ class Model:
 class Compiled:
     def __init__(self, model: Model, options: _Options) -> None:
         self.library = library = model.library
+        self.input_types = model.input_types
         self.output_count = model.output_count
         self.handle = library.create(
             self, "ovr_compile", "ovr_compiled_free", model.handle, byref(options)
@@ -121,18 +147,29 @@ class Compiled:
 class Request:
     def __init__(self, compiled: Compiled) -> None:
         self.library = compiled.library
+        self.input_types = compiled.input_types
         self.output_count = compiled.output_count
         self.handle = self.library.create(
             self, "ovr_request_create", "ovr_request_free", compiled.handle
         )
-        self._bound: dict[int, np.ndarray] = {}  # the library does not copy them
+        self._bound: dict[int, object] = {}  # the library does not copy them
 
     def set_input(self, index: int, array: np.ndarray) -> None:
-        array = np.require(array, requirements=["C", "A"])
-        code = self.library.type_codes[array.dtype]
-        tensor = _Tensor(code, _Shape.of(array.shape), array.ctypes.data)
+        """Converts the array to the input's type, where it has another."""
+        code = self.input_types[index]
+        name = self.library.type_names[code]
+        data: Any
+        if name == "string":
+            texts = [str(text).encode() for text in array.flat]
+            strings = (_String(ctypes.create_string_buffer(text), len(text)) for text in texts)
+            data = (_String * len(texts))(*strings)
+            address = ctypes.addressof(data)
+        else:
+            data = np.require(array, _dtype(name), ["C", "A"])
+            address = data.ctypes.data
+        tensor = _Tensor(code, _Shape.of(array.shape), address)
         self.library.call("ovr_request_set_input", self.handle, index, byref(tensor))
-        self._bound[index] = array
+        self._bound[index] = data
 
     def run(self) -> None:
         self.library.call("ovr_request_run", self.handle)
@@ -147,9 +184,12 @@ class Request:
             raise OvrunError(f"there is no output {index}")
         tensor = pointer.contents
         name = self.library.type_names[tensor.type]
-        if name not in DTYPES:
-            raise OvrunError(f"output {index} is {name}, which has no NumPy type")
-        array = np.empty(tensor.shape.dims[: tensor.shape.rank], DTYPES[name])
+        shape = tensor.shape.dims[: tensor.shape.rank]
+        if name == "string":
+            strings = ctypes.cast(tensor.data, POINTER(_String))[: math.prod(shape)]
+            texts = [ctypes.string_at(string.bytes, string.size).decode() for string in strings]
+            return np.array(texts, str).reshape(shape)
+        array = np.empty(shape, _dtype(name))
         ctypes.memmove(array.ctypes.data, tensor.data, array.nbytes)
         return array
 

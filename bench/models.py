@@ -13,7 +13,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
-os.environ.setdefault("CI", "true")  # stops OpenVINO from sending usage statistics
+os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
 
 import numpy as np
 import openvino as ov

@@ -17,7 +17,7 @@ OVRUN = BUILD / "bin" / "ovrun"
 
 
 def convert() -> None:
-    os.environ.setdefault("CI", "true")  # stops OpenVINO from sending usage statistics
+    os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
     import openvino as ov
     import timm
     import torch

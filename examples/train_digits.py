@@ -9,7 +9,7 @@ The data is scikit-learn's copy of "Optical Recognition of Handwritten Digits", 
 import os
 from pathlib import Path
 
-os.environ.setdefault("CI", "true")  # stops OpenVINO from sending usage statistics
+os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
 
 import openvino as ov
 import torch

@@ -7,9 +7,12 @@ Needs openvino, torch, onnx and onnxruntime. The expected outputs are PyTorch's 
 """
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
+
+os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
 
 import numpy as np
 import onnx_sources

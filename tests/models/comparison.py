@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import argparse
-import importlib
 import math
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from ovrun_api import Library, OvrunError
+# Stops OpenVINO from sending usage statistics, in child processes too.
+os.environ["CI"] = "true"
+sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
 
-# Without this module, importing OpenVINO sends no usage statistics.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-ov = importlib.import_module("openvino")
+import numpy as np
+import openvino as ov
+from libovrun import Library, OvrunError
 
 Arrays = list[np.ndarray]
 
@@ -103,14 +104,15 @@ class Table:
         """Repeats OpenVINO's runs, in order, on one request of each device."""
         for device in self._options.devices:
             try:
-                with self._library.request(oracle.xml, device, self._options.threads) as request:
-                    error, run_index, output = max(
-                        (judge(got, want), run_index, output)
-                        for run_index, run in enumerate(oracle.runs)
-                        for output, (got, want) in enumerate(
-                            zip(request.run(run.inputs), run.expected, strict=True)
-                        )
+                model = self._library.read(oracle.xml)
+                request = model.compile(device, threads=self._options.threads).request()
+                error, run_index, output = max(
+                    (judge(got, want), run_index, output)
+                    for run_index, run in enumerate(oracle.runs)
+                    for output, (got, want) in enumerate(
+                        zip(request.infer(run.inputs), run.expected, strict=True)
                     )
+                )
             except OvrunError as failure:
                 self.fail(name, device, str(failure))
                 continue

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
+sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
+
 import numpy as np
-from ovrun_api import DTYPES
+from libovrun import DTYPES
 
 DYNAMIC = -1
 

@@ -8,10 +8,13 @@ beside the original. Without --data-type the outputs must be identical.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
 
 import numpy as np
 import openvino as ov

@@ -8,6 +8,7 @@ bench/requirements.txt.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from typing import Any
 
 import numpy as np
 
+os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
 sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
 
 RESIZED = "resnet18_resized"  # behind a Resize by 4/3, whose output size is computed in the graph
