@@ -6,8 +6,6 @@
 // read it.
 #include "devices/cpu/convolution.h"
 
-#include <stdlib.h>
-
 enum {
     MOST_TILES = 64,
     DEPTH_BLOCK = 64,
@@ -150,10 +148,6 @@ static bool is_plain_3x3(const ConvGeometry *g) {
     return window->rank == 2 && g->groups == 1;
 }
 
-static int env(const char *name, int fallback) {
-    return getenv(name) ? atoi(getenv(name)) : fallback;
-}
-
 // Costs are in vector multiply-adds. The choice changes rounding, so it must not depend on threads.
 static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, int64_t tiles) {
     enum { TILE_TRANSFORM = 200, WEIGHT_TRANSFORM = 130 };
@@ -173,12 +167,12 @@ static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, int64_t 
 static size_t cut_into_tasks(WinogradArgs *args, int threads) {
     const int64_t columns = args->weights.columns;
     args->column_groups = ceil_div(columns, GROUP_COLUMNS);
-    const int64_t least = ceil_div(args->tile_count, env("WT", 32));
+    const int64_t least = ceil_div(args->tile_count, MOST_TILES / 2);
     args->tile_blocks =
         balanced_parts(max_i64(args->tile_count / 8, least), least, args->column_groups, threads);
     args->tiles_are_outer = args->tile_count * WINOGRAD_OUTPUT * WINOGRAD_OUTPUT > 4 * columns;
     args->depth_block = panel_row_size(
-        args->kernels, ceil_div(args->channels, ceil_div(args->channels, env("WK", DEPTH_BLOCK))));
+        args->kernels, ceil_div(args->channels, ceil_div(args->channels, DEPTH_BLOCK)));
     const int64_t tiles = ceil_div(args->tile_count, args->tile_blocks);
     args->input_point_step = tiles * args->depth_block + SKEW;
     args->product_point_step =
