@@ -4,6 +4,7 @@
 #include "ops/reduce.h"
 
 enum { CHUNK_ELEMENTS = 16 << 10, FEWEST_CHUNK_ROWS = 64, STRIP_COLUMNS = 256 };
+enum { MOST_CHUNK_ROWS = 256 }; // a column has one f32 sum, which drifts if it runs on for long
 
 AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool as_rows,
                        View *view, AxisOrder *order) {
@@ -27,8 +28,8 @@ AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool
 }
 
 int64_t reduce_chunk_count(AxisSplit split) {
-    const int64_t rows =
-        max_i64(CHUNK_ELEMENTS / min_i64(split.inner, STRIP_COLUMNS), FEWEST_CHUNK_ROWS);
+    const int64_t rows = clamp_i64(CHUNK_ELEMENTS / min_i64(split.inner, STRIP_COLUMNS),
+                                   FEWEST_CHUNK_ROWS, MOST_CHUNK_ROWS);
     return max_i64(split.extent / rows, 1);
 }
 
@@ -136,13 +137,13 @@ bool lower_reduce(Planner *planner, const OpCall *call) {
         kept.dims[axis] = mask >> axis & 1 ? 1 : kept.dims[axis];
 
     args.chunks = args.split.inner > 1 ? reduce_chunk_count(args.split) : 1;
-    if (args.chunks > 1) {
+    while (args.chunks > 1) {
         const View partial = planner_new_dense(
             planner, OVR_F32, &SHAPE(args.split.outer, args.chunks, args.split.inner));
         emit(planner, args, &input, &partial);
         input = partial;
         args.split.extent = args.chunks;
-        args.chunks = 1;
+        args.chunks = reduce_chunk_count(args.split);
     }
     args.scale = scale;
     View output = new_in_order(planner, OVR_F32, &kept, &order);

@@ -27,9 +27,22 @@ static void check_activation(void *user, const ovr_activation *activation) {
             check_value(expected, &activation->tensor, &node->outputs[0]);
 }
 
+// A file of weights need not align them.
+static void misalign_constants(Model *model) {
+    for (Node *node = model->graph->first; node; node = node->next) {
+        if (!node_is(node, "Constant") || !node->outputs->data)
+            continue;
+        const Tensor constant = value_tensor(node->outputs);
+        char *moved = ARENA_NEW(&model->arena, char, (int64_t)tensor_bytes(&constant) + 1);
+        assert_non_null(moved);
+        node->outputs->data = memcpy(moved + 1, node->outputs->data, tensor_bytes(&constant));
+    }
+}
+
 // The graph has one input. Runs it plainly and then observed, which makes another plan.
 static void check_graph(const char *text, const char *input_text, double tolerance) {
     Model *model = model_from_text("%s", text);
+    misalign_constants(model);
     const Graph *graph = model->graph;
     Error error;
     Tensor input;
@@ -66,11 +79,14 @@ static const char *const LAYERS[] = {
     "T = Concat(A, B, C) axis=K; Tr = Relu(T); Y, Tx, Ty = Split(Tr, axisK) num_splits=3",
     "T = Concat(A, B) axis=K; Tc = Concat(C, T) axis=K; Tx, Y, Ty = Split(Tc, axisK) num_splits=3",
     "T = Concat(A, A) axis=K; Result(T); Y = Concat(B) axis=K",
+    "T = Concat(block, A) axis=K; Tx, Y = Split(T, axisK) num_splits=2",
+    "Y = Maximum(block, A)",
+    "Y = MatMul(block, A)",
     "Y = MatMul(A, matrix)",
     "T = MatMul(A, matrix); Y = Add(T, B)",
     "T = Tanh(B); Y = MatMul(A, T) transpose_a=true",
-    "T = Convolution(A, points) strides=1,1 dilations=1,1 pads_begin=0,0 pads_end=0,0;"
-    "Y = Add(B, T)",
+    ("T = Convolution(A, points) strides=1,1 dilations=1,1 pads_begin=0,0 pads_end=0,0;"
+     "Y = Add(B, T)"),
     "Y = GroupConvolution(A, planes) strides=1,1 dilations=1,1 pads_begin=1,1 pads_end=1,1",
     "Y = MaxPool-1(A) kernel=3,3 strides=1,1 pads_begin=1,1 pads_end=1,1",
     "Y = ScaledDotProductAttention(A, B, C, A) causal=false",
@@ -104,6 +120,7 @@ static void write_constants(FILE *out, int n) {
             n, n);
     fprintf(out, "shape = Const i32[4] %d; last = Const i32[1] -1; backwards = Const i32[1] -1\n",
             n);
+    fprintf(out, "block = Const f32[%d,%d,%d,%d] random\n", n, n, n, n);
     fprintf(out, "before_first = Const i32[1] -100\n");
     for (int k = 0; k < 4; k++)
         fprintf(out,
@@ -147,6 +164,9 @@ static void long_sums_stay_exact(void **state) {
     check_graph("x = Parameter f32[3000000]; axes = Const i32[1] 0; y = ReduceMean(x, axes);"
                 "Result(y)",
                 "f32[3000000] 1.1", 1e-5);
+    check_graph("x = Parameter f32[1000000,2]; axes = Const i32[1] 0; y = ReduceMean(x, axes);"
+                "Result(y)",
+                "f32[1000000,2] 1.1", 1e-5);
 }
 
 static void long_rows_are_normalised_exactly(void **state) {
