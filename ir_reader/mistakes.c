@@ -1,6 +1,7 @@
 #include "ir_reader/mistakes.h"
 
 #include "core/integer.h"
+#include "ir_reader/kaldi/stream.h"
 
 #include <string.h>
 #include <strings.h>
@@ -45,6 +46,8 @@ static const char *other_format(const char *bytes, size_t size, const char *path
 Status check_looks_like_xml(const char *bytes, size_t size, const char *path, Error *error) {
     REQUIRE(size > 0, error, "the file is empty");
     REQUIRE(!is_lfs_pointer(bytes, size), error, "this is " LFS_ADVICE);
+    REQUIRE(!kaldi_has_magic(bytes, size), error,
+            "this is a Kaldi model, not OpenVINO IR: convert it with `ovconvert` first");
     if (starts_as_xml(bytes, size))
         return OVR_OK;
     REQUIRE(!has_extension(path, "bin"), error,

@@ -4,6 +4,7 @@
 #include "tools/common/printing.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { WIDEST_NAME_COLUMN = 48 };
 
@@ -71,15 +72,26 @@ static void print_compression(const CompressionReport *report, bool list_all) {
 void print_conversion(const Conversion *conversion, bool list_all) {
     if (conversion->data_type == OVR_F16)
         print_compression(&conversion->compression, list_all);
-    printf("Wrote %s as IR v11. The weights went from %" PRId64 " to %" PRId64 " bytes.\n",
-           printable(conversion->xml_path).text, conversion->old_bytes, conversion->new_bytes);
+    if (conversion->from_kaldi)
+        printf("Wrote %s as IR v11, with %" PRId64
+               " bytes of weights. Its context is %s frames to the left and %s to the right.\n",
+               printable(conversion->xml_path).text, conversion->new_bytes,
+               conversion->left_context, conversion->right_context);
+    else
+        printf("Wrote %s as IR v11. The weights went from %" PRId64 " to %" PRId64 " bytes.\n",
+               printable(conversion->xml_path).text, conversion->old_bytes, conversion->new_bytes);
 }
 
 Status print_conversion_json(const Conversion *conversion, Error *error) {
     Json *document = cJSON_CreateObject();
     json_add_text(document, "source", conversion->source);
-    json_add_integer(document, "source_ir_version", conversion->source_version);
-    json_add_integer(document, "source_weight_bytes", conversion->old_bytes);
+    if (conversion->from_kaldi) {
+        json_add_integer(document, "left_context", strtol(conversion->left_context, NULL, 10));
+        json_add_integer(document, "right_context", strtol(conversion->right_context, NULL, 10));
+    } else {
+        json_add_integer(document, "source_ir_version", conversion->source_version);
+        json_add_integer(document, "source_weight_bytes", conversion->old_bytes);
+    }
     json_add_text(document, "xml", conversion->xml_path);
     json_add_text(document, "bin", conversion->bin_path);
     json_add_integer(document, "weight_bytes", conversion->new_bytes);

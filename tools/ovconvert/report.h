@@ -5,9 +5,11 @@
 
 typedef struct Conversion {
     const char *source, *xml_path, *bin_path;
-    int source_version;
-    ElementType data_type;        // OVR_UNDEFINED if types stay
-    int64_t old_bytes, new_bytes; // of the weights
+    int source_version; // 0 for a Kaldi model
+    bool from_kaldi;
+    const char *left_context, *right_context; // of a Kaldi model
+    ElementType data_type;                    // OVR_UNDEFINED if types stay
+    int64_t old_bytes, new_bytes;             // of the weights
     CompressionReport compression;
 } Conversion;
 
