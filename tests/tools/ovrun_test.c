@@ -111,7 +111,7 @@ static void names_the_cause(void **state) {
         {"ovrun m.xml --random", "input a has the dynamic shape [?]"},
         {"ovrun m.xml --shape a[3]", "cannot reshape"},
         {"ovrun m.xml --shape 2 --random --device TPU", "TPU"},
-        {"ovrun m.xml --shape 2 --random --output o.ark", ".ark files are not supported"},
+        {"ovrun m.xml --shape 2 --random --output o.ark", "needs utterances"},
         {"ovrun m.xml --shape 2 --random --output o.npy", "o.npy can hold one output"},
         {"ovrun m.xml --shape 2 --random --output c=o.npy", "no output \"c\""},
         {"ovrun m.xml --shape 2 --random --output sum=o.png", "not the shape of a grey or colour"},

@@ -60,7 +60,7 @@ static Status decode(const Loader *loader, const Mapping *file, const ovr_port *
         return tensor_adapt(port, &input->tensor, arena, error);
     }
     if (has_extension(input->path, ".ark"))
-        return UNSUPPORTED(error, "Kaldi's .ark files are not supported");
+        return UNSUPPORTED(error, "only ovrun reads Kaldi's .ark files");
     REQUIRE(file->size, error, "the file is empty");
     if (!image_has_magic(file->data, file->size))
         return UNSUPPORTED(error, "this is not an .npy, PNG or JPEG file");
@@ -119,13 +119,18 @@ static Status assign_paths(const ovr_model *model, const TextList *arguments, In
     return OVR_OK;
 }
 
+Status inputs_assign(const ovr_model *model, const TextList *arguments, Arena *arena,
+                     Input **inputs, Error *error) {
+    *inputs = ARENA_NEW(arena, Input, ovr_model_input_count(model));
+    REQUIRE_MEMORY(*inputs, error);
+    return assign_paths(model, arguments, *inputs, error);
+}
+
 Status inputs_load(const ovr_model *model, const TextList *arguments,
                    const ImageOptions *image_options, Arena *arena, Input **inputs, Error *error) {
     const Loader loader = {model, image_options ? image_options : &(ImageOptions){0}, arena, error};
     const int count = ovr_model_input_count(model);
-    *inputs = ARENA_NEW(arena, Input, count);
-    REQUIRE_MEMORY(*inputs, error);
-    TRY(assign_paths(model, arguments, *inputs, error));
+    TRY(inputs_assign(model, arguments, arena, inputs, error));
     for (int i = 0; i < count; i++)
         if ((*inputs)[i].path)
             TRY(load(&loader, i, &(*inputs)[i]));

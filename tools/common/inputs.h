@@ -17,6 +17,9 @@ typedef struct Input {
 // without a name take the remaining inputs in order. `image_options` may be NULL.
 Status inputs_load(const ovr_model *model, const TextList *arguments,
                    const ImageOptions *image_options, Arena *arena, Input **inputs, Error *error);
+// The same, but it only sets the paths.
+Status inputs_assign(const ovr_model *model, const TextList *arguments, Arena *arena,
+                     Input **inputs, Error *error);
 // Fails, naming them, if any inputs have not been supplied.
 Status inputs_require_all(const ovr_model *model, const Input *inputs, Error *error);
 // Supplies the rest with random_tensor. `shape_list` (see input_shapes_parse) may be NULL, but must

@@ -4,6 +4,7 @@
 #include "tools/ovrun/draw.h"
 #include "tools/ovrun/report.h"
 #include "tools/ovrun/saving.h"
+#include "tools/ovrun/speech.h"
 
 static const char USAGE[] = "Runs an OpenVINO IR model once, and prints or saves its results.\n"
                             "\n"
@@ -15,11 +16,13 @@ static const char EXAMPLES[] =
     "  ovrun examples/digits.xml --input examples/seven.png\n"
     "  ovrun resnet50.xml --input cat.jpg --preset imagenet --labels imagenet.txt\n"
     "  ovrun face-detection.xml --input crowd.png --draw faces.png\n"
+    "  ovrun speech.xml --input feats.ark --output scores.ark\n"
     "  ovrun bert.xml --input input_ids=ids.npy --input attention_mask=mask.npy --output out.npz\n";
 
 static const Option MODEL_OPTIONS[] = {
     OPTION(Options, inputs, "input", "[NAME=]FILE",
-           "an .npy, PNG or JPEG file; may repeat.\nFiles without a name go in the model's order"),
+           "an .npy, PNG, JPEG, .ark or .npz file; may repeat.\nFiles without a name go in the "
+           "model's order"),
     OPTION(Options, random, "random", NULL, "make up the inputs that have no file"),
     OPTION(Options, shape, "shape", "SHAPES", "reshape first: [1,3,512,512], or a[1,?],b[1,8]"),
     OPTION(Options, weights, "weights", "FILE", "default: the .bin beside the .xml"),
@@ -85,6 +88,9 @@ static Status run_model(Run *run, Error *error) {
         return describe_model(run->model, options->json, &run->arena, error);
     run->output_count = ovr_model_output_count(run->model);
 
+    if (is_speech_run(options))
+        return speech_run(run, error);
+
     // Whatever can be refused is refused before the work.
     Labels labels;
     Destinations destinations;
@@ -110,6 +116,7 @@ static Status obey(Run *run, int argc, char **argv, Error *error) {
                              {{"Model and inputs", MODEL_OPTIONS, options},
                               {"Results", RESULT_OPTIONS, options},
                               image_option_group(&options->image),
+                              speech_option_group(&options->speech),
                               device_option_group(&options->device)}};
     Arguments arguments;
     TRY(cli_parse(&command, argc, argv, &run->arena, &arguments, error));

@@ -3,6 +3,13 @@
 
 #include "tools/common/inputs.h"
 
+typedef struct SpeechOptions {
+    const char *reference;
+    int frames;                          // 0 unless given
+    int64_t left_context, right_context; // -1 unless given
+    bool text;
+} SpeechOptions;
+
 typedef struct Options {
     TextList inputs, outputs;
     const char *weights, *shape, *output_folder, *labels, *draw;
@@ -11,6 +18,7 @@ typedef struct Options {
     bool random, info, list_ops, json;
     DeviceOptions device;
     ImageOptions image;
+    SpeechOptions speech;
 } Options;
 
 typedef struct Run {

@@ -23,7 +23,7 @@ static Status plan_output(const Run *run, const char *argument, Destination *des
     if (has_extension(path, ".npz"))
         return OVR_OK;
     if (has_extension(path, ".ark"))
-        return UNSUPPORTED(error, "--output %s: Kaldi's .ark files are not supported", argument);
+        return INVALID(error, "--output %s needs utterances: give .ark or .npz inputs", argument);
     REQUIRE(has_extension(path, ".npy") || has_extension(path, ".png"), error,
             "--output %s must end in .npy, .npz or .png", argument);
     REQUIRE(named >= 0 || run->output_count == 1, error,
@@ -34,13 +34,14 @@ static Status plan_output(const Run *run, const char *argument, Destination *des
     return OVR_OK;
 }
 
-static Status check_not_read(Run *run, const char *path, Error *error) {
+Status check_not_read(Run *run, const char *path, Error *error) {
     const char *weights = run->options.weights;
     if (!weights)
         weights = with_extension(&run->arena, run->model_path, ".bin");
     REQUIRE_MEMORY(weights, error);
     bool read = same_file(path, run->model_path) || same_file(path, weights) ||
-                (run->options.labels && same_file(path, run->options.labels));
+                (run->options.labels && same_file(path, run->options.labels)) ||
+                (run->options.speech.reference && same_file(path, run->options.speech.reference));
     for (int i = 0; i < ovr_model_input_count(run->model); i++)
         read = read || (run->inputs[i].path && same_file(path, run->inputs[i].path));
     REQUIRE(!read, error, "%s is an input of this run, and will not be overwritten", path);

@@ -1,0 +1,192 @@
+#include "tools/ovrun/scorer.h"
+
+#include "core/text.h"
+#include "ir_reader/kaldi/reader.h"
+#include "tools/common/ports.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+enum { USUAL_FRAMES_PER_RUN = 256, CALIBRATION_FRAMES = 2048, MOST_CONTEXT = 1 << 16 };
+
+// `*frames` holds the option, or -1.
+static Status settle_context(const Run *run, const char *path, int64_t *frames, Error *error) {
+    const char *text = ovr_model_info(run->model, path);
+    if (*frames < 0 && !text)
+        *frames = 0;
+    const bool known = *frames >= 0 || (text_take_int(&text, frames) && !*text);
+    REQUIRE(known && *frames >= 0 && *frames <= MOST_CONTEXT, error,
+            "%s must be from 0 to %d frames", path, MOST_CONTEXT);
+    return OVR_OK;
+}
+
+static bool is_integer_device(const Run *run) {
+    return run->options.device.device && strcasecmp(run->options.device.device, "GNA") == 0;
+}
+
+// An input's first axis is time.
+static Status settle_shapes(Scorer *scorer, Error *error) {
+    Run *run = scorer->run;
+    Shape *shapes = ARENA_NEW(&run->arena, Shape, scorer->input_count);
+    REQUIRE_MEMORY(shapes, error);
+    const int64_t own = ovr_model_input(run->model, 0).shape.dims[0];
+    const int asked = run->options.speech.frames;
+    const int usual = is_integer_device(run) ? 1 : USUAL_FRAMES_PER_RUN;
+    scorer->frames_per_run = asked ? asked : own > 0 ? own : usual;
+    scorer->has_fixed_shape = own > 0 || is_integer_device(run);
+    for (int i = 0; i < scorer->input_count; i++) {
+        const ovr_port port = ovr_model_input(run->model, i);
+        const Shape *shape = &port.shape;
+        REQUIRE(port.type == OVR_F32 && shape->rank >= 2 && shape->dims[0] == own &&
+                    shape_product(shape, 1, shape->rank) > 0,
+                error, "to take utterances, every input must be f32[frames, features], not: %s",
+                describe_inputs(run->model).text);
+        shapes[i] = *shape;
+        shapes[i].dims[0] = scorer->frames_per_run;
+        TRY(shape_check(&shapes[i], error));
+        scorer->blocks[i] = (Tensor){OVR_F32, shapes[i]};
+        TRY(tensor_allocate(&scorer->blocks[i], &run->arena, error));
+    }
+    if (scorer->has_fixed_shape && own != scorer->frames_per_run)
+        return ovr_model_reshape(run->model, shapes, error);
+    return OVR_OK;
+}
+
+static int64_t frame_width(const Tensor *block) {
+    return shape_product(&block->shape, 1, block->shape.rank);
+}
+
+// Returns through `steps` how many frames are fed, padding included.
+static Status choose_utterance(Scorer *scorer, int index, int64_t *steps, Error *error) {
+    const Utterance *leader = &scorer->files[0].items[index];
+    const int64_t frames = leader->frames.rows;
+    for (int i = 0; frames && i < scorer->input_count; i++) {
+        const Utterances *file = &scorer->files[i];
+        const Utterance *found = utterances_find(file, leader->key, index);
+        REQUIRE(found, error, "%s has no utterance \"%s\"", file->path, leader->key);
+        const KaldiMatrix given = scorer->current[i] = found->frames;
+        const int64_t width = frame_width(&scorer->blocks[i]);
+        REQUIRE(given.columns == width && (given.rows == frames || given.rows == 1), error,
+                "%s: utterance \"%s\" is %" PRId64 " by %" PRId64 ", but the model needs %" PRId64
+                " columns, in one row or one for each frame",
+                file->path, leader->key, given.rows, given.columns, width);
+    }
+    *steps = frames ? scorer->left_context + frames + scorer->right_context : 0;
+    return OVR_OK;
+}
+
+// Beyond its ends, an utterance repeats its first and last frames.
+static void fill_block(const Scorer *scorer, int input, int64_t step, Tensor *block) {
+    const KaldiMatrix *from = &scorer->current[input];
+    for (int64_t row = 0; row < block->shape.dims[0]; row++) {
+        const int64_t frame = clamp_i64(step + row - scorer->left_context, 0, from->rows - 1);
+        memcpy((float *)block->data + row * from->columns, from->data + frame * from->columns,
+               from->columns * sizeof(float));
+    }
+}
+
+static Status gather_calibration(Scorer *scorer, ovr_options *options, Error *error) {
+    Arena *arena = &scorer->run->arena;
+    const int most_runs = (int)ceil_div(CALIBRATION_FRAMES, scorer->frames_per_run);
+    Tensor *next = ARENA_NEW(arena, Tensor, (int64_t)most_runs * scorer->input_count);
+    REQUIRE_MEMORY(next, error);
+    options->calibration = next;
+    // Each utterance gets a share, since speakers differ in level and in their i-vectors.
+    const int count = scorer->files[0].count;
+    const int64_t share = max_i64(CALIBRATION_FRAMES / max_i64(count, 1), USUAL_FRAMES_PER_RUN);
+    for (int index = 0; index < count; index++) {
+        int64_t steps;
+        TRY(choose_utterance(scorer, index, &steps, error));
+        for (int64_t step = 0;
+             step < min_i64(steps, share) && options->calibration_runs < most_runs;
+             step += scorer->frames_per_run, options->calibration_runs++) {
+            for (int i = 0; i < scorer->input_count; i++, next++) {
+                *next = scorer->blocks[i];
+                TRY(tensor_allocate(next, arena, error));
+                fill_block(scorer, i, step, next);
+            }
+        }
+    }
+    return OVR_OK;
+}
+
+static Status read_files(Scorer *scorer, Error *error) {
+    Run *run = scorer->run;
+    TRY(inputs_assign(run->model, &run->options.inputs, &run->arena, &run->inputs, error));
+    for (int i = 0; i < scorer->input_count; i++) {
+        const ovr_port port = ovr_model_input(run->model, i);
+        const char *path = run->inputs[i].path;
+        REQUIRE(path && is_utterance_file(path), error,
+                "input %s needs an .ark or .npz file too; add --input NAME=FILE",
+                port_label(&port, i).text);
+        TRY(utterances_read(path, &run->arena, &scorer->files[i], error));
+    }
+    return OVR_OK;
+}
+
+Status scorer_start(Scorer *scorer, Error *error) {
+    Run *run = scorer->run;
+    const int count = scorer->input_count = ovr_model_input_count(run->model);
+    scorer->files = ARENA_NEW(&run->arena, Utterances, count);
+    scorer->current = ARENA_NEW(&run->arena, KaldiMatrix, count);
+    scorer->blocks = ARENA_NEW(&run->arena, Tensor, count);
+    REQUIRE_MEMORY(scorer->files && scorer->current && scorer->blocks, error);
+    scorer->left_context = run->options.speech.left_context;
+    scorer->right_context = run->options.speech.right_context;
+    TRY(settle_context(run, LEFT_CONTEXT_INFO, &scorer->left_context, error));
+    TRY(settle_context(run, RIGHT_CONTEXT_INFO, &scorer->right_context, error));
+    TRY(read_files(scorer, error));
+    TRY(settle_shapes(scorer, error));
+    ovr_options options = device_options_for_api(&run->options.device);
+    if (is_integer_device(run))
+        TRY(gather_calibration(scorer, &options, error));
+    TRY(ovr_compile(run->model, &options, &run->compiled, error));
+    return ovr_request_create(run->compiled, &run->request, error);
+}
+
+static Status run_block(Scorer *scorer, int64_t step, int64_t rows, Error *error) {
+    for (int i = 0; i < scorer->input_count; i++) {
+        Tensor block = scorer->blocks[i];
+        block.shape.dims[0] = rows;
+        fill_block(scorer, i, step, &block);
+        TRY(ovr_request_set_input(scorer->run->request, i, &block, error));
+    }
+    return ovr_request_run(scorer->run->request, error);
+}
+
+// `first` is the frame that the output's first row belongs to. It is negative during the context.
+static Status keep_rows(Scorer *scorer, int64_t first, int64_t rows, KaldiMatrix *scores,
+                        Error *error) {
+    const Tensor *output = ovr_request_output(scorer->run->request, scorer->output);
+    REQUIRE(output->type != OVR_STRING && output->shape.rank > 0 &&
+                (rows == 1 || output->shape.dims[0] == rows) &&
+                (!scores->data || tensor_count(output) == rows * scores->columns),
+            error, "the output is %s, which is not a row of scores for each of %" PRId64 " frames",
+            shape_text(&output->shape).text, rows);
+    const int64_t width = scores->columns = tensor_count(output) / rows;
+    TRY(buffer_reserve(&scorer->scores, saturating_multiply(scores->rows, width * 4), error));
+    scores->data = scorer->scores.data;
+    const int64_t begin = max_i64(first, 0), end = min_i64(first + rows, scores->rows);
+    if (begin < end && width)
+        tensor_read(output, (begin - first) * width, (end - begin) * width, OVR_F32,
+                    scores->data + begin * width);
+    return OVR_OK;
+}
+
+Status scorer_score(Scorer *scorer, int index, Utterance *scores, Error *error) {
+    const Utterance *features = &scorer->files[0].items[index];
+    const int64_t context = scorer->left_context + scorer->right_context;
+    int64_t steps;
+    *scores = (Utterance){features->key, {features->frames.rows}};
+    TRY(choose_utterance(scorer, index, &steps, error));
+    ovr_request_reset_state(scorer->run->request);
+    for (int64_t step = 0; step < steps; step += scorer->frames_per_run) {
+        const int64_t rows = scorer->has_fixed_shape
+                                 ? scorer->frames_per_run
+                                 : min_i64(scorer->frames_per_run, steps - step);
+        TRY(run_block(scorer, step, rows, error));
+        TRY(keep_rows(scorer, step - context, rows, &scores->frames, error));
+    }
+    return OVR_OK;
+}
