@@ -38,6 +38,13 @@ static void cover(Timing *timing, const Timing *other) {
     timing->latency = max_i64(timing->latency, other->latency);
 }
 
+// The context must do for any phase. Once it is fixed, so is the first time that Round can give.
+static int64_t rounded_left(const Timetable *table, int64_t left, int64_t modulus) {
+    if (!table->has_context || left == NO_CONTEXT)
+        return widened(left, modulus - 1);
+    return round_up(left - table->left_context, modulus) + table->left_context;
+}
+
 Timing descriptor_timing(const Timetable *table, const Descriptor *descriptor, int ignored) {
     Timing timing = TIMELESS;
     if (descriptor->kind == DESCRIPTOR_NODE) {
@@ -55,7 +62,7 @@ Timing descriptor_timing(const Timetable *table, const Descriptor *descriptor, i
         timing.latency = widened(timing.latency, descriptor->amount);
     }
     if (descriptor->kind == DESCRIPTOR_ROUND)
-        timing.left = widened(timing.left, descriptor->amount - 1);
+        timing.left = rounded_left(table, timing.left, descriptor->amount);
     if (descriptor->kind == DESCRIPTOR_IF_DEFINED)
         timing.left = timing.right = NO_CONTEXT;
     return timing;
@@ -92,7 +99,7 @@ static Status place(Search *search, const NnetNode *node, Group *group) {
 
 static Timing node_timing(const Timetable *table, const NnetNode *node) {
     if (node->input)
-        return descriptor_timing(table, node->input, table->group_count);
+        return descriptor_timing(table, node->input, timing_of(table, node)->group);
     // An i-vector describes the speaker, and so belongs to no one frame.
     const bool has_frames = node->kind == NNET_INPUT && strcmp(node->name, "ivector") != 0;
     return has_frames ? (Timing){0} : TIMELESS;
@@ -102,6 +109,8 @@ static Timing node_timing(const Timetable *table, const NnetNode *node) {
 // computed without its own past.
 static Status time_group(const Timetable *table, const Group *group, Error *error) {
     Timing shared = TIMELESS;
+    for (int i = 0; i < group->count; i++)
+        timing_of(table, group->nodes[i])->left = NO_CONTEXT;
     for (int pass = 0, changed = true; changed; pass++) {
         REQUIRE(pass <= group->count, error, "its recurrence has no IfDefined, and so no start");
         changed = false;
@@ -130,10 +139,8 @@ static Status close_group(Search *search, int first) {
     Group *group = &table->groups[table->group_count++];
     group->nodes = ARENA_NEW(search->arena, const NnetNode *, search->stack_size - first);
     REQUIRE_MEMORY(group->nodes, search->error);
-    for (int i = first; i < search->stack_size; i++) {
-        *timing_of(table, search->stack[i]) = TIMELESS;
+    for (int i = first; i < search->stack_size; i++)
         timing_of(table, search->stack[i])->group = table->group_count;
-    }
     for (int i = first; i < search->stack_size; i++)
         TRY(place(search, search->stack[i], group));
     search->stack_size = first;
@@ -176,6 +183,9 @@ Status timetable_make(const Nnet *nnet, const NnetNode *output, Arena *arena, Ti
     if (timing->latency > table->right_context)
         return UNSUPPORTED(error, "an IfDefined that reads past the network's right context is not "
                                   "supported: a stream cannot tell where it will end");
+    table->has_context = true;
+    for (int i = 0; i < table->group_count; i++)
+        TRY(time_group(table, &table->groups[i], error));
     timing->latency = table->right_context;
     return OVR_OK;
 }

@@ -30,6 +30,7 @@ typedef struct Timetable {
     Group *groups; // each after those that it reads
     int group_count;
     int64_t left_context, right_context;
+    bool has_context;
 } Timetable;
 
 Status timetable_make(const Nnet *nnet, const NnetNode *output, Arena *arena, Timetable *table,
