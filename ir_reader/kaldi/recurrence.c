@@ -26,7 +26,7 @@ static Status add_input(Recurrence *loop, Value *outer, bool by_frame, Node **pa
 }
 
 static Value *emit_input(Recurrence *loop, Value *outer, bool by_frame) {
-    Node *parameter;
+    Node *parameter = NULL;
     if (!EMITTER_TRY(loop->emitter, add_input(loop, outer, by_frame, &parameter)))
         return NULL;
     return emitter_adopt(loop->emitter, parameter);
@@ -117,8 +117,8 @@ Value *recurrence_end(Recurrence *loop) {
     Emitter *emitter = loop->emitter;
     emitter_prune(emitter);
     emitter->graph = loop->outer;
-    Node *iterator;
-    if (!EMITTER_TRY(emitter, add_iterator(loop, &iterator)))
+    Node *iterator = NULL;
+    if (!EMITTER_TRY(emitter, add_iterator(loop, &iterator)) || !iterator)
         return NULL;
     for (const Memory *memory = loop->memories; memory < loop->memories + loop->memory_count;
          memory++)

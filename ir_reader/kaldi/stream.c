@@ -183,7 +183,7 @@ static Status read_compressed_columns(KaldiStream *stream, KaldiMatrix *matrix) 
 }
 
 static Status read_binary_matrix(KaldiStream *stream, KaldiMatrix *matrix) {
-    KaldiToken format;
+    KaldiToken format = {0};
     TRY(kaldi_read_token(stream, &format));
     if (strcmp(format.text, "CM") == 0)
         return read_compressed_columns(stream, matrix);
