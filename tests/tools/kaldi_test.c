@@ -91,6 +91,28 @@ static void a_static_model_takes_compressed_and_npz_frames(void **state) {
     check_scores("--input in.npz --right-context 1", "u [\n 4\n 6\n 6 ]");
 }
 
+// Mean 1, variance 4 and a target RMS of 4 give 2 (x - 1).
+static void binary_models_and_compressed_columns_are_read(void **state) {
+    (void)state;
+    static const char MODEL[] =
+        "\0B<TransitionModel> </TransitionModel> <Nnet3> \ninput-node name=input dim=1\n" NODE(
+            "input")
+            OUTPUT(
+                "a") "\n\n<NumComponents> \4\1\0\0\0<ComponentName> c <BatchNormComponent> "
+                     "<Dim> \4\1\0\0\0<Epsilon> \4\0\0\0\0<TargetRms> \4\0\0\x80\x40<TestMode> F"
+                     "<Count> \10\0\0\0\0\0\0\xf0\x3f<StatsMean> FV \4\1\0\0\0\0\0\x80\x3f"
+                     "<StatsVar> DV \4\1\0\0\0\0\0\0\0\0\0\x10\x40</BatchNormComponent> </Nnet3> ";
+    // From 0, with a range of 65535. The quantiles are 0, 2, 6 and 9, and the codes 32, 128 and
+    // 255.
+    static const char PACKED[] = "u \0BCM \0\0\0\0\0\xff\x7f\x47\3\0\0\0\1\0\0\0"
+                                 "\0\0\2\0\6\0\11\0\x20\x80\xff";
+    save_bytes("final.mdl", MODEL, sizeof MODEL - 1);
+    save_bytes("packed.ark", PACKED, sizeof PACKED - 1);
+    CHECK_PRINTS("ovconvert final.mdl m.xml", "Wrote m.xml");
+    check_scores("--input packed.ark", "u [\n 0\n 6\n 16 ]");
+    CHECK_REFUSES("ovrun final.mdl --input packed.ark", "convert it with `ovconvert`");
+}
+
 static void what_cannot_be_converted_is_named(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -125,6 +147,7 @@ int main(void) {
         SCRATCH_TEST(round_holds_frames_and_ivectors_go_by_key),
         SCRATCH_TEST(if_defined_follows_the_phase_of_round),
         SCRATCH_TEST(a_static_model_takes_compressed_and_npz_frames),
+        SCRATCH_TEST(binary_models_and_compressed_columns_are_read),
         SCRATCH_TEST(what_cannot_be_converted_is_named),
         cmocka_unit_test(every_truncation_is_refused),
     };
