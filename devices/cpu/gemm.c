@@ -2,6 +2,8 @@
 
 #include "devices/cpu/pairing.h"
 
+#include <stdlib.h>
+
 enum {
     MOST_BLOCK_ROWS = 256,
     PANEL_CACHE_BYTES = 256 << 10, // of a panel at once, to stay in L2 beside the rows of A
@@ -138,6 +140,12 @@ static void cut_into_tasks(GemmArgs *args, int64_t batches, int threads) {
 static const int32_t *gemm_columns(Planner *planner, Loops depth) {
     const int64_t count = shape_count(&depth.shape);
     const int inner = depth.shape.rank - 1;
+    int64_t reach = 0;
+    for (int axis = 0; axis <= inner; axis++)
+        reach += llabs(depth.operands[0].step[axis]) * (depth.shape.dims[axis] - 1);
+    if (reach > INT32_MAX) // a small view of a huge buffer
+        planner_check(planner, UNSUPPORTED(planner->error,
+                                           "a row of a product spans more than 2^31 elements"));
     int32_t *offsets = planner_alloc(planner, count, sizeof *offsets);
     for (int64_t k = 0; offsets && k < count; k += depth.shape.dims[inner]) {
         int64_t start;
