@@ -15,7 +15,7 @@ typedef struct DeviceOptions {
 
 typedef struct Device {
     const char *name;
-    const char *const *config_keys; // ended by NULL
+    const char *const *config_keys; // ended by NULL; a final * stands for any ending
 
     // Transforms the graph before it is split. Optional.
     Status (*prepare)(Graph *graph, const DeviceOptions *options, Error *error);
@@ -42,6 +42,7 @@ typedef struct Device {
 
 extern const Device reference_device;
 extern const Device cpu_device;
+extern const Device gna_device;
 
 // The value of a configuration key, or NULL.
 static inline const char *device_setting(const DeviceOptions *options, const char *key) {

@@ -146,7 +146,7 @@ typedef struct ovr_compiled ovr_compiled;
 
 /* A field left zero takes its default. */
 typedef struct ovr_options {
-    const char *device;        /* "CPU" (default) or "REF" */
+    const char *device;        /* "CPU" (default), "GNA" or "REF" */
     const char *precision;     /* "f32" (default) or "fast"; REF also takes "f16" and "f64" */
     int threads;               /* for each request; by default ovr_available_threads() */
     const char *const *config; /* "KEY=VALUE" strings, ended by NULL */

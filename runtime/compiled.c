@@ -3,11 +3,12 @@
 #include "core/parallel.h"
 #include "runtime/planning.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static const Device *const DEVICES[] = {&cpu_device, &reference_device};
+static const Device *const DEVICES[] = {&cpu_device, &gna_device, &reference_device};
 
 static Status read_precision(const Device *device, const char *name, DeviceOptions *options,
                              Error *error) {
@@ -27,7 +28,7 @@ static Status read_precision(const Device *device, const char *name, DeviceOptio
 
 static bool takes_key(const Device *device, const char *key) {
     for (const char *const *known = device->config_keys; known && *known; known++)
-        if (strcmp(*known, key) == 0)
+        if (fnmatch(*known, key, 0) == 0)
             return true;
     return false;
 }
@@ -159,7 +160,7 @@ ovr_status ovr_compile(const ovr_model *model, const ovr_options *options, ovr_c
         if (!given.device || strcasecmp(given.device, DEVICES[i]->name) == 0)
             return compile_for_device(model, DEVICES[i], &given, compiled, error);
     *compiled = NULL;
-    return UNSUPPORTED(error, "there is no device \"%s\"; the devices are CPU and REF",
+    return UNSUPPORTED(error, "there is no device \"%s\"; the devices are CPU, GNA and REF",
                        given.device);
 }
 

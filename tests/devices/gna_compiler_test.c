@@ -1,0 +1,203 @@
+// The GNA device against the reference device.
+#include "devices/gna/part.h"
+#include "runtime/compiled.h"
+#include "tests/support/literals.h"
+#include "tests/support/testing.h"
+
+#include <string.h>
+
+#define CONFIG(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define STRICT "GNA_STRICT=YES"
+
+enum { MOST_INPUTS = 4, RUNS = 3 };
+
+typedef struct {
+    char layers[256]; // a letter for each kind, in upper case if it has an activation
+    int64_t saturations;
+} Outcome;
+
+static void count_saturations(void *user, const char *layer, int64_t count) {
+    CHECK(layer);
+    ((Outcome *)user)->saturations += count;
+}
+
+static void spell_layers(const ovr_compiled *compiled, Outcome *outcome) {
+    size_t length = 0;
+    for (const Node *node = compiled->program->graph->first; node; node = node->next) {
+        const GnaPart *part = node_is(node, "GnaNetwork") ? node->attrs : NULL;
+        for (const GnaLayer *layer = part ? part->circuit.first : NULL;
+             layer && length + 1 < sizeof outcome->layers; layer = layer->next)
+            outcome->layers[length++] =
+                (layer->function.kind ? "ADVCT" : "advct")[layer->primitive.kind];
+    }
+}
+
+// Runs a few times on inputs in -1 to 1, and releases the model.
+static Outcome compare(Model *model, const char *const *config, bool calibrates, double tolerance) {
+    const int count = model->graph->parameter_count;
+    Tensor inputs[RUNS * MOST_INPUTS];
+    uint64_t seed = 1;
+    Error error;
+    for (int i = 0; i < RUNS * count; i++) {
+        inputs[i] = value_tensor(&model->graph->parameters[i % count]->outputs[0]);
+        CHECK_OK(tensor_allocate(&inputs[i], &model->arena, &error));
+        tensor_fill_random(&inputs[i], -1, 1, &seed);
+    }
+    const ovr_options options[] = {
+        {"GNA", .config = config, .calibration = inputs, .calibration_runs = calibrates ? RUNS : 0},
+        {"REF"}};
+    ovr_request *requests[2];
+    Outcome outcome = {0};
+    for (int side = 0; side < 2; side++) {
+        ovr_compiled *compiled;
+        CHECK_OK(ovr_compile(model, &options[side], &compiled, &error));
+        CHECK_OK(ovr_request_create(compiled, &requests[side], &error));
+        spell_layers(compiled, &outcome);
+        ovr_compiled_free(compiled);
+    }
+    ovr_request_observe(requests[0],
+                        &(ovr_observer){.on_saturation = count_saturations, .user = &outcome});
+    for (int run = 0; run < RUNS; run++) {
+        for (int side = 0; side < 2; side++) {
+            for (int i = 0; i < count; i++)
+                CHECK_OK(
+                    ovr_request_set_input(requests[side], i, &inputs[run * count + i], &error));
+            CHECK_OK(ovr_request_run(requests[side], &error));
+        }
+        for (int i = 0; i < model->graph->result_count; i++)
+            CHECK_OK(tensors_match(ovr_request_output(requests[0], i),
+                                   ovr_request_output(requests[1], i), tolerance, &error));
+    }
+    ovr_request_free(requests[0]);
+    ovr_request_free(requests[1]);
+    model_release(model);
+    return outcome;
+}
+
+static void check_graph(const char *text, const char *layers) {
+    compare(model_from_text("%s", text), CONFIG("GNA_DEVICE_MODE=GNA_SW_FP32"), false, 1e-5);
+    compare(model_from_text("%s", text), CONFIG("GNA_PRECISION=I8", "GNA_COMPACT_MODE=NO"), true,
+            0.05);
+    const Outcome outcome = compare(model_from_text("%s", text), CONFIG(STRICT), true, 0.01);
+    CHECK(outcome.saturations == 0);
+    if (layers && strcmp(layers, outcome.layers) != 0)
+        FAIL("%s\ngave \"%s\", not \"%s\"", text, outcome.layers, layers);
+}
+
+#define DENSE "x = Parameter f32[1,32]; w = Const f32[32,32] random -0.3 0.3; m = MatMul(x, w); "
+
+static void passes_add_the_layers_that_widths_and_aliasing_demand(void **state) {
+    (void)state;
+    check_graph(DENSE "y = Tanh(m); Result(y)", "A");
+    check_graph(DENSE "y = MatMul(m, w); Result(y)", "Aa");
+    check_graph(DENSE "y = Tanh(m); z = Sigmoid(m); Result(y); Result(z)", "aDD");
+    check_graph(DENSE "r = Relu(m); c = Concat(r, r) axis=1; y = Tanh(c); Result(y)", NULL);
+    check_graph(DENSE "c = Concat(m, m) axis=0; y = MatMul(c, w); z = Relu(y); Result(z)", "ActAt");
+    check_graph("a = Parameter f32[1,5]; b = Parameter f32[1,41]; c = Concat(a, b) axis=1;"
+                "w = Const f32[46,3] random -0.3 0.3; y = MatMul(c, w); Result(y)",
+                "AAa");
+    check_graph("x = Parameter f32[3,10]; s = Const f32[10] random; t = Const f32[3,1] random;"
+                "a = Multiply(x, s); y = Add(a, t); z = Multiply(x, t); Result(y); Result(z)",
+                "dd");
+    check_graph(DENSE "h = ReadValue-6() variable_id=h variable_type=f32 variable_shape=1,32;"
+                      "s = Add(m, h); y = Tanh(s); a = Assign-6(y) variable_id=h; Result(y)",
+                "aD");
+}
+
+static void convolution_takes_its_pool_and_drops_permutations(void **state) {
+    (void)state;
+    check_graph("x = Parameter f32[1,20,8]; p = Const i64[3] 0 2 1; t = Transpose(x, p);"
+                "w = Const f32[8,8,3] random -0.3 0.3;"
+                "c = Convolution(t, w) strides=1 dilations=1 pads_begin=0 pads_end=0; r = Relu(c);"
+                "m = MaxPool-1(r) kernel=2 strides=2 pads_begin=0 pads_end=0;"
+                "y = Transpose(m, p); Result(y)",
+                "V");
+}
+
+static void an_output_is_not_fused_away(void **state) {
+    (void)state;
+    static const char *const OPS[] = {"Add", "Subtract", "Multiply"};
+    static const int SIZES[] = {32, 64, 80, 100};
+    for (int op = 0; op < COUNT_OF(OPS); op++)
+        for (int i = 0; i < COUNT_OF(SIZES); i++)
+            compare(model_from_text("a = Parameter f32[1,%d]; b = Parameter f32[1,%d];"
+                                    "s = %s(a, b); y = Tanh(s); Result(s); Result(y)",
+                                    SIZES[i], SIZES[i], OPS[op]),
+                    CONFIG(STRICT, "GNA_SCALE_FACTOR_0=1638.4", "GNA_SCALE_FACTOR_1=1638.4"), false,
+                    0.01);
+}
+
+static void cells_are_unrolled(void **state) {
+    (void)state;
+    check_graph(
+        "x = Parameter f32[1,20]; h = Parameter f32[1,10]; c = Parameter f32[1,10];"
+        "w = Const f32[40,20] random; r = Const f32[40,10] random; b = Const f32[40] random;"
+        "y, z = LSTMCell-4(x, h, c, w, r, b) hidden_size=10; Result(y); Result(z)",
+        NULL);
+    check_graph("x = Parameter f32[2,20]; h = Parameter f32[2,10]; w = Const f32[30,20] random;"
+                "r = Const f32[30,10] random; b = Const f32[30] random;"
+                "y = GRUCell-3(x, h, w, r, b) hidden_size=10; Result(y)",
+                NULL);
+}
+
+static void random_graphs_match_the_reference(void **state) {
+    (void)state;
+    static const char *const STEPS[] = {
+        "Tanh(v%d)",          "Relu(v%d)",          "Sigmoid(v%d)",
+        "MatMul(v%d, w)",     "Multiply(v%d, k)",   "Add(v%d, v%d)",
+        "Subtract(v%d, v%d)", "Multiply(v%d, v%d)", "Gather(v%d, i, one)"};
+    for (uint64_t trial = 1; trial <= 40; trial++) {
+        uint64_t seed = trial;
+        const int rows = 1 + (int)random_below(&seed, 10), n = 1 + (int)random_below(&seed, 70);
+        Arena arena = {0};
+        const char *text = arena_printf(&arena,
+                                        "v0 = Parameter f32[%d,%d]; w = Const f32[%d,%d] random "
+                                        "-0.2 0.2; k = Const f32[%d] random;"
+                                        "one = Const i32[] 1; i = Const i32[%d] random 0 %d",
+                                        rows, n, n, n, n, n, n - 1);
+        for (int v = 1; v <= 8; v++) {
+            const char *step = STEPS[random_below(&seed, COUNT_OF(STEPS))];
+            text = arena_printf(&arena, "%s; v%d = %s", text, v,
+                                arena_printf(&arena, step, v - 1, (int)random_below(&seed, v)));
+        }
+        check_graph(arena_printf(&arena, "%s; Result(v8); Result(v4)", text), NULL);
+        arena_free(&arena);
+    }
+}
+
+static void what_gna_lacks_goes_to_the_cpu_or_is_refused(void **state) {
+    (void)state;
+    Model *model = model_from_text(DENSE "s = Softmax(m) axis=1; y = MatMul(s, w); Result(y)");
+    ovr_compiled *compiled;
+    Error error;
+    CHECK_ERROR(
+        ovr_compile(model, &(ovr_options){"GNA", .config = CONFIG(STRICT)}, &compiled, &error),
+        "GNA cannot run it");
+    CHECK_ERROR(ovr_compile(model, &(ovr_options){"GNA", .config = CONFIG("GNA_PRECISION=I4")},
+                            &compiled, &error),
+                "I16, I8");
+    CHECK_OK(ovr_compile(model, &(ovr_options){"GNA"}, &compiled, &error));
+    assert_string_equal(ovr_compiled_assignment(compiled, 0)->device, "GNA");
+    assert_string_equal(ovr_compiled_assignment(compiled, 1)->device, "CPU");
+    ovr_compiled_free(compiled);
+    compare(model, NULL, true, 0.01);
+}
+
+static void saturation_is_counted(void **state) {
+    (void)state;
+    CHECK(compare(model_from_text(DENSE "Result(m)"), CONFIG("GNA_SCALE_FACTOR=1e5"), false, 10)
+              .saturations > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(passes_add_the_layers_that_widths_and_aliasing_demand),
+        cmocka_unit_test(convolution_takes_its_pool_and_drops_permutations),
+        cmocka_unit_test(an_output_is_not_fused_away),
+        cmocka_unit_test(cells_are_unrolled),
+        cmocka_unit_test(random_graphs_match_the_reference),
+        cmocka_unit_test(what_gna_lacks_goes_to_the_cpu_or_is_refused),
+        cmocka_unit_test(saturation_is_counted),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
