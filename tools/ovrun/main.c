@@ -1,6 +1,7 @@
 #include "core/clock.h"
 #include "tools/common/ports.h"
 #include "tools/ovrun/describe.h"
+#include "tools/ovrun/device_report.h"
 #include "tools/ovrun/draw.h"
 #include "tools/ovrun/report.h"
 #include "tools/ovrun/saving.h"
@@ -63,9 +64,17 @@ static Status gather_inputs(Run *run, Error *error) {
 }
 
 static Status infer(Run *run, double start_ms, Error *error) {
-    const ovr_options device = device_options_for_api(&run->options.device);
+    const int input_count = ovr_model_input_count(run->model);
+    Tensor *inputs = ARENA_NEW(&run->arena, Tensor, input_count);
+    REQUIRE_MEMORY(inputs, error);
+    for (int i = 0; i < input_count; i++)
+        inputs[i] = run->inputs[i].tensor;
+    ovr_options device = device_options_for_api(&run->options.device);
+    device.calibration = inputs;
+    device.calibration_runs = 1;
     TRY(ovr_compile(run->model, &device, &run->compiled, error));
     TRY(ovr_request_create(run->compiled, &run->request, error));
+    saturation_watch(run);
     TRY(inputs_bind(run->model, run->inputs, run->request, error));
     run->load_ms = now_ms() - start_ms;
     TRY(ovr_request_run(run->request, error));
@@ -84,8 +93,10 @@ static Status run_model(Run *run, Error *error) {
     const double start_ms = now_ms();
     TRY(ovr_model_read(run->model_path, options->weights, &run->model, error));
     TRY(reshape_to_list(run->model, options->shape, &run->arena, error));
-    if (options->info)
-        return describe_model(run->model, options->json, &run->arena, error);
+    if (options->info) {
+        TRY(describe_model(run->model, options->json, &run->arena, error));
+        return options->device.device && !options->json ? describe_split(run, error) : OVR_OK;
+    }
     run->output_count = ovr_model_output_count(run->model);
 
     if (is_speech_run(options))
@@ -137,6 +148,7 @@ int main(int argc, char **argv) {
     Run run = {.options.threshold = 0.5};
     Error error;
     const int exit_status = cli_finish("ovrun", obey(&run, argc, argv, &error), &error);
+    saturation_report(&run);
     ovr_request_free(run.request);
     ovr_compiled_free(run.compiled);
     ovr_model_free(run.model);

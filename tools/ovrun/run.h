@@ -32,5 +32,6 @@ typedef struct Run {
     Tensor *outputs;
     int output_count;
     double load_ms, run_ms;
+    struct Saturation *saturations;
     Arena arena;
 } Run;

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "ir_reader/kaldi/reader.h"
 #include "tools/common/ports.h"
+#include "tools/ovrun/device_report.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -142,7 +143,9 @@ Status scorer_start(Scorer *scorer, Error *error) {
     if (is_integer_device(run))
         TRY(gather_calibration(scorer, &options, error));
     TRY(ovr_compile(run->model, &options, &run->compiled, error));
-    return ovr_request_create(run->compiled, &run->request, error);
+    TRY(ovr_request_create(run->compiled, &run->request, error));
+    saturation_watch(run);
+    return OVR_OK;
 }
 
 static Status run_block(Scorer *scorer, int64_t step, int64_t rows, Error *error) {

@@ -1,0 +1,47 @@
+#include "tools/ovrun/device_report.h"
+
+#include "tools/common/printing.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct Saturation {
+    const char *layer;
+    int64_t count;
+    struct Saturation *next;
+} Saturation;
+
+Status describe_split(Run *run, Error *error) {
+    const ovr_options options = device_options_for_api(&run->options.device);
+    TRY(ovr_compile(run->model, &options, &run->compiled, error));
+    const ovr_assignment *at;
+    for (int i = 0; (at = ovr_compiled_assignment(run->compiled, i)); i++)
+        printf("%s  %-4s %-16s %s\n", i ? "" : "\nDevices:\n", at->device, at->op,
+               printable(at->layer).text);
+    return OVR_OK;
+}
+
+static void add_saturation(void *user, const char *layer, int64_t count) {
+    Run *run = user;
+    Saturation **link = &run->saturations;
+    while (*link && strcmp((*link)->layer, layer) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        const Saturation first = {arena_strdup(&run->arena, layer)};
+        *link = first.layer ? arena_copy(&run->arena, &first, 1, sizeof first) : NULL;
+    }
+    if (*link)
+        (*link)->count += count;
+}
+
+void saturation_watch(Run *run) {
+    ovr_request_observe(run->request,
+                        &(ovr_observer){.on_saturation = add_saturation, .user = run});
+}
+
+void saturation_report(const Run *run) {
+    for (const Saturation *at = run->saturations; at; at = at->next)
+        fprintf(stderr, "warning: %" PRId64 " values saturated in layer \"%s\"\n", at->count,
+                printable(at->layer).text);
+}
