@@ -4,6 +4,7 @@
 #include "tests/support/literals.h"
 #include "tests/support/testing.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define CONFIG(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -114,6 +115,47 @@ static void convolution_takes_its_pool_and_drops_permutations(void **state) {
                 "V");
 }
 
+static void activations_are_fitted(void **state) {
+    (void)state;
+    static const char *const OPS[] = {"Exp(m)",
+                                      "Abs(m)",
+                                      "SoftSign(m)",
+                                      "SoftPlus(m)",
+                                      "PRelu(m, k)",
+                                      "Maximum(m, k)",
+                                      "Clamp(m) min=-0.2 max=0.3",
+                                      "Log(p)",
+                                      "Sqrt(p)",
+                                      "Power(p, k)"};
+    char text[512];
+    for (int i = 0; i < COUNT_OF(OPS); i++) {
+        snprintf(text, sizeof text,
+                 DENSE "k = Const f32[1] 0.25; p = Sigmoid(m); y = %s; Result(y)", OPS[i]);
+        check_graph(text, NULL);
+    }
+    compare(model_from_text(DENSE "y = Tanh(m); Result(y)"), CONFIG("GNA_PWL_MAX_ERROR_PERCENT=1"),
+            true, 0.011);
+}
+
+static void odd_windows_and_slices_are_aligned(void **state) {
+    (void)state;
+    check_graph("x = Parameter f32[1,3,1,23]; w = Const f32[5,3,1,3] random -0.3 0.3;"
+                "c = Convolution(x, w) strides=1,2 dilations=1,2 pads_begin=0,2 pads_end=0,1;"
+                "b = Const f32[1,5,1,1] random; s = Add(c, b); v = Const f32[2,5,1,2] random;"
+                "y = Convolution(s, v) strides=1,1 dilations=1,1 pads_begin=0,0 pads_end=0,0; "
+                "Result(y); Result(s)",
+                "VAV");
+    check_graph("x = Parameter f32[1,3,14]; y = MaxPool-1(x) kernel=3 strides=2 pads_begin=0 "
+                "pads_end=0; Result(y)",
+                "V");
+    check_graph(
+        DENSE
+        "k = Const i64[1] 5; e = Const i64[1] 27; one = Const i64[1] 1; s = Slice(m, k, e, one, "
+        "one);"
+        "f = Const f32[1,3] random; c = Concat(f, s, x, m) axis=1; y = Multiply(c, c); Result(y)",
+        NULL);
+}
+
 static void an_output_is_not_fused_away(void **state) {
     (void)state;
     static const char *const OPS[] = {"Add", "Subtract", "Multiply"};
@@ -193,6 +235,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_add_the_layers_that_widths_and_aliasing_demand),
         cmocka_unit_test(convolution_takes_its_pool_and_drops_permutations),
+        cmocka_unit_test(activations_are_fitted),
+        cmocka_unit_test(odd_windows_and_slices_are_aligned),
         cmocka_unit_test(an_output_is_not_fused_away),
         cmocka_unit_test(cells_are_unrolled),
         cmocka_unit_test(random_graphs_match_the_reference),
