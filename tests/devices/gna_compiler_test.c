@@ -1,6 +1,7 @@
 // The GNA device against the reference device.
 #include "devices/gna/part.h"
 #include "runtime/compiled.h"
+#include "tests/support/ir_text.h"
 #include "tests/support/literals.h"
 #include "tests/support/testing.h"
 
@@ -182,6 +183,30 @@ static void cells_are_unrolled(void **state) {
                 NULL);
 }
 
+// h = tanh(x[t] - h), from the last t to the first.
+static void loops_are_unrolled(void **state) {
+    (void)state;
+    // clang-format off
+    static const char XML[] = NET(11,
+        PARAMETER(0, "x", "f32", "4,10") PARAMETER(1, "h", "f32", "1,10")
+        LAYER(2, "loop", "TensorIterator", "opset1",
+              TWO_INPUTS "<output><port id='8'/><port id='9'/></output><port_map>"
+              "<input external_port_id='0' internal_layer_id='0' axis='0' start='-1' end='0' stride='-1'/>"
+              "<input external_port_id='1' internal_layer_id='1'/>"
+              "<output external_port_id='8' internal_layer_id='4'/>"
+              "<output external_port_id='9' internal_layer_id='4' axis='0' start='-1' end='0' stride='-1'/>"
+              "</port_map><back_edges><edge from-layer='4' to-layer='1'/></back_edges><body><layers>"
+              PARAMETER(0, "row", "f32", "1,10") PARAMETER(1, "last", "f32", "1,10")
+              LAYER(2, "minus", "Subtract", "opset1", TWO_INPUTS ONE_OUTPUT)
+              LAYER(3, "tanh", "Tanh", "opset1", ONE_INPUT ONE_OUTPUT) RESULT(4) "</layers><edges>"
+              EDGE(0, 2, 0) EDGE(1, 2, 1) EDGE(2, 3, 0) EDGE(3, 4, 0) "</edges></body>")
+        RESULT(3) RESULT(4),
+        EDGE(0, 2, 0) EDGE(1, 2, 1) EDGE(2, 3, 0) EDGE_FROM(2, 8, 4, 0), "");
+    // clang-format on
+    assert_string_equal(compare(model_from_xml(XML, NULL, 0), CONFIG(STRICT), true, 0.01).layers,
+                        "dDdDdDdD");
+}
+
 static void random_graphs_match_the_reference(void **state) {
     (void)state;
     static const char *const STEPS[] = {
@@ -239,6 +264,7 @@ int main(void) {
         cmocka_unit_test(odd_windows_and_slices_are_aligned),
         cmocka_unit_test(an_output_is_not_fused_away),
         cmocka_unit_test(cells_are_unrolled),
+        cmocka_unit_test(loops_are_unrolled),
         cmocka_unit_test(random_graphs_match_the_reference),
         cmocka_unit_test(what_gna_lacks_goes_to_the_cpu_or_is_refused),
         cmocka_unit_test(saturation_is_counted),
