@@ -140,6 +140,17 @@ static void activations_are_fitted(void **state) {
 
 static void odd_windows_and_slices_are_aligned(void **state) {
     (void)state;
+    static const int SIZES[] = {1, 8, 32, 40, 45, 64, 168};
+    enum { KINDS = COUNT_OF(SIZES) };
+    char text[512];
+    for (int i = 0; i < KINDS * KINDS * KINDS; i++) {
+        snprintf(text, sizeof text,
+                 "a = Parameter f32[%d]; b = Parameter f32[%d]; c = Parameter f32[%d]; r = Abs(b);"
+                 "j = Concat(a, r, c) axis=0; k = Concat(r, j, a) axis=0;"
+                 "y = Multiply(j, j); z = Abs(k); Result(y); Result(z)",
+                 SIZES[i % KINDS], SIZES[i / KINDS % KINDS], SIZES[i / KINDS / KINDS]);
+        check_graph(text, NULL);
+    }
     check_graph("x = Parameter f32[1,3,1,23]; w = Const f32[5,3,1,3] random -0.3 0.3;"
                 "c = Convolution(x, w) strides=1,2 dilations=1,2 pads_begin=0,2 pads_end=0,1;"
                 "b = Const f32[1,5,1,1] random; s = Add(c, b); v = Const f32[2,5,1,2] random;"
