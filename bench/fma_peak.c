@@ -37,18 +37,18 @@ int main(int argc, char **argv) {
         return 2;
     const double seconds = strtod(argv[2], NULL);
     double rate = 0;
+    float kept = 0; // so that no call can be left out
     omp_set_num_threads((int)strtol(argv[1], NULL, 10));
-#pragma omp parallel reduction(+ : rate)
+#pragma omp parallel reduction(+ : rate, kept)
     {
-        volatile float kept = 1; // so that no call can be left out
         const double start = omp_get_wtime();
         double calls = 0;
         do {
-            kept = multiply_and_add(kept) / (8 * CHAINS);
+            kept = multiply_and_add(1 + kept) / (16 * CHAINS);
             calls++;
         } while (omp_get_wtime() - start < seconds);
         rate += calls * PASSES * CHAINS * VECTOR_BYTES / 2 / (omp_get_wtime() - start);
     }
     printf("%f\n", rate / 1e9);
-    return 0;
+    return kept > 0 ? 0 : 1;
 }

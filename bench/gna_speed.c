@@ -100,7 +100,7 @@ static void run_task(void *context, int primitive, int64_t task, int thread) {
 static Status run_ours(Bench *b, Error *error) {
     (void)error;
     const Job job = {b->sample.network.primitive_count, count_tasks, run_task, b};
-    parallel_run(&job, b->settings.threads);
+    parallel_run(&job, b->settings.threads, &(Contention){0});
     return OVR_OK;
 }
 

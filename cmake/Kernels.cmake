@@ -1,6 +1,6 @@
 # Compiles kernels/isa once for each instruction set of the target architecture. Only these objects
 # get the instruction set's flags, so the library runs anywhere and chooses a table at start-up.
-set(OVRUN_FLAGS_avx2 -mavx2 -mfma -mf16c)
+set(OVRUN_FLAGS_avx2 -mavx2 -mfma -mf16c -mprfchw)
 set(OVRUN_FLAGS_avx512 ${OVRUN_FLAGS_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 set(OVRUN_INTEGER_FLAGS_avx512 -mavx512vnni)
 

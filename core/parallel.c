@@ -2,6 +2,7 @@
 // tasks are, so a thread that the system has descheduled holds up nobody unless it holds a task.
 #include "core/parallel.h"
 
+#include "core/clock.h"
 #include "core/memory.h"
 
 #include <omp.h>
@@ -21,17 +22,18 @@
 #define HAPPENS_AFTER(event) (void)(event)
 #endif
 
-enum { SPINS_BEFORE_YIELD = 512, PHASE_SHIFT = 36 };
+enum { SPINS_BEFORE_STEALING = 64, SPINS_BEFORE_YIELD = 1024, PHASE_SHIFT = 36 };
 
 // Each thread owns an even, contiguous share of every phase, so it tends to read what it wrote in
-// the last one. Others take from that share only when their own is done.
+// the last one. Between distant cores a cache line takes as long as a small task, so each thread
+// writes only its own lines, and takes from another's share only after waiting a while.
 typedef struct {
-    alignas(CACHE_LINE) atomic_int_fast64_t cursor; // the phase, and how many tasks are claimed
+    alignas(CACHE_LINE) atomic_int_fast64_t cursor;   // the phase, and how many tasks are claimed
+    alignas(CACHE_LINE) atomic_int_fast64_t finished; // tasks that this thread has run, in all
 } Share;
 
 typedef struct {
-    alignas(CACHE_LINE) atomic_int_fast64_t finished; // tasks, over all phases
-    alignas(CACHE_LINE) const Job *job;
+    const Job *job;
     int threads;
     Share shares[MOST_THREADS];
 } Team;
@@ -44,14 +46,11 @@ static void relax_processor(void) {
 #endif
 }
 
-static void wait_for_tasks(Team *team, int64_t total) {
-    for (int64_t spins = 0; atomic_load_explicit(&team->finished, memory_order_acquire) < total;
-         spins++) {
-        if (spins < SPINS_BEFORE_YIELD)
-            relax_processor();
-        else
-            sched_yield();
-    }
+// No task of a later phase starts before this holds, so none can be counted in its place.
+static bool have_finished(Team *team, int64_t total) {
+    for (int i = 0; i < team->threads; i++)
+        total -= atomic_load_explicit(&team->shares[i].finished, memory_order_acquire);
+    return total <= 0;
 }
 
 // The next unclaimed task of a share of `size` tasks, or -1.
@@ -75,7 +74,7 @@ static void run_share(Team *team, int owner, int phase, int64_t count, int threa
     for (int64_t task; (task = claim(&team->shares[owner], phase, end - begin)) >= 0; done++)
         team->job->run(team->job->context, phase, begin + task, thread);
     if (done)
-        atomic_fetch_add_explicit(&team->finished, done, memory_order_acq_rel);
+        atomic_fetch_add_explicit(&team->shares[thread].finished, done, memory_order_release);
 }
 
 static void work(Team *team, int thread) {
@@ -83,14 +82,16 @@ static void work(Team *team, int thread) {
     int64_t total = 0;
     for (int phase = 0; phase < job->phase_count; phase++) {
         const int64_t count = job->task_count(job->context, phase);
-        const int shares = count > 1 ? team->threads : thread == 0;
         total += count;
-        for (int i = 0; i < shares; i++) {
-            if (i && atomic_load_explicit(&team->finished, memory_order_relaxed) >= total)
-                break;
-            run_share(team, (thread + i) % team->threads, phase, count, thread);
+        run_share(team, thread, phase, count, thread);
+        for (int64_t spins = 0; !have_finished(team, total); spins++) {
+            for (int i = 1; spins == SPINS_BEFORE_STEALING && count > 1 && i < team->threads; i++)
+                run_share(team, (thread + i) % team->threads, phase, count, thread);
+            if (spins < SPINS_BEFORE_YIELD)
+                relax_processor();
+            else
+                sched_yield();
         }
-        wait_for_tasks(team, total);
     }
 }
 
@@ -112,28 +113,52 @@ static void run_alone(const Job *job) {
     }
 }
 
-__attribute__((no_sanitize_thread)) static void run_together(const Job *job, int threads) {
+// Returns the seconds that the calling thread spent inside the region.
+__attribute__((no_sanitize_thread)) static double run_together(const Job *job, int threads) {
+    double inside = 0;
     Team team;
     team.job = job;
     team.threads = threads;
-    atomic_init(&team.finished, 0);
-    for (int i = 0; i < threads; i++)
+    for (int i = 0; i < threads; i++) {
         atomic_init(&team.shares[i].cursor, 0);
+        atomic_init(&team.shares[i].finished, 0);
+    }
     HAPPENS_BEFORE(&team.job);
 #pragma omp parallel num_threads(threads)
     {
         HAPPENS_AFTER(&team.job);
-        work(&team, omp_get_thread_num());
+        const int thread = omp_get_thread_num();
+        const double start = thread == 0 ? seconds_now() : 0;
+        work(&team, thread);
+        if (thread == 0)
+            inside = seconds_now() - start;
         HAPPENS_BEFORE(&team.threads);
     }
     HAPPENS_AFTER(&team.threads);
+    return inside;
 }
 
-void parallel_run(const Job *job, int threads) {
-    if (threads > 1)
-        run_together(job, threads);
-    else
+// One delay is not enough: any machine has those.
+static void note_loss(Contention *contention, double lost, double spent, double now) {
+    const double fading = 0.75, longest_loss = 0.002, enough_loss = 0.003, respite = 0.25;
+    contention->lost = contention->lost * fading + (lost < longest_loss ? lost : longest_loss);
+    contention->spent = contention->spent * fading + spent;
+    if (contention->lost > enough_loss && contention->lost > contention->spent / 16)
+        *contention = (Contention){.halvings = contention->halvings + 1, .until = now + respite};
+}
+
+void parallel_run(const Job *job, int threads, Contention *contention) {
+    const double start = threads > 1 ? seconds_now() : 0;
+    if (threads > 1 && start >= contention->until)
+        contention->halvings = 0;
+    threads >>= contention->halvings;
+    if (threads <= 1) {
         run_alone(job);
+        return;
+    }
+    const double inside = run_together(job, threads);
+    const double end = seconds_now();
+    note_loss(contention, end - start - inside, end - start, end);
 }
 
 typedef struct {
@@ -154,7 +179,9 @@ static void run_loop_task(void *context, int phase, int64_t task, int thread) {
     loop->run(loop->context, task);
 }
 
-void parallel_for(int threads, int64_t task_count, TaskFunction *run, void *context) {
+void parallel_for(int threads, Contention *contention, int64_t task_count, TaskFunction *run,
+                  void *context) {
     Loop loop = {task_count, run, context};
-    parallel_run(&(Job){1, loop_task_count, run_loop_task, &loop}, task_count > 1 ? threads : 1);
+    parallel_run(&(Job){1, loop_task_count, run_loop_task, &loop}, task_count > 1 ? threads : 1,
+                 contention);
 }

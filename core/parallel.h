@@ -14,8 +14,18 @@ typedef struct Job {
     void *context;
 } Job;
 
+// What one caller has seen of the competition for processors. OpenMP's threads spin as a region
+// opens and closes, for a whole time slice if a teammate is waiting for that very processor. So a
+// caller that keeps losing time there runs with fewer threads for a while. It starts zeroed.
+typedef struct Contention {
+    double lost, spent; // seconds, fading
+    int halvings;
+    double until;
+} Contention;
+
 // Threads are numbered below `threads`. A budget of one never enters OpenMP.
-void parallel_run(const Job *job, int threads);
+void parallel_run(const Job *job, int threads, Contention *contention);
 
 typedef void TaskFunction(void *context, int64_t task);
-void parallel_for(int threads, int64_t task_count, TaskFunction *run, void *context);
+void parallel_for(int threads, Contention *contention, int64_t task_count, TaskFunction *run,
+                  void *context);

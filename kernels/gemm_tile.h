@@ -3,7 +3,7 @@
 
 #include "kernels/epilogue.h"
 
-enum { TALLEST_TILE = 8, CACHE_LINE_BYTES = 64 };
+enum { TALLEST_TILE = 8, LINE_BYTES = 64, LINE_FLOATS = 16 };
 
 // What each copy of the tile is compiled for, and the scales of a paired one.
 typedef struct {
@@ -55,12 +55,12 @@ TEMPLATE void start_sums(const GemmBlock *block, Tile tile, int64_t row, Sums su
     }
 }
 
-TEMPLATE void add_products(const float *const *a, int64_t column, const void *b, int64_t k,
-                           Tile tile, Sums sums) {
+TEMPLATE void add_products(const float *const *a, int64_t column, const void *b, Tile tile,
+                           Sums sums) {
     Vec weights[PANEL_VECTORS];
     UNROLLED
     for (int v = 0; v < tile.vectors; v++) {
-        weights[v] = vec_load_panel(b, (k * tile.vectors + v) * LANES, tile.is_half);
+        weights[v] = vec_load_panel(b, v * LANES, tile.is_half);
     }
     UNROLLED
     for (int r = 0; r < tile.rows; r++) {
@@ -102,9 +102,26 @@ TEMPLATE void store_sums(const GemmBlock *block, Tile tile, int64_t row, Sums su
     }
 }
 
-// Each step of k also prefetches, `pace` bytes further on than the last.
-TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, const char *upcoming,
-                            size_t pace) {
+// Each step of k prefetches, `pace` bytes further on than the last.
+typedef struct {
+    const char *next;
+    size_t pace;
+} Prefetch;
+
+TEMPLATE void prefetch_output(const GemmBlock *block, Tile tile, int64_t row) {
+    const float *residual = block->epilogue ? block->epilogue->residual : NULL;
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        UNROLLED
+        for (int column = 0; column < tile.vectors * LANES; column += LINE_FLOATS) {
+            __builtin_prefetch(block->c + block->c_rows[row + r] + column, 1);
+            if (residual && residual != block->c)
+                __builtin_prefetch(residual + block->c_rows[row + r] + column);
+        }
+    }
+}
+
+TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Prefetch upcoming) {
     if (tile.rows * tile.vectors > ACCUMULATORS)
         __builtin_unreachable();
     const float *a[TALLEST_TILE];
@@ -112,14 +129,23 @@ TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, cons
     for (int r = 0; r < tile.rows; r++) {
         a[r] = block->a + block->a_rows[row + r];
     }
+    const int64_t last_row = block->rows - tile.rows;
+    const int64_t next_row = row + tile.rows < last_row ? row + tile.rows : last_row;
+    if (block->c_is_cold)
+        prefetch_output(block, tile, next_row);
     Sums sums;
     start_sums(block, tile, row, sums);
-    const int32_t *columns = block->a_columns;
-    const void *b = block->b.data;
-    const int64_t depth = block->depth;
-    for (int64_t k = 0; k < depth; k++, upcoming += pace) {
-        __builtin_prefetch(upcoming, 0, 2);
-        add_products(a, columns[k], b, k, tile, sums);
+    const char *b = block->b.data;
+    // Right when the rows of A lie end to end, as they mostly do when they come from afar.
+    const char *next_a = (const char *)(block->a + block->a_rows[next_row]);
+    const int32_t *end = block->a_columns + block->depth;
+    for (const int32_t *column = block->a_columns; column != end; column++) {
+        __builtin_prefetch(upcoming.next, 0, 2);
+        upcoming.next += upcoming.pace;
+        __builtin_prefetch(next_a);
+        next_a += tile.rows * sizeof(float);
+        add_products(a, *column, b, tile, sums);
+        b += tile.vectors * LANES * (tile.is_half ? 2 : 4);
     }
     store_sums(block, tile, row, sums);
 }
@@ -130,24 +156,25 @@ TEMPLATE void multiply_panel(const GemmBlock *block, Tile tile, int vectors) {
     const int fitting = ACCUMULATORS / vectors;
     const int tallest = fitting < TALLEST_TILE ? fitting : TALLEST_TILE;
     // Even heights: a last tile of one or two rows would leave the multipliers waiting.
-    const int64_t tiles = (block->rows + tallest - 1) / tallest;
-    const int64_t short_rows = block->rows / tiles;
-    const int64_t tall_tiles = block->rows % tiles;
-    const size_t wanted =
-        block->upcoming_bytes ? block->upcoming_bytes / (tiles * block->depth + 1) + 1 : 0;
-    const size_t pace = wanted < CACHE_LINE_BYTES ? wanted : CACHE_LINE_BYTES;
-    const char *upcoming = pace ? block->upcoming : (const char *)block;
-    for (int64_t i = 0, row = 0; i < tiles; i++, upcoming += pace * block->depth) {
+    const uint32_t tiles = ((uint32_t)block->rows + tallest - 1) / tallest;
+    const uint32_t short_rows = (uint32_t)block->rows / tiles;
+    const uint32_t tall_tiles = (uint32_t)block->rows % tiles;
+    Prefetch upcoming = {(const char *)block, 0};
+    if (block->upcoming_bytes) {
+        const size_t pace = block->upcoming_bytes / (tiles * block->depth + 1) + 1;
+        upcoming = (Prefetch){block->upcoming, pace < LINE_BYTES ? pace : LINE_BYTES};
+    }
+    for (int64_t i = 0, row = 0; i < tiles; i++, upcoming.next += upcoming.pace * block->depth) {
         const int64_t rows = short_rows + (i < tall_tiles);
         switch (rows) {
-        case 1: multiply_tile(block, with_size(tile, 1, vectors), row, upcoming, pace); break;
-        case 2: multiply_tile(block, with_size(tile, 2, vectors), row, upcoming, pace); break;
-        case 3: multiply_tile(block, with_size(tile, 3, vectors), row, upcoming, pace); break;
-        case 4: multiply_tile(block, with_size(tile, 4, vectors), row, upcoming, pace); break;
-        case 5: multiply_tile(block, with_size(tile, 5, vectors), row, upcoming, pace); break;
-        case 6: multiply_tile(block, with_size(tile, 6, vectors), row, upcoming, pace); break;
-        case 7: multiply_tile(block, with_size(tile, 7, vectors), row, upcoming, pace); break;
-        default: multiply_tile(block, with_size(tile, 8, vectors), row, upcoming, pace);
+        case 1: multiply_tile(block, with_size(tile, 1, vectors), row, upcoming); break;
+        case 2: multiply_tile(block, with_size(tile, 2, vectors), row, upcoming); break;
+        case 3: multiply_tile(block, with_size(tile, 3, vectors), row, upcoming); break;
+        case 4: multiply_tile(block, with_size(tile, 4, vectors), row, upcoming); break;
+        case 5: multiply_tile(block, with_size(tile, 5, vectors), row, upcoming); break;
+        case 6: multiply_tile(block, with_size(tile, 6, vectors), row, upcoming); break;
+        case 7: multiply_tile(block, with_size(tile, 7, vectors), row, upcoming); break;
+        default: multiply_tile(block, with_size(tile, 8, vectors), row, upcoming);
         }
         row += rows;
     }

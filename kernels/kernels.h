@@ -104,6 +104,7 @@ typedef struct GemmBlock {
     const int64_t *c_rows;
     bool accumulates;         // the sums start from what C holds
     const Epilogue *epilogue; // or NULL
+    bool c_is_cold;           // likely not in this core's cache, so worth prefetching
     const char *upcoming;     // memory to bring into the cache meanwhile
     size_t upcoming_bytes;
 } GemmBlock;

@@ -66,7 +66,7 @@ static Status run_observed(Run *run, int threads, Session *session) {
         run->steps = &plan->steps[done];
         const double start = seconds_now();
         parallel_run(&(Job){1, count_tasks, run_task, run},
-                     run->steps->task_count > 1 ? threads : 1);
+                     run->steps->task_count > 1 ? threads : 1, &session->contention);
         TRY(run->evaluation->status);
         report_step(session, run->steps, start);
     }
@@ -83,6 +83,7 @@ Status plan_execute(const Plan *plan, void **bases, int threads, Session *sessio
                &session->evaluation};
     if (session->observer.on_step || session->observer.on_activation)
         return run_observed(&run, threads, session);
-    parallel_run(&(Job){plan->step_count, count_tasks, run_task, &run}, threads);
+    parallel_run(&(Job){plan->step_count, count_tasks, run_task, &run}, threads,
+                 &session->contention);
     return session->evaluation.status;
 }

@@ -1,6 +1,7 @@
 // Running a program: a request's own memory for it, and the loop over its stages.
 #pragma once
 
+#include "core/parallel.h"
 #include "runtime/program.h"
 #include "runtime/state.h"
 
@@ -10,6 +11,7 @@ typedef struct Session {
     Evaluation evaluation;
     ovr_observer observer;
     Variable *variables;
+    Contention contention;
 } Session;
 
 // Holds a value between stages.

@@ -1,6 +1,7 @@
 // The CPU device's state, and its lowerings.
 #pragma once
 
+#include "core/parallel.h"
 #include "devices/cpu/weight_store.h"
 #include "devices/device.h"
 #include "kernels/kernels.h"
@@ -23,6 +24,7 @@ typedef struct Cpu {
     bool uses_winograd;
     bool uses_pairs; // of 16-bit integers, for the fast precision
     WeightStore weights;
+    Contention packing_contention; // under the weight store's lock
 } Cpu;
 
 static inline Cpu *cpu_of(const Planner *planner) {

@@ -203,12 +203,17 @@ static Loops chain_loops(const Chain *chain, const AxisOrder *order) {
     return loops;
 }
 
-// Later links would read an operand after the first has written the output.
+// Only the first link reads before the output has been written.
 static void allow_overwrite(Planner *planner, const Chain *chain) {
-    for (int i = START + 1; i < chain->operand_count; i++)
-        if (chain->operands[i].buffer == chain->operands[START].buffer)
-            return;
-    planner_allow_overwrite(planner, &chain->operands[OUTPUT], &chain->operands[START]);
+    const int candidates[] = {START, chain->links[0].operand};
+    for (int c = 0; c < COUNT_OF(candidates) && candidates[c]; c++) {
+        const View *input = &chain->operands[candidates[c]];
+        int readers = 0;
+        for (int i = START; i < chain->operand_count; i++)
+            readers += chain->operands[i].buffer == input->buffer;
+        if (readers == 1)
+            planner_allow_overwrite(planner, &chain->operands[OUTPUT], input);
+    }
 }
 
 void chain_finish(Planner *planner, Chain *chain) {

@@ -95,6 +95,7 @@ static void run_gemm(const void *step_args, const StepContext *context, int64_t 
     block.a = (const float *)step_address(context, args->a) + start[GEMM_A];
     for (int64_t panel = panels.begin; panel < panels.end; panel++) {
         const int64_t column = panel * kernels->panel_width;
+        block.c_is_cold = true;
         block.columns = panel_columns(kernels, args->b.columns, column);
         block.c = output_at(&args->to, context, start[GEMM_C] + column,
                             start[GEMM_EPILOGUE] + column, &epilogue);

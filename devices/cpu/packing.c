@@ -65,7 +65,7 @@ static void run_pack(const void *step_args, const StepContext *context, int64_t 
 
 typedef struct {
     const ConstantForm *form;
-    const DeviceOptions *options;
+    Cpu *cpu;
     const void *source;
     size_t source_size;
     void *packed;
@@ -79,9 +79,10 @@ static void pack_constant_task(void *context, int64_t task) {
 static void make_packed(void *context, void *data) {
     ConstantPacking *packing = context;
     packing->packed = data;
-    parallel_for(packing->options->threads, packing->form->task_count, pack_constant_task, packing);
+    parallel_for(packing->cpu->options->threads, &packing->cpu->packing_contention,
+                 packing->form->task_count, pack_constant_task, packing);
     if (packing->source_size >= SMALLEST_RELEASE)
-        mapping_release(packing->options->weights, packing->source, packing->source_size);
+        mapping_release(packing->cpu->options->weights, packing->source, packing->source_size);
 }
 
 static int describe_loops(const Loops *loops, int64_t *key) {
@@ -106,8 +107,7 @@ void *pack_constant(Planner *planner, const Value *value, const View *source,
 
     Cpu *cpu = cpu_of(planner);
     const StepContext constants = {planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}};
-    ConstantPacking packing = {form, cpu->options,
-                               step_address(&constants, planner_use(planner, source)),
+    ConstantPacking packing = {form, cpu, step_address(&constants, planner_use(planner, source)),
                                type_bytes(source->type, shape_count(&source->shape))};
     const FormRequest request = {value,      key,         length * sizeof *key,
                                  form->size, make_packed, &packing};

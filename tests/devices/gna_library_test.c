@@ -66,7 +66,7 @@ static void serves_several_threads(void **state) {
     Trial trials[COUNT];
     for (int seed = 0; seed < COUNT; seed++)
         trials[seed] = (Trial){gna_sample_random(seed)};
-    parallel_for(THREADS, COUNT, run_in_library, trials);
+    parallel_for(THREADS, &(Contention){0}, COUNT, run_in_library, trials);
     for (int seed = 0; seed < COUNT; seed++)
         expect_our_results(&trials[seed], seed);
 }
