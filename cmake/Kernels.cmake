@@ -11,7 +11,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     list(APPEND instruction_sets neon)
 endif()
 
-add_library(ovrun_kernels STATIC kernels/dispatch.c kernels/integer/dispatch.c)
+add_library(ovrun_kernels STATIC kernels/choice.c kernels/dispatch.c kernels/integer/dispatch.c)
 ovrun_expose_folder(ovrun_kernels kernels)
 
 function(ovrun_kernel_objects target folder isa)

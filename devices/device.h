@@ -32,6 +32,8 @@ typedef struct Device {
     Status (*finish_calibration)(void *state, Error *error);
     // What it runs on, such as "avx512".
     const char *(*variant)(const void *state);
+    // What it computes in, if the options' precision does not say. Optional.
+    const char *(*precision)(const void *state);
 
     // Adds the steps for a node whose inputs are placed, and places its outputs. It may take later
     // nodes along, by placing their outputs instead and marking them with planner_absorb. Several

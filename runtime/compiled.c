@@ -1,6 +1,7 @@
 #include "runtime/compiled.h"
 
 #include "core/parallel.h"
+#include "kernels/choice.h"
 #include "runtime/planning.h"
 
 #include <fnmatch.h>
@@ -112,6 +113,15 @@ static Status calibrate(ovr_compiled *compiled, const ovr_options *given, Error 
     return program_finish_calibration(program, error);
 }
 
+static const char *precision_in_use(const Device *device, const void *state,
+                                    const DeviceOptions *options) {
+    if (device->precision)
+        return device->precision(state);
+    const bool is_fast = options->fast && device == &cpu_device &&
+                         kernels_can_pair(kernels_up_to(device->variant(state)));
+    return is_fast ? "fast" : type_name(options->precision);
+}
+
 static Status compile(ovr_compiled *compiled, const Device *device, const ovr_options *given,
                       Arena *scratch, Error *error) {
     const DeviceOptions *options = &compiled->options;
@@ -126,7 +136,7 @@ static Status compile(ovr_compiled *compiled, const Device *device, const ovr_op
             TRY(plan_ahead(program, program->stages[i].segment, scratch, error));
     compiled->description = arena_printf(&compiled->arena, "%s (%s), %s, %d thread%s", device->name,
                                          device->variant(program->device_state),
-                                         options->fast ? "fast" : type_name(options->precision),
+                                         precision_in_use(device, program->device_state, options),
                                          options->threads, options->threads == 1 ? "" : "s");
     return compiled->description ? OVR_OK : NO_MEMORY(error);
 }

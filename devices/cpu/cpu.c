@@ -1,6 +1,7 @@
 // The CPU device: which lowering each op gets. Whatever declines falls back on the op's `evaluate`.
 #include "devices/cpu/cpu.h"
 
+#include "kernels/choice.h"
 #include "ops/movement.h"
 #include "transforms/epilogue.h"
 #include "transforms/passes.h"
@@ -84,12 +85,9 @@ static const Lowering *find_lowering(const Op *op) {
 static Status choose_kernels(const DeviceOptions *options, const Kernels **kernels, Error *error) {
     const char *cap = device_setting(options, "CPU_MAX_ISA");
     cap = cap ? cap : getenv("OVRUN_MAX_ISA");
-    bool is_allowed = !cap || !*cap;
-    for (int i = 0; (*kernels = kernels_at(i)); i++) {
-        is_allowed = is_allowed || strcasecmp(cap, (*kernels)->isa) == 0;
-        if (is_allowed && kernels_can_run(*kernels))
-            return OVR_OK;
-    }
+    *kernels = kernels_up_to(cap);
+    if (*kernels)
+        return OVR_OK;
     return UNSUPPORTED(error, "this build has no instruction set \"%s\"; its best is %s", cap,
                        kernels_at(0)->isa);
 }

@@ -114,7 +114,16 @@ static const char *object_to_arithmetic(const Node *node) {
     return NULL;
 }
 
-const char *gna_objection(const Node *node) {
+static const char *object_to_product(const Node *node) {
+    // A row may need an aligning filter of its own, and one node cannot be cut in two.
+    enum { MOST_ROWS = GNA_MOST_PRIMITIVES_2_0 / 2 };
+    const Shape *data = &node->inputs[0]->shape;
+    if (((const MatMulAttrs *)node->attrs)->transpose_a || node->inputs[1]->shape.rank != 2)
+        return "it does not multiply rows by one matrix";
+    return shape_product(data, 0, data->rank - 1) > MOST_ROWS ? "it has more than 2048 rows" : NULL;
+}
+
+const char *gna_objection(const Node *node, GnaGeneration generation) {
     if (node_is_on_shape_path(node))
         return "it computes a shape";
     if (gna_moved_inputs(node))
@@ -129,9 +138,9 @@ const char *gna_objection(const Node *node) {
     if (objection)
         return objection;
     if (node_is(node, "MatMul"))
-        return ((const MatMulAttrs *)node->attrs)->transpose_a || node->inputs[1]->shape.rank != 2
-                   ? "it does not multiply rows by one matrix"
-                   : NULL;
+        return object_to_product(node);
+    if (generation != GNA_2_0)
+        return "convolution and pooling need GNA_TARGET_2_0";
     GnaSlide slide;
     return gna_slide_of(node, &slide)
                ? NULL

@@ -50,18 +50,22 @@ bool gna_functions_equal(const GnaFunction *a, const GnaFunction *b) {
     return a->kind == b->kind && a->a == b->a && a->b == b->b && a->curve == b->curve;
 }
 
-static double unbounded(const GnaFunction *function, double x) {
+double gna_function_exactly(const GnaFunction *function, double x) {
     switch (function->kind) {
     case GNA_CLAMP: return x < function->a ? function->a : x > function->b ? function->b : x;
     case GNA_LEAKY: return x < 0 ? function->a * x : x;
-    case GNA_POWER: return pow(function->a == floor(function->a) ? x : fmax(x, 0), function->a);
-    case GNA_LOG: return log(fmax(x, LEAST_LOG_ARGUMENT));
+    case GNA_POWER: return pow(x, function->a);
+    case GNA_LOG: return log(x);
     case GNA_CURVE: return function->curve(x);
     default: return x;
     }
 }
 
 double gna_function_at(const GnaFunction *function, double x) {
-    const double y = unbounded(function, x);
+    if (function->kind == GNA_LOG)
+        x = fmax(x, LEAST_LOG_ARGUMENT);
+    if (function->kind == GNA_POWER && function->a != floor(function->a))
+        x = fmax(x, 0);
+    const double y = gna_function_exactly(function, x);
     return fabs(y) > LARGEST_RESULT ? copysign(LARGEST_RESULT, y) : y;
 }

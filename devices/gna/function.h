@@ -26,6 +26,8 @@ GnaFunction gna_function_of(const Node *node);
 bool gna_functions_equal(const GnaFunction *a, const GnaFunction *b);
 // Finite for every finite x, as padding passes through it too and is then multiplied by zero.
 double gna_function_at(const GnaFunction *function, double x);
+// As floats have it: NaN outside its domain, and maybe infinite.
+double gna_function_exactly(const GnaFunction *function, double x);
 
 // A function between integers: y = round(f(x / input_scale) * output_scale).
 typedef struct GnaTransfer {

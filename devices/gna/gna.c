@@ -31,10 +31,10 @@ static Status gather_ends(Graph *graph, Error *error) {
     return OVR_OK;
 }
 
-static Status refuse_unclaimed(const Graph *graph, Error *error) {
+static Status refuse_unclaimed(const Graph *graph, GnaGeneration generation, Error *error) {
     for (const Node *node = graph->first; node; node = node->next) {
         const char *objection = node->body_count             ? "it cannot be unrolled"
-                                : node_can_be_outlined(node) ? gna_objection(node)
+                                : node_can_be_outlined(node) ? gna_objection(node, generation)
                                                              : NULL;
         if (objection)
             return node_blame(
@@ -45,21 +45,21 @@ static Status refuse_unclaimed(const Graph *graph, Error *error) {
 }
 
 static Status prepare_gna(Graph *graph, const DeviceOptions *options, Error *error) {
-    static Pass *const PASSES[] = {remove_dead_code,    fold_transposes, fold_constants,
-                                   gna_unroll_loops,    fold_constants,  gna_unroll_cells,
-                                   fold_constants,      remove_no_ops,   remove_dead_code,
-                                   gna_reorder_pooling, gather_ends};
+    static Pass *const PASSES[] = {remove_dead_code, fold_transposes,  fold_constants,
+                                   gna_unroll_loops, fold_constants,   gna_unroll_sequences,
+                                   fold_constants,   gna_unroll_cells, fold_constants,
+                                   remove_no_ops,    remove_dead_code, gna_reorder_pooling,
+                                   gather_ends};
     GnaSettings settings;
     TRY(gna_settings_read(options, &settings, error));
     for (int i = 0; i < COUNT_OF(PASSES); i++)
         TRY(PASSES[i](graph, error));
     mark_shape_paths(graph);
-    return settings.is_strict ? refuse_unclaimed(graph, error) : OVR_OK;
+    return settings.is_strict ? refuse_unclaimed(graph, settings.generation, error) : OVR_OK;
 }
 
 static bool gna_claims(const DeviceOptions *options, const Node *node) {
-    (void)options;
-    return !node_can_be_outlined(node) || !gna_objection(node);
+    return !node_can_be_outlined(node) || !gna_objection(node, gna_target(options));
 }
 
 static Status open_gna(Graph *graph, const DeviceOptions *options, void **state, Error *error) {
@@ -87,8 +87,15 @@ static const char *gna_variant(const void *state) {
         return "GNA_SW_FP32";
     for (const GnaPart *part = gna->parts; part; part = part->next)
         if (part->library)
-            return "GNA_HW";
+            return gna->settings.mode == GNA_SW ? "GNA_SW" : "GNA_HW";
     return "GNA_SW_EXACT";
+}
+
+static const char *gna_precision(const void *state) {
+    const GnaSettings *settings = &((const Gna *)state)->settings;
+    if (settings->mode == GNA_SW_FP32)
+        return "f32";
+    return settings->has_int8_weights ? "i16 with i8 weights" : "i16";
 }
 
 const Device gna_device = {.name = "GNA",
@@ -100,5 +107,6 @@ const Device gna_device = {.name = "GNA",
                            .close = close_gna,
                            .finish_calibration = finish_gna,
                            .variant = gna_variant,
+                           .precision = gna_precision,
                            .lower = gna_part_plan,
                            .copy = lower_plain_copy};

@@ -61,36 +61,23 @@ static Status find_functions(GnaLibraryModel *m, Error *error) {
     return OVR_OK;
 }
 
-static Status open_hardware(GnaLibraryModel *m, Error *error) {
+static Status open_hardware(GnaLibraryModel *m, const GnaNetwork *network, Error *error) {
     int version = 0;
     TRY(check(m, m->gna.DeviceGetVersion(FIRST_DEVICE, &version), "find a device", error));
     if (version < GNA2_VERSION_2_0)
         return UNSUPPORTED(error, "libGNA finds no GNA hardware of version 2.0 or later");
+    for (int i = 0; version >= GNA2_VERSION_3_0 && i < network->primitive_count; i++)
+        if (network->primitives[i].kind == GNA_CONVOLUTION)
+            return UNSUPPORTED(
+                error,
+                "this hardware lacks GNA 2.0's convolution; set GNA_COMPILE_TARGET=GNA_TARGET_3_0");
     TRY(check(m, m->gna.DeviceOpen(FIRST_DEVICE), "open its device", error));
     m->is_open = true;
     return OVR_OK;
 }
 
-// Only 2.0 has this convolution. A 3.0 network computes the same there unless its sums have chunks.
-static Status choose_generation(const GnaNetwork *network, GnaGeneration *generation,
-                                Error *error) {
-    bool convolves = false, has_chunks = false;
-    for (int i = 0; i < network->primitive_count; i++) {
-        const GnaPrimitive *p = &network->primitives[i];
-        convolves |= p->kind == GNA_CONVOLUTION;
-        has_chunks |= p->kind == GNA_AFFINE && p->inputs > gna_chunk_length(GNA_2_0, p->batch);
-    }
-    *generation = convolves ? GNA_2_0 : network->generation;
-    if (has_chunks && *generation != network->generation)
-        return UNSUPPORTED(error, "libGNA has no device with both GNA 2.0's convolution and "
-                                  "GNA 3.0's longer sums");
-    return OVR_OK;
-}
-
 // The first device has a software mode too, but once it is open, memory must come from a driver.
-static Status open_software(GnaLibraryModel *m, const GnaNetwork *network, Error *error) {
-    GnaGeneration generation;
-    TRY(choose_generation(network, &generation, error));
+static Status open_software(GnaLibraryModel *m, GnaGeneration generation, Error *error) {
     if (software_devices[generation] == FIRST_DEVICE) {
         const int version = generation == GNA_2_0 ? GNA2_VERSION_2_0 : GNA2_VERSION_3_0;
         TRY(check(m, m->gna.DeviceCreateForExport(version, &software_devices[generation]),
@@ -138,7 +125,8 @@ static Status configure(GnaLibraryModel *m, GnaLibraryMode mode, Error *error) {
 static Status load(GnaLibraryModel *m, const GnaNetwork *network, GnaLibraryMode mode,
                    Error *error) {
     TRY(find_functions(m, error));
-    TRY(mode == GNA_LIBRARY_HARDWARE ? open_hardware(m, error) : open_software(m, network, error));
+    TRY(mode == GNA_LIBRARY_HARDWARE ? open_hardware(m, network, error)
+                                     : open_software(m, network->generation, error));
     TRY(create_model(m, network, error));
     return configure(m, mode, error);
 }

@@ -24,7 +24,7 @@ typedef struct GnaSlide {
 } GnaSlide;
 
 // Why GNA cannot run the node, or NULL if it can.
-const char *gna_objection(const Node *node);
+const char *gna_objection(const Node *node, GnaGeneration generation);
 // How many of a node's inputs are the data that it only moves; 0 for any other node.
 int gna_moved_inputs(const Node *node);
 // False if the hardware has no such window.

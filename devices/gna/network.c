@@ -2,6 +2,10 @@
 
 #include "core/integer.h"
 
+int gna_most_primitives(GnaGeneration generation) {
+    return generation == GNA_2_0 ? GNA_MOST_PRIMITIVES_2_0 : GNA_MOST_PRIMITIVES_3_0;
+}
+
 int gna_chunk_length(GnaGeneration generation, int batch) {
     // The input buffer is dealt out to the batch in whole lines.
     const int buffer = generation == GNA_2_0 ? 12288 : 16384;
@@ -160,6 +164,8 @@ static Status check_parameters(const GnaNetwork *network, const GnaPrimitive *p,
 
 static Status check_primitive(const GnaNetwork *network, const GnaPrimitive *p, Error *error) {
     TRY(gna_primitive_check_sizes(p, error));
+    if (p->kind == GNA_CONVOLUTION && network->generation != GNA_2_0)
+        return UNSUPPORTED(error, "only GNA 2.0 has this convolution");
     const size_t input_bytes =
         has_weights(p) ? sizeof(int16_t) * p->inputs * p->batch : moved_bytes(p, p->input_stride);
     TRY(check_extent(network, (Extent){"output", p->output, gna_output_bytes(p), GNA_WORKING},
@@ -169,9 +175,8 @@ static Status check_primitive(const GnaNetwork *network, const GnaPrimitive *p, 
 }
 
 Status gna_network_check(const GnaNetwork *network, Error *error) {
-    const int most =
-        network->generation == GNA_2_0 ? GNA_MOST_PRIMITIVES_2_0 : GNA_MOST_PRIMITIVES_3_0;
-    TRY(check_count("the primitive count", network->primitive_count, most, error));
+    TRY(check_count("the primitive count", network->primitive_count,
+                    gna_most_primitives(network->generation), error));
     if (network->constant_bytes > GNA_MOST_BYTES ||
         network->working_bytes > GNA_MOST_BYTES - network->constant_bytes)
         return UNSUPPORTED(error, "the network needs more than the %d MiB that GNA can address",

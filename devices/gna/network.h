@@ -65,7 +65,7 @@ typedef enum GnaKind {
     // `inputs` and `taps` are lengths, stride <= taps <= inputs, and `batch` is 1.
     // Pooling needs an activation. It comes before the clamp, and makes (positions - 1) /
     // pool_stride + 1 rows; row r covers those of `pool_window` positions from r * pool_stride that
-    // exist. pool_stride <= pool_window. This is 2.0's convolution, which 3.0 hardware lacks.
+    // exist. pool_stride <= pool_window. Only a 2.0 network may have one.
     GNA_CONVOLUTION,
     // int16 output[r * output_stride + c] = input[r * input_stride + c] for r < rows, c < columns.
     // rows <= GNA_MOST_BATCH. `columns` and both strides are lengths, and no stride is less.
@@ -117,6 +117,7 @@ Status gna_network_check(const GnaNetwork *network, Error *error);
 // Only the limits on one primitive's sizes, for use before its operands are placed.
 Status gna_primitive_check_sizes(const GnaPrimitive *primitive, Error *error);
 
+int gna_most_primitives(GnaGeneration generation);
 // How many inputs an affine primitive adds between clamps.
 int gna_chunk_length(GnaGeneration generation, int batch);
 // A convolution's positions, and its rows of output after any pooling.

@@ -108,8 +108,7 @@ static Status build_circuit(Run *run, GnaCircuit *circuit) {
         PASSES[i](circuit);
     gna_lay_out(circuit, run->settings->is_compact);
     TRY(circuit->status);
-    const int most =
-        run->settings->generation == GNA_2_0 ? GNA_MOST_PRIMITIVES_2_0 : GNA_MOST_PRIMITIVES_3_0;
+    const int most = gna_most_primitives(run->settings->generation);
     if (circuit->layer_count > most)
         return UNSUPPORTED(run->error, "it needs more than GNA's %d layers", most);
     return OVR_OK;
@@ -189,9 +188,10 @@ Status gna_part_finish(GnaPart *part, const GnaSettings *settings, Error *error)
     if (circuit->layer_count == 0) // the host does all that there is to do, and in floats
         return OVR_OK;
     if (settings->mode != GNA_SW_EXACT) {
-        const Status status =
-            gna_library_load(&part->network, GNA_LIBRARY_HARDWARE, &part->library, error);
-        if (status != OVR_UNSUPPORTED || settings->mode == GNA_HW)
+        const GnaLibraryMode mode =
+            settings->mode == GNA_SW ? GNA_LIBRARY_EXACT : GNA_LIBRARY_HARDWARE;
+        const Status status = gna_library_load(&part->network, mode, &part->library, error);
+        if (status != OVR_UNSUPPORTED || settings->mode != GNA_AUTO)
             return status;
     }
     return gna_executor_prepare(&part->network, &circuit->memory, &part->executor, error);

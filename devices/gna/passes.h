@@ -12,8 +12,13 @@ enum { GNA_MOST_UNROLLED_NODES = 1 << 15 };
 
 // Repeats the body of a TensorIterator, or of a Loop, whose number of passes is known.
 Pass gna_unroll_loops;
+// Turns an RNN, GRU or LSTM sequence into a cell for each step, if its lengths are constant and
+// full.
+Pass gna_unroll_sequences;
 // Spells out RNN, GRU and LSTM cells, with a matrix product for each gate.
 Pass gna_unroll_cells;
+// Whether that is possible for a cell, or for the cells of a sequence.
+bool gna_can_spell_cell(const Node *cell);
 // Puts a MaxPool before the rising activation that it follows, as the hardware pools sums.
 Pass gna_reorder_pooling;
 

@@ -9,7 +9,7 @@ Status gna_reorder_pooling(Graph *graph, Error *error) {
             continue;
         Node *activation = pool->inputs[0]->producer;
         if (!node_is_any(activation, "Relu Clamp Sigmoid Tanh") ||
-            !value_sole_consumer(pool->inputs[0]) || gna_objection(pool))
+            !value_sole_consumer(pool->inputs[0]) || gna_objection(pool, GNA_2_0))
             continue;
         Value *pooled = &pool->outputs[0], *activated = &activation->outputs[0];
         node_replace_input(pool, 0, activation->inputs[0]);

@@ -52,17 +52,22 @@ static Status read_scale_factor(const Attribute *setting, GnaSettings *settings,
                        error);
 }
 
+GnaGeneration gna_target(const DeviceOptions *options) {
+    const char *target = device_setting(options, "GNA_COMPILE_TARGET");
+    return target && strcasecmp(target, "GNA_TARGET_3_0") == 0 ? GNA_3_0 : GNA_2_0;
+}
+
 Status gna_settings_read(const DeviceOptions *options, GnaSettings *settings, Error *error) {
     int mode, target, precision, compactness, strictness;
-    TRY(read_choice(options, "GNA_DEVICE_MODE", "GNA_SW_EXACT, GNA_SW_FP32, GNA_HW, GNA_AUTO",
-                    &mode, error));
-    TRY(read_choice(options, "GNA_COMPILE_TARGET", "GNA_TARGET_3_0, GNA_TARGET_2_0", &target,
+    TRY(read_choice(options, "GNA_DEVICE_MODE",
+                    "GNA_SW_EXACT, GNA_SW_FP32, GNA_HW, GNA_AUTO, GNA_SW", &mode, error));
+    TRY(read_choice(options, "GNA_COMPILE_TARGET", "GNA_TARGET_2_0, GNA_TARGET_3_0", &target,
                     error));
     TRY(read_choice(options, "GNA_PRECISION", "I16, I8", &precision, error));
     TRY(read_choice(options, "GNA_COMPACT_MODE", "YES, NO", &compactness, error));
     TRY(read_choice(options, "GNA_STRICT", "NO, YES", &strictness, error));
     *settings = (GnaSettings){.mode = mode,
-                              .generation = target == 0 ? GNA_3_0 : GNA_2_0,
+                              .generation = gna_target(options),
                               .has_int8_weights = precision == 1,
                               .is_compact = compactness == 0,
                               .is_strict = strictness == 1};

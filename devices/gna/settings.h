@@ -6,7 +6,7 @@
 
 enum { GNA_MOST_SCALE_FACTORS = 100 };
 
-typedef enum GnaMode { GNA_SW_EXACT, GNA_SW_FP32, GNA_HW, GNA_AUTO } GnaMode;
+typedef enum GnaMode { GNA_SW_EXACT, GNA_SW_FP32, GNA_HW, GNA_AUTO, GNA_SW } GnaMode;
 
 typedef struct GnaSettings {
     GnaMode mode;
@@ -20,4 +20,6 @@ typedef struct GnaSettings {
 
 extern const char *const GNA_CONFIG_KEYS[];
 
+// Of options that gna_settings_read has accepted.
+GnaGeneration gna_target(const DeviceOptions *options);
 Status gna_settings_read(const DeviceOptions *options, GnaSettings *settings, Error *error);

@@ -22,11 +22,16 @@ static float larger_magnitude(float largest, float x) {
     return fabsf(x) > largest && isfinite(x) ? fabsf(x) : largest;
 }
 
+// Zero weights mask padding and neighbours, which may be NaN or infinite.
+static float weighed(float weight, float x) {
+    return weight * (weight != 0 ? x : 0);
+}
+
 static float dot(const float *a, const float *b, int length) {
     float lanes[GNA_LENGTH_MULTIPLE] = {0};
     for (int i = 0; i < length; i += GNA_LENGTH_MULTIPLE)
         for (int lane = 0; lane < GNA_LENGTH_MULTIPLE; lane++)
-            lanes[lane] += a[i + lane] * b[i + lane];
+            lanes[lane] += weighed(a[i + lane], b[i + lane]);
     float sum = 0;
     for (int lane = 0; lane < GNA_LENGTH_MULTIPLE; lane++)
         sum += lanes[lane];
@@ -46,7 +51,7 @@ static void sum_batch(const float *weights, const float *input, int length, int 
                       float *restrict sums) {
     for (int i = 0; i < length; i++)
         for (int b = 0; b < batch; b++)
-            sums[b] += weights[i] * input[i * batch + b];
+            sums[b] += weighed(weights[i], input[i * batch + b]);
 }
 
 static void run_affine(Operands *operands) {
@@ -116,6 +121,9 @@ void gna_simulate(GnaCircuit *circuit, float *working, bool measures) {
                                               [GNA_CONVOLUTION] = run_convolution,
                                               [GNA_COPY] = run_transposition,
                                               [GNA_TRANSPOSITION] = run_transposition};
+    // Ranges are those that the integers will meet.
+    double (*const activate)(const GnaFunction *, double) =
+        measures ? gna_function_at : gna_function_exactly;
     for (int i = 0; measures && i < circuit->feed_count; i++) {
         const GnaFeed *feed = &circuit->feeds[i];
         measure(circuit, feed->signal, floats_at(circuit, working, (GnaWire){feed->signal}),
@@ -131,7 +139,7 @@ void gna_simulate(GnaCircuit *circuit, float *working, bool measures) {
         if (measures)
             measure(circuit, layer->sums, operands.output, count, operands.largest_sum);
         for (int i = 0; layer->function.kind != GNA_NO_FUNCTION && i < count; i++)
-            operands.output[i] = (float)gna_function_at(&layer->function, operands.output[i]);
+            operands.output[i] = (float)activate(&layer->function, operands.output[i]);
         if (measures)
             measure(circuit, layer->output.signal, operands.output, count, 0);
     }

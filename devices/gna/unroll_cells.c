@@ -4,6 +4,14 @@
 
 #include <math.h>
 
+// A gate's part of some weights. The steps of a loop share it, so that it is folded only once.
+typedef struct Block {
+    const Value *source, *joined_to;
+    int64_t index, rows;
+    Value *value;
+    struct Block *next;
+} Block;
+
 // The first failure sticks in `status`, and from then on every value is NULL.
 typedef struct {
     Graph *graph;
@@ -11,6 +19,7 @@ typedef struct {
     const RecurrentAttrs *attrs;
     Status status;
     Error *error;
+    Block **blocks;
 } Speller;
 
 static Value *emit_all(Speller *speller, const char *text, Value *const *inputs, int count) {
@@ -26,8 +35,7 @@ static Value *emit(Speller *speller, const char *text, Value *a, Value *b) {
     return emit_all(speller, text, (Value *[]){a, b}, b ? 2 : 1);
 }
 
-// One gate's rows of the weights or of the bias.
-static Value *block_of(Speller *speller, int input, int block) {
+static Value *slice_rows(Speller *speller, int input, int block) {
     Value *inputs[4] = {speller->cell->inputs[input]};
     const int64_t hidden = speller->attrs->hidden_size;
     const int64_t numbers[] = {block * hidden, (block + 1) * hidden, 1};
@@ -39,6 +47,30 @@ static Value *block_of(Speller *speller, int input, int block) {
             tensor_set_int(&number, 0, numbers[i]);
     }
     return emit_all(speller, "Slice", inputs, COUNT_OF(inputs));
+}
+
+// One gate's rows of the weights or of the bias, beside those of a second input unless it is
+// absent.
+static Value *joined_block(Speller *speller, int input, int second, int index) {
+    Value *const *inputs = speller->cell->inputs;
+    Block block = {inputs[input], second == RECURRENT_ABSENT ? NULL : inputs[second], index,
+                   speller->attrs->hidden_size, .next = *speller->blocks};
+    for (const Block *known = block.next; known; known = known->next)
+        if (known->source == block.source && known->joined_to == block.joined_to &&
+            known->index == index && known->rows == block.rows)
+            return known->value;
+    block.value = slice_rows(speller, input, index);
+    if (block.joined_to)
+        block.value =
+            emit(speller, "Concat axis=1", block.value, slice_rows(speller, second, index));
+    *speller->blocks = arena_copy(speller->graph->arena, &block, 1, sizeof block);
+    if (!*speller->blocks)
+        speller->status = NO_MEMORY(speller->error);
+    return block.value;
+}
+
+static Value *block_of(Speller *speller, int input, int index) {
+    return joined_block(speller, input, RECURRENT_ABSENT, index);
 }
 
 static Value *affine(Speller *speller, Value *x, Value *weights, int bias_block) {
@@ -61,8 +93,7 @@ static Value *activate(Speller *speller, int which, Value *x) {
 
 static Value *gate(Speller *speller, int activation, int block, Value *joined) {
     const RecurrentInputs *in = &speller->attrs->inputs;
-    Value *w = block_of(speller, in->w, block);
-    Value *weights = emit(speller, "Concat axis=1", w, block_of(speller, in->r, block));
+    Value *weights = joined_block(speller, in->w, in->r, block);
     return activate(speller, activation, affine(speller, joined, weights, block));
 }
 
@@ -99,7 +130,7 @@ static void spell(Speller *speller, Value **outputs) {
     }
 }
 
-static bool can_spell(const Node *cell) {
+bool gna_can_spell_cell(const Node *cell) {
     const RecurrentAttrs *attrs = cell->attrs;
     return attrs->inputs.peepholes == RECURRENT_ABSENT && !attrs->input_forget &&
            value_is_constant(cell->inputs[attrs->inputs.w]) &&
@@ -108,11 +139,12 @@ static bool can_spell(const Node *cell) {
 }
 
 Status gna_unroll_cells(Graph *graph, Error *error) {
+    Block *blocks = NULL;
     for (Node *node = graph->first; node && graph->node_ids < GNA_MOST_UNROLLED_NODES;
          node = node->next) {
-        if (!node_is_any(node, "RNNCell GRUCell LSTMCell") || !can_spell(node))
+        if (!node_is_any(node, "RNNCell GRUCell LSTMCell") || !gna_can_spell_cell(node))
             continue;
-        Speller speller = {graph, node, node->attrs, OVR_OK, error};
+        Speller speller = {graph, node, node->attrs, OVR_OK, error, &blocks};
         Value *outputs[2] = {0};
         spell(&speller, outputs);
         TRY(speller.status);

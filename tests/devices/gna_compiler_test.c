@@ -15,6 +15,7 @@ enum { MOST_INPUTS = 4, RUNS = 3 };
 
 typedef struct {
     char layers[256]; // a letter for each kind, in upper case if it has an activation
+    int networks;
     int64_t saturations;
 } Outcome;
 
@@ -27,6 +28,7 @@ static void spell_layers(const ovr_compiled *compiled, Outcome *outcome) {
     size_t length = 0;
     for (const Node *node = compiled->program->graph->first; node; node = node->next) {
         const GnaPart *part = node_is(node, "GnaNetwork") ? node->attrs : NULL;
+        outcome->networks += part != NULL;
         for (const GnaLayer *layer = part ? part->circuit.first : NULL;
              layer && length + 1 < sizeof outcome->layers; layer = layer->next)
             outcome->layers[length++] =
@@ -35,7 +37,8 @@ static void spell_layers(const ovr_compiled *compiled, Outcome *outcome) {
 }
 
 // Runs a few times on inputs in -1 to 1, and releases the model.
-static Outcome compare(Model *model, const char *const *config, bool calibrates, double tolerance) {
+static Outcome compare_on(const char *device, Model *model, const char *const *config,
+                          bool calibrates, double tolerance) {
     const int count = model->graph->parameter_count;
     Tensor inputs[RUNS * MOST_INPUTS];
     uint64_t seed = 1;
@@ -45,9 +48,9 @@ static Outcome compare(Model *model, const char *const *config, bool calibrates,
         CHECK_OK(tensor_allocate(&inputs[i], &model->arena, &error));
         tensor_fill_random(&inputs[i], -1, 1, &seed);
     }
-    const ovr_options options[] = {
-        {"GNA", .config = config, .calibration = inputs, .calibration_runs = calibrates ? RUNS : 0},
-        {"REF"}};
+    const ovr_options options[] = {{device, .config = config, .calibration = inputs,
+                                    .calibration_runs = calibrates ? RUNS : 0},
+                                   {"REF"}};
     ovr_request *requests[2];
     Outcome outcome = {0};
     for (int side = 0; side < 2; side++) {
@@ -74,6 +77,10 @@ static Outcome compare(Model *model, const char *const *config, bool calibrates,
     ovr_request_free(requests[1]);
     model_release(model);
     return outcome;
+}
+
+static Outcome compare(Model *model, const char *const *config, bool calibrates, double tolerance) {
+    return compare_on("GNA", model, config, calibrates, tolerance);
 }
 
 static void check_graph(const char *text, const char *layers) {
@@ -172,13 +179,16 @@ static void an_output_is_not_fused_away(void **state) {
     (void)state;
     static const char *const OPS[] = {"Add", "Subtract", "Multiply"};
     static const int SIZES[] = {32, 64, 80, 100};
-    for (int op = 0; op < COUNT_OF(OPS); op++)
-        for (int i = 0; i < COUNT_OF(SIZES); i++)
-            compare(model_from_text("a = Parameter f32[1,%d]; b = Parameter f32[1,%d];"
-                                    "s = %s(a, b); y = Tanh(s); Result(s); Result(y)",
-                                    SIZES[i], SIZES[i], OPS[op]),
-                    CONFIG(STRICT, "GNA_SCALE_FACTOR_0=1638.4", "GNA_SCALE_FACTOR_1=1638.4"), false,
-                    0.01);
+    for (int op = 0; op < COUNT_OF(OPS); op++) {
+        for (int i = 0; i < COUNT_OF(SIZES); i++) {
+            Model *model = model_from_text("a = Parameter f32[1,%d]; b = Parameter f32[1,%d];"
+                                           "s = %s(a, b); y = Tanh(s); Result(s); Result(y)",
+                                           SIZES[i], SIZES[i], OPS[op]);
+            compare_on("CPU", model_retain(model), NULL, false, 1e-5);
+            compare(model, CONFIG(STRICT, "GNA_SCALE_FACTOR_0=1638.4", "GNA_SCALE_FACTOR_1=1638.4"),
+                    false, 0.01);
+        }
+    }
 }
 
 static void cells_are_unrolled(void **state) {
@@ -192,6 +202,27 @@ static void cells_are_unrolled(void **state) {
                 "r = Const f32[30,10] random; b = Const f32[30] random;"
                 "y = GRUCell-3(x, h, w, r, b) hidden_size=10; Result(y)",
                 NULL);
+}
+
+static void full_sequences_are_unrolled(void **state) {
+    (void)state;
+    check_graph("x = Parameter f32[2,3,5]; h = Parameter f32[2,2,4]; c = Parameter f32[2,2,4];"
+                "n = Const i32[2] 3 3; w = Const f32[2,16,5] random; r = Const f32[2,16,4] random;"
+                "b = Const f32[2,16] random; y, p, q = LSTMSequence-5(x, h, c, n, w, r, b) "
+                "hidden_size=4 direction=bidirectional; Result(y); Result(p); Result(q)",
+                NULL);
+    check_graph("x = Parameter f32[1,4,5]; h = Parameter f32[1,1,4]; n = Const i32[1] 4;"
+                "w = Const f32[1,12,5] random; r = Const f32[1,12,4] random;"
+                "b = Const f32[1,16] random; y, p = GRUSequence-5(x, h, n, w, r, b) hidden_size=4 "
+                "direction=reverse linear_before_reset=true; Result(y); Result(p)",
+                NULL);
+    static const char RNN[] =
+        "x = Parameter f32[1,4,5]; h = Parameter f32[1,1,4]; n = Const i32[1] %d;"
+        "w = Const f32[1,4,5] random; r = Const f32[1,4,4] random; b = Const f32[1,4] random;"
+        "y, p = RNNSequence-5(x, h, n, w, r, b) hidden_size=4 direction=forward activations=relu "
+        "clip=0.5; Result(y); Result(p)";
+    assert_int_equal(compare(model_from_text(RNN, 4), CONFIG(STRICT), true, 0.01).networks, 1);
+    assert_int_equal(compare(model_from_text(RNN, 3), NULL, true, 1e-5).networks, 0);
 }
 
 // h = tanh(x[t] - h), from the last t to the first.
@@ -261,6 +292,41 @@ static void what_gna_lacks_goes_to_the_cpu_or_is_refused(void **state) {
     compare(model, NULL, true, 0.01);
 }
 
+static void gna_3_0_leaves_windows_to_the_cpu(void **state) {
+    (void)state;
+    Model *model =
+        model_from_text("x = Parameter f32[1,8,20]; w = Const f32[8,8,3] random -0.3 0.3;"
+                        "c = Convolution(x, w) strides=1 dilations=1 pads_begin=0 pads_end=0; y = "
+                        "Tanh(c); Result(y)");
+    const char *target = "GNA_COMPILE_TARGET=GNA_TARGET_3_0";
+    ovr_compiled *compiled;
+    Error error;
+    CHECK_ERROR(ovr_compile(model, &(ovr_options){"GNA", .config = CONFIG(target, STRICT)},
+                            &compiled, &error),
+                "need GNA_TARGET_2_0");
+    assert_string_equal(compare(model, CONFIG(target), true, 0.01).layers, "D");
+}
+
+// Each product takes hundreds of layers, for its batches of eight rows.
+static void a_long_run_is_cut_into_networks(void **state) {
+    (void)state;
+    static const char TEXT[] =
+        "x = Parameter f32[%d,8]; w = Const f32[8,8] random -0.5 0.5; a = MatMul(x, w);"
+        "b = MatMul(a, w); c = MatMul(b, w); d = MatMul(c, w); e = MatMul(d, w); f = MatMul(e, w);"
+        "g = MatMul(f, w); h = MatMul(g, w); y = MatMul(h, w); Result(y); Result(b)";
+    assert_int_equal(compare(model_from_text(TEXT, 16), CONFIG(STRICT), true, 0.01).networks, 1);
+    assert_true(compare(model_from_text(TEXT, 2048), CONFIG(STRICT), true, 0.01).networks > 1);
+    assert_int_equal(compare(model_from_text(TEXT, 8000), NULL, true, 1e-5).networks, 0);
+}
+
+static void floats_keep_nan_to_its_own_element(void **state) {
+    (void)state;
+    compare(model_from_text(
+                "x = Parameter f32[3,5]; r = Sqrt(x); l = Log(x); c = Concat(r, x, l) axis=1;"
+                "y = Abs(c); Result(y); Result(r)"),
+            CONFIG(STRICT, "GNA_DEVICE_MODE=GNA_SW_FP32"), false, 1e-5);
+}
+
 static void saturation_is_counted(void **state) {
     (void)state;
     CHECK(compare(model_from_text(DENSE "Result(m)"), CONFIG("GNA_SCALE_FACTOR=1e5"), false, 10)
@@ -275,9 +341,13 @@ int main(void) {
         cmocka_unit_test(odd_windows_and_slices_are_aligned),
         cmocka_unit_test(an_output_is_not_fused_away),
         cmocka_unit_test(cells_are_unrolled),
+        cmocka_unit_test(full_sequences_are_unrolled),
         cmocka_unit_test(loops_are_unrolled),
         cmocka_unit_test(random_graphs_match_the_reference),
         cmocka_unit_test(what_gna_lacks_goes_to_the_cpu_or_is_refused),
+        cmocka_unit_test(gna_3_0_leaves_windows_to_the_cpu),
+        cmocka_unit_test(a_long_run_is_cut_into_networks),
+        cmocka_unit_test(floats_keep_nan_to_its_own_element),
         cmocka_unit_test(saturation_is_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,14 +4,7 @@
 #include "tests/support/gna_networks.h"
 #include "tests/support/testing.h"
 
-#include <dlfcn.h>
-
 enum { SEEDS = 1000, THREADS = 4 };
-
-static bool is_installed(void) {
-    void *library = dlopen("libgna.so.3", RTLD_NOW | RTLD_NODELETE);
-    return library && dlclose(library) == 0;
-}
 
 typedef struct Trial {
     GnaSample sample;
@@ -46,7 +39,7 @@ static void expect_our_results(Trial *trial, int seed) {
 
 static void gives_the_same_bytes(void **state) {
     (void)state;
-    if (!is_installed())
+    if (!gna_library_is_installed())
         skip();
     int saturating = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
@@ -60,7 +53,7 @@ static void gives_the_same_bytes(void **state) {
 
 static void serves_several_threads(void **state) {
     (void)state;
-    if (!is_installed())
+    if (!gna_library_is_installed())
         skip();
     enum { COUNT = 64 };
     Trial trials[COUNT];
@@ -69,33 +62,6 @@ static void serves_several_threads(void **state) {
     parallel_for(THREADS, &(Contention){0}, COUNT, run_in_library, trials);
     for (int seed = 0; seed < COUNT; seed++)
         expect_our_results(&trials[seed], seed);
-}
-
-static void convolves_in_a_later_generation(void **state) {
-    (void)state;
-    if (!is_installed())
-        skip();
-    int refused = 0, convolving = 0;
-    for (int seed = 0; seed < SEEDS / 5; seed++) {
-        Trial trial = {gna_sample_random(seed)};
-        GnaNetwork *network = &trial.sample.network;
-        const bool convolves = network->primitives[0].kind == GNA_CONVOLUTION;
-        if (convolves) {
-            network->generation = GNA_3_0;
-            run_in_library(&trial, 0);
-        }
-        if (convolves && trial.status == OVR_OK) {
-            convolving++;
-            expect_our_results(&trial, seed);
-            continue;
-        }
-        if (convolves) {
-            refused++;
-            check_error(trial.status, &trial.error, "longer sums", __FILE__, __LINE__);
-        }
-        gna_sample_free(&trial.sample);
-    }
-    assert_true(refused > 0 && convolving > refused);
 }
 
 static void uses_hardware_or_says_why_not(void **state) {
@@ -112,7 +78,7 @@ static void uses_hardware_or_says_why_not(void **state) {
         return;
     }
     assert_int_equal(status, OVR_UNSUPPORTED);
-    CHECK_ERROR(status, is_installed() ? "no GNA hardware" : "libGNA is not installed");
+    CHECK_ERROR(status, gna_library_is_installed() ? "no GNA hardware" : "libGNA is not installed");
     assert_null(model);
     gna_sample_free(&trial.sample);
 }
@@ -121,7 +87,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_the_same_bytes),
         cmocka_unit_test(serves_several_threads),
-        cmocka_unit_test(convolves_in_a_later_generation),
         cmocka_unit_test(uses_hardware_or_says_why_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

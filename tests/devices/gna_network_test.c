@@ -14,7 +14,7 @@ static const GnaPrimitive AFFINE = {
     .rows = 2, .columns = 8, .input_stride = 8, .output_stride = 16};
 
 static GnaNetwork network_of(const GnaPrimitive *primitive) {
-    return (GnaNetwork){GNA_3_0, primitive, 1, CONSTANTS, sizeof CONSTANTS, 128};
+    return (GnaNetwork){GNA_2_0, primitive, 1, CONSTANTS, sizeof CONSTANTS, 128};
 }
 
 static void sizes_are_limited(void **state) {
@@ -87,9 +87,13 @@ static void networks_are_limited(void **state) {
     GnaNetwork network = network_of(&AFFINE);
     network.working_bytes = GNA_MOST_BYTES;
     CHECK_ERROR(gna_network_check(&network, &error), "256 MiB");
-    network.generation = GNA_2_0;
     network.primitive_count = 4097;
     CHECK_ERROR(gna_network_check(&network, &error), "count is 4097, but GNA takes 1 to 4096");
+    GnaPrimitive convolution = AFFINE;
+    convolution.kind = GNA_CONVOLUTION;
+    network = network_of(&convolution);
+    network.generation = GNA_3_0;
+    CHECK_ERROR(gna_network_check(&network, &error), "only GNA 2.0 has this convolution");
 }
 
 int main(void) {

@@ -5,6 +5,7 @@
 #include "tests/support/literals.h"
 #include "tests/support/testing.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -226,4 +227,9 @@ void gna_sample_expect_same(const GnaSample *actual, const GnaSample *expected, 
     }
     if (memcmp(actual->working.data, expected->working.data, actual->network.working_bytes) != 0)
         FAIL("seed %d: bytes outside the outputs differ", seed);
+}
+
+bool gna_library_is_installed(void) {
+    void *library = dlopen("libgna.so.3", RTLD_NOW | RTLD_NODELETE);
+    return library && dlclose(library) == 0;
 }

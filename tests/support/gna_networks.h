@@ -28,3 +28,5 @@ GnaSample gna_sample_random(uint64_t seed);
 const int64_t *gna_sample_execute(GnaSample *sample, bool by_tasks);
 // Fails the running test, naming the first primitive whose output differs, unless all bytes match.
 void gna_sample_expect_same(const GnaSample *actual, const GnaSample *expected, int seed);
+
+bool gna_library_is_installed(void);

@@ -80,7 +80,18 @@ static void add_ports(Json *list, Ports ports) {
     }
 }
 
-static Status print_json(const Model *model, const Census *census, Error *error) {
+static void add_split(Json *list, const ovr_compiled *compiled) {
+    const ovr_assignment *at;
+    for (int i = 0; (at = ovr_compiled_assignment(compiled, i)); i++) {
+        Json *entry = json_add_object(list, NULL);
+        json_add_text(entry, "layer", at->layer);
+        json_add_text(entry, "op", at->op);
+        json_add_text(entry, "device", at->device);
+    }
+}
+
+static Status print_json(const Model *model, const ovr_compiled *compiled, const Census *census,
+                         Error *error) {
     Json *root = cJSON_CreateObject();
     json_add_text(root, "name", model->name);
     json_add_integer(root, "ir_version", model->ir_version);
@@ -100,6 +111,8 @@ static Status print_json(const Model *model, const Census *census, Error *error)
     Json *info = json_add_object(root, "rt_info");
     for (int i = 0; i < model->info_count; i++)
         json_add_text(info, model->info[i].name, model->info[i].value);
+    if (compiled)
+        add_split(json_add_array(root, "devices"), compiled);
     return json_print(root, error);
 }
 
@@ -149,13 +162,23 @@ static void print_text(const Model *model, const Census *census) {
     print_info(model);
 }
 
-Status describe_model(const ovr_model *model, bool json, Arena *arena, Error *error) {
+static void print_split(const ovr_compiled *compiled) {
+    const ovr_assignment *at;
+    for (int i = 0; (at = ovr_compiled_assignment(compiled, i)); i++)
+        printf("%s  %-4s %-16s %s\n", i ? "" : "\nDevices:\n", at->device, at->op,
+               printable(at->layer).text);
+}
+
+Status describe_model(const ovr_model *model, const ovr_compiled *compiled, bool json, Arena *arena,
+                      Error *error) {
     Census census = {0};
     TRY(take_census(model->graph, &census, arena, error));
     if (census.ops)
         qsort(census.ops, census.op_kinds, sizeof(OpCount), commonest_first);
     if (json)
-        return print_json(model, &census, error);
+        return print_json(model, compiled, &census, error);
     print_text(model, &census);
+    if (compiled)
+        print_split(compiled);
     return OVR_OK;
 }

@@ -1,9 +1,9 @@
 #include "core/clock.h"
 #include "tools/common/ports.h"
 #include "tools/ovrun/describe.h"
-#include "tools/ovrun/device_report.h"
 #include "tools/ovrun/draw.h"
 #include "tools/ovrun/report.h"
+#include "tools/ovrun/saturation.h"
 #include "tools/ovrun/saving.h"
 #include "tools/ovrun/speech.h"
 
@@ -88,15 +88,20 @@ static Status infer(Run *run, double start_ms, Error *error) {
     return OVR_OK;
 }
 
+static Status describe(Run *run, Error *error) {
+    const ovr_options device = device_options_for_api(&run->options.device);
+    if (run->options.device.device)
+        TRY(ovr_compile(run->model, &device, &run->compiled, error));
+    return describe_model(run->model, run->compiled, run->options.json, &run->arena, error);
+}
+
 static Status run_model(Run *run, Error *error) {
     const Options *options = &run->options;
     const double start_ms = now_ms();
     TRY(ovr_model_read(run->model_path, options->weights, &run->model, error));
     TRY(reshape_to_list(run->model, options->shape, &run->arena, error));
-    if (options->info) {
-        TRY(describe_model(run->model, options->json, &run->arena, error));
-        return options->device.device && !options->json ? describe_split(run, error) : OVR_OK;
-    }
+    if (options->info)
+        return describe(run, error);
     run->output_count = ovr_model_output_count(run->model);
 
     if (is_speech_run(options))

@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "ir_reader/kaldi/reader.h"
 #include "tools/common/ports.h"
-#include "tools/ovrun/device_report.h"
+#include "tools/ovrun/saturation.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tools/ovrun/device_report.h"
+#include "tools/ovrun/saturation.h"
 
 #include "tools/common/printing.h"
 
@@ -11,16 +11,6 @@ typedef struct Saturation {
     int64_t count;
     struct Saturation *next;
 } Saturation;
-
-Status describe_split(Run *run, Error *error) {
-    const ovr_options options = device_options_for_api(&run->options.device);
-    TRY(ovr_compile(run->model, &options, &run->compiled, error));
-    const ovr_assignment *at;
-    for (int i = 0; (at = ovr_compiled_assignment(run->compiled, i)); i++)
-        printf("%s  %-4s %-16s %s\n", i ? "" : "\nDevices:\n", at->device, at->op,
-               printable(at->layer).text);
-    return OVR_OK;
-}
 
 static void add_saturation(void *user, const char *layer, int64_t count) {
     Run *run = user;

@@ -1,0 +1,8 @@
+// Which instruction set to use.
+#pragma once
+
+#include "kernels/kernels.h"
+
+// The fastest table that this processor runs, of those up to the instruction set `cap`, which may
+// be NULL or empty. NULL if this build has no such instruction set.
+const Kernels *kernels_up_to(const char *cap);
