@@ -16,9 +16,9 @@ const IntegerKernels *integer_kernels_up_to(const char *cap) {
     const Kernels *floats = kernels_up_to(cap);
     if (!floats)
         return NULL;
-    int index = 0;
-    while (kernels_at(index) != floats)
-        index++;
+    int index = sizeof TABLES / sizeof TABLES[0] - 1;
+    while (index > 0 && kernels_at(index) != floats)
+        index--;
 #if defined(__x86_64__)
     if (TABLES[index] == &integer_avx512 && !__builtin_cpu_supports("avx512vnni"))
         return &integer_avx2;

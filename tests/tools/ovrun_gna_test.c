@@ -4,6 +4,7 @@
 #include "tests/support/testing.h"
 #include "tools/common/json.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const char *text_at(const Json *object, const char *key) {
@@ -70,12 +71,28 @@ static void utterances_are_streamed(void **state) {
     CHECK_CONTAINS(outcome->err, "warning: 2 values saturated in layer \"x\"\n");
 }
 
+static void a_late_loud_frame_does_not_clip(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter f32[1,1]; y = Relu(x); Result(y)"));
+    FILE *ark = fopen("in.ark", "w");
+    assert_non_null(ark);
+    fputs("u [", ark);
+    for (int frame = 0; frame < 3000; frame++)
+        fputs("\n 1", ark);
+    fputs("\n 100 ]\n", ark);
+    fclose(ark);
+    const Outcome *outcome =
+        CHECK_PRINTS("ovrun m.xml --input in.ark --device GNA", "frames: 3001");
+    assert_null(strstr(outcome->err, "saturated"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(info_shows_the_split),
         SCRATCH_TEST(the_precision_in_use_is_named),
         SCRATCH_TEST(an_input_clips_only_under_a_given_scale),
         SCRATCH_TEST(utterances_are_streamed),
+        SCRATCH_TEST(a_late_loud_frame_does_not_clip),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

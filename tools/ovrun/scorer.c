@@ -6,6 +6,7 @@
 #include "tools/ovrun/saturation.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -87,28 +88,63 @@ static void fill_block(const Scorer *scorer, int input, int64_t step, Tensor *bl
     }
 }
 
-static Status gather_calibration(Scorer *scorer, ovr_options *options, Error *error) {
+// Adds runs that cover these steps of the current utterance, to `runs`, a list of tensors.
+static Status add_calibration(Scorer *scorer, int64_t begin, int64_t end, Tensor **runs,
+                              ovr_options *options, Error *error) {
     Arena *arena = &scorer->run->arena;
-    const int most_runs = (int)ceil_div(CALIBRATION_FRAMES, scorer->frames_per_run);
-    Tensor *next = ARENA_NEW(arena, Tensor, (int64_t)most_runs * scorer->input_count);
-    REQUIRE_MEMORY(next, error);
-    options->calibration = next;
-    // Each utterance gets a share, since speakers differ in level and in their i-vectors.
-    const int count = scorer->files[0].count;
-    const int64_t share = max_i64(CALIBRATION_FRAMES / max_i64(count, 1), USUAL_FRAMES_PER_RUN);
-    for (int index = 0; index < count; index++) {
-        int64_t steps;
+    for (int64_t step = begin; step < end; step += scorer->frames_per_run) {
+        for (int i = 0; i < scorer->input_count; i++) {
+            const int count = options->calibration_runs * scorer->input_count + i;
+            options->calibration = *runs = arena_grow(arena, *runs, count, sizeof(Tensor));
+            REQUIRE_MEMORY(*runs, error);
+            Tensor *block = &(*runs)[count];
+            *block = scorer->blocks[i];
+            TRY(tensor_allocate(block, arena, error));
+            fill_block(scorer, i, step, block);
+        }
+        options->calibration_runs++;
+    }
+    return OVR_OK;
+}
+
+// Adds the frame in which an input is largest, with its context.
+static Status add_peak(Scorer *scorer, int input, Tensor **runs, ovr_options *options,
+                       Error *error) {
+    float peak = 0;
+    int utterance = 0;
+    int64_t frame = 0, steps;
+    for (int index = 0; index < scorer->files[0].count; index++) {
         TRY(choose_utterance(scorer, index, &steps, error));
-        for (int64_t step = 0;
-             step < min_i64(steps, share) && options->calibration_runs < most_runs;
-             step += scorer->frames_per_run, options->calibration_runs++) {
-            for (int i = 0; i < scorer->input_count; i++, next++) {
-                *next = scorer->blocks[i];
-                TRY(tensor_allocate(next, arena, error));
-                fill_block(scorer, i, step, next);
+        const KaldiMatrix *given = &scorer->current[input];
+        for (int64_t i = 0; steps && i < given->rows * given->columns; i++) {
+            if (fabsf(given->data[i]) > peak && isfinite(given->data[i])) {
+                peak = fabsf(given->data[i]);
+                utterance = index;
+                frame = i / given->columns;
             }
         }
     }
+    if (peak == 0)
+        return OVR_OK;
+    TRY(choose_utterance(scorer, utterance, &steps, error));
+    const int64_t span = scorer->left_context + 1 + scorer->right_context;
+    return add_calibration(scorer, frame, frame + span, runs, options, error);
+}
+
+static Status gather_calibration(Scorer *scorer, ovr_options *options, Error *error) {
+    Tensor *runs = NULL;
+    // Each utterance gets a share, since speakers differ in level and in their i-vectors.
+    const int count = scorer->files[0].count;
+    const int64_t share = max_i64(CALIBRATION_FRAMES / max_i64(count, 1), USUAL_FRAMES_PER_RUN);
+    for (int index = 0;
+         index < count && options->calibration_runs * scorer->frames_per_run < CALIBRATION_FRAMES;
+         index++) {
+        int64_t steps;
+        TRY(choose_utterance(scorer, index, &steps, error));
+        TRY(add_calibration(scorer, 0, min_i64(steps, share), &runs, options, error));
+    }
+    for (int i = 0; i < scorer->input_count; i++)
+        TRY(add_peak(scorer, i, &runs, options, error));
     return OVR_OK;
 }
 
