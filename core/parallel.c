@@ -22,7 +22,7 @@
 #define HAPPENS_AFTER(event) (void)(event)
 #endif
 
-enum { SPINS_BEFORE_STEALING = 64, SPINS_BEFORE_YIELD = 1024, PHASE_SHIFT = 36 };
+enum { SPINS_BEFORE_STEALING = 128, SPINS_BEFORE_YIELD = 1024, PHASE_SHIFT = 36 };
 
 // Each thread owns an even, contiguous share of every phase, so it tends to read what it wrote in
 // the last one. Between distant cores a cache line takes as long as a small task, so each thread
@@ -73,8 +73,9 @@ static void run_share(Team *team, int owner, int phase, int64_t count, int threa
     int64_t done = 0;
     for (int64_t task; (task = claim(&team->shares[owner], phase, end - begin)) >= 0; done++)
         team->job->run(team->job->context, phase, begin + task, thread);
-    if (done)
-        atomic_fetch_add_explicit(&team->shares[thread].finished, done, memory_order_release);
+    atomic_int_fast64_t *finished = &team->shares[thread].finished;
+if (done) // a plain store does not wait for the line to come back from those who watch it
+atomic_store_explicit(finished, atomic_load_explicit(finished, memory_order_relaxed) + done, memory_order_release);
 }
 
 static void work(Team *team, int thread) {

@@ -33,8 +33,24 @@ static inline bool epilogue_has_second_pass(const Epilogue *epilogue) {
 
 static inline void epilogue_second_pass(const Epilogue *epilogue, Target rows, Extent extent) {
     const Source same = {rows.data, rows.row_step, false};
+    if (!epilogue->slopes && rows.row_step == extent.columns)
+        extent = (Extent){1, extent.rows * extent.columns};
     if (epilogue->slopes)
         KERNEL(binary)(BINARY_PRELU, rows, same, (Source){epilogue->slopes, 0, false}, extent);
     else
         KERNEL(activate)(&epilogue->activation, rows, same, extent);
+}
+
+// Takes the rows in runs that are evenly spaced.
+static inline void gemm_second_pass(const GemmBlock *block) {
+    if (!block->epilogue || !epilogue_has_second_pass(block->epilogue))
+        return;
+    const int64_t *offsets = block->c_rows;
+    for (int64_t begin = 0, end; begin < block->rows; begin = end) {
+        const int64_t step = begin + 1 < block->rows ? offsets[begin + 1] - offsets[begin] : 0;
+        for (end = begin + 1; end < block->rows && offsets[end] - offsets[end - 1] == step;)
+            end++;
+        epilogue_second_pass(block->epilogue, (Target){block->c + offsets[begin], step},
+                             (Extent){end - begin, block->columns});
+    }
 }

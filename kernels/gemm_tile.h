@@ -188,17 +188,3 @@ TEMPLATE void multiply(const GemmBlock *block, Tile tile) {
     default: multiply_panel(block, tile, 4);
     }
 }
-
-// Takes the rows in runs that are evenly spaced.
-static inline void run_second_pass(const GemmBlock *block) {
-    if (!block->epilogue || !epilogue_has_second_pass(block->epilogue))
-        return;
-    const int64_t *offsets = block->c_rows;
-    for (int64_t begin = 0, end; begin < block->rows; begin = end) {
-        const int64_t step = begin + 1 < block->rows ? offsets[begin + 1] - offsets[begin] : 0;
-        for (end = begin + 1; end < block->rows && offsets[end] - offsets[end - 1] == step;)
-            end++;
-        epilogue_second_pass(block->epilogue, (Target){block->c + offsets[begin], step},
-                             (Extent){end - begin, block->columns});
-    }
-}

@@ -111,6 +111,12 @@ typedef struct GemmBlock {
 
 typedef void GemmKernel(const GemmBlock *block);
 
+// The same for at most NARROW_COLUMNS columns, with an epilogue. Each k stands for a run of
+// `channels` adjacent elements of A. B holds f32 panels of channels, with a row for each k and
+// column.
+enum { NARROW_COLUMNS = 4 };
+typedef void NarrowGemmKernel(const GemmBlock *block, int64_t channels);
+
 // Products in 16-bit integers, at twice the rate. A row of A or a column of B is scaled to a length
 // at which no sum can overflow 32 bits, and two neighbours along k then take the place of one
 // float. Returns what to multiply the integers by; NaN if the row is not finite. An odd row gains a
@@ -169,6 +175,13 @@ typedef void WinogradOutputKernel(const WinogradBlock *block, const Epilogue *ep
 // of points 6 * row to 6 * row + 5.
 typedef void WinogradWeightsKernel(float *points, int64_t point_step, Panel weights, int depth,
                                    int columns, int row);
+
+// For very few tiles, storing the transformed weights takes longer than using them. This multiplies
+// them in registers instead, for Kernels.few_tiles tiles and one panel. The block is the first
+// point's, with the untransformed weights; its rows lie WINOGRAD_DEPTH apart in A, and evenly in C.
+enum { WINOGRAD_DEPTH = 64 };
+typedef void WinogradFewKernel(const GemmBlock *block, int64_t a_point_step, int64_t c_point_step,
+                               int64_t c_tile_step);
 
 // ---- Reductions ----
 
@@ -234,9 +247,11 @@ typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
     X(TransposeKernel, transpose)                                                                  \
     X(TransposeKernel, transpose_halves)                                                           \
     X(GemmKernel, gemm)                                                                            \
+    X(NarrowGemmKernel, narrow_gemm)                                                               \
     X(DepthwiseKernel, depthwise)                                                                  \
     X(WinogradInputKernel, winograd_input)                                                         \
     X(WinogradWeightsKernel, winograd_weights)                                                     \
+    X(WinogradFewKernel, winograd_few)                                                             \
     X(WinogradOutputKernel, winograd_output)                                                       \
     X(PoolKernel, pool)                                                                            \
     X(ReduceRowsKernel, reduce_rows)                                                               \
@@ -253,6 +268,7 @@ typedef struct Kernels {
     int lanes;       // floats in a vector
     int panel_width; // columns in a full panel
     int tile_rows;   // that the GEMM takes at once for a full panel
+    int few_tiles;   // or 0, if there are too few registers for winograd_few to pay
     FOR_EACH_KERNEL(KERNEL_FIELD)
     // Only where kernels_can_pair says so.
     PairKernel *pair;

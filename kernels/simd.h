@@ -40,7 +40,7 @@ FOR_EACH_KERNEL(DECLARE_KERNEL)
 PairKernel KERNEL(pair);
 PairedGemmKernel KERNEL(paired_gemm);
 
-enum { PANEL_WIDTH = PANEL_VECTORS * LANES };
+enum { PANEL_WIDTH = PANEL_VECTORS * LANES, FEW_TILES = ACCUMULATORS / WINOGRAD_INPUT };
 
 static inline int vectors_for(int64_t columns) {
     return (int)((columns + LANES - 1) / LANES);
@@ -63,10 +63,15 @@ TEMPLATE Vec vec_clamp(Vec x, Vec low, Vec high) {
     return vec_min(high, vec_max(low, x));
 }
 
+// The first n lanes of one vector, and the others of another.
+TEMPLATE Vec vec_first_lanes(int64_t n, Vec first, Vec rest) {
+    static const float positions[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vec_if_less(vec_load(positions), vec_splat((float)n), first, rest);
+}
+
 // Like vec_load_n, with `rest` in the other lanes.
 TEMPLATE Vec vec_load_or(const float *from, int64_t n, Vec rest) {
-    static const float positions[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return vec_if_less(vec_load(positions), vec_splat((float)n), vec_load_n(from, n), rest);
+    return vec_first_lanes(n, vec_load_n(from, n), rest);
 }
 
 TEMPLATE Vec vec_load_panel(const void *data, int64_t index, bool is_half) {

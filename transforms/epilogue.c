@@ -62,6 +62,20 @@ static void fuse(Graph *graph, Node *product, const bool *is_later) {
             fused[i]->in_epilogue = true;
 }
 
+// A device may run a few convolutions in a row as one step, if what the last one adds is ready.
+static void pull_producers(Graph *graph, Node *product) {
+    enum { MOST_PULLED = 6 };
+    Node *node = product;
+    for (int i = 0; i < MOST_PULLED; i++) {
+        Node *producer = node->inputs[0]->producer;
+        if (!value_sole_consumer(node->inputs[0]) || node_is(producer, "Add") ||
+            !(producer->in_epilogue || node_is(producer, "Convolution")))
+            return;
+        graph_move_before(graph, producer, node);
+        node = producer;
+    }
+}
+
 // Backwards, so that of two products that meet in an Add, the later one takes it.
 Status fuse_epilogues(Graph *graph, Error *error) {
     Arena scratch = {0};
@@ -74,5 +88,8 @@ Status fuse_epilogues(Graph *graph, Error *error) {
         is_later[node->id] = true;
     }
     arena_free(&scratch);
+    for (Node *node = graph->first; node; node = node->next)
+        if (node_is(node, "Convolution"))
+            pull_producers(graph, node);
     return OVR_OK;
 }

@@ -27,6 +27,5 @@ Product convolution_product(const Convolution *convolution, const View *input, c
                             const Destination *to);
 
 // These may decline.
-bool lower_depthwise(Planner *planner, const Convolution *convolution);
-bool lower_expansion_and_depthwise(Planner *planner, const Convolution *expansion);
+bool lower_separable(Planner *planner, const Convolution *first);
 bool lower_winograd(Planner *planner, const Convolution *convolution);

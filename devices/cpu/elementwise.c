@@ -203,6 +203,38 @@ static Loops chain_loops(const Chain *chain, const AxisOrder *order) {
     return loops;
 }
 
+// Rows of a few channels, as in a picture, would leave vectors nearly empty. They join into longer
+// ones if each operand either runs straight on or repeats, and is then written out that many times.
+static void join_short_rows(Planner *planner, Chain *chain, Loops *loops) {
+    enum { SHORT_ROW = 8, MOST_JOINED = 64, FEWEST_ROWS = 1024 };
+    const int rows = loops->shape.rank - 2;
+    if (rows < 0 || loops->shape.dims[rows + 1] > SHORT_ROW ||
+        loops->shape.dims[rows] < FEWEST_ROWS)
+        return;
+    const int64_t length = loops->shape.dims[rows + 1];
+    for (int i = 0; i < chain->operand_count; i++) {
+        const int64_t *step = loops->operands[i].step;
+        if (step[rows] != length * step[rows + 1] && (i == OUTPUT || rows > 0 || step[rows] != 0))
+            return;
+    }
+    int64_t joined = MOST_JOINED;
+    while (loops->shape.dims[rows] % joined != 0)
+        joined--;
+    for (int i = 0; i < chain->operand_count; i++) {
+        int64_t *step = loops->operands[i].step;
+        View *operand = &chain->operands[i];
+        if (step[rows] != length * step[rows + 1]) {
+            const View repeats = {
+                operand->buffer, OVR_F32, SHAPE(joined, length), {operand->strides.offset, {0, 1}}};
+            *operand = planner_new_dense(planner, OVR_F32, &repeats.shape);
+            lower_copy(planner, operand, &repeats);
+        }
+        step[rows] *= joined;
+    }
+    loops->shape.dims[rows] /= joined;
+    loops->shape.dims[rows + 1] *= joined;
+}
+
 // Only the first link reads before the output has been written.
 static void allow_overwrite(Planner *planner, const Chain *chain) {
     const int candidates[] = {START, chain->links[0].operand};
@@ -227,10 +259,12 @@ void chain_finish(Planner *planner, Chain *chain) {
     chain->operands[OUTPUT] = has_rows ? output_in_order(planner, output, &order)
                                        : new_in_order(planner, OVR_F32, &chain->shape, &order);
 
+    Loops loops = chain_loops(chain, &order);
+    join_short_rows(planner, chain, &loops);
     allow_overwrite(planner, chain);
     ChainArgs args = {.kernels = cpu_of(planner)->kernels,
                       .link_count = chain->link_count,
-                      .blocks = blocks_cut(chain_loops(chain, &order), CHAIN_BLOCK, CHAIN_BLOCK)};
+                      .blocks = blocks_cut(loops, CHAIN_BLOCK, CHAIN_BLOCK)};
     if (shape_count(&chain->shape) < SMALLEST_PARALLEL_CHAIN)
         args.blocks.per_task = args.blocks.count;
     memcpy(args.links, chain->links, sizeof args.links);

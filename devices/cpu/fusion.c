@@ -33,6 +33,10 @@ static bool take_residual(const Planner *planner, Fusion *fusion, const Value *r
 static bool take_activation(Planner *planner, Fusion *fusion, const Node *node, int axis) {
     Activation activation;
     if (activation_of(planner, node, &activation)) {
+        // A step of its own can fill whole vectors.
+        if (activation.kind != ACTIVATION_CLAMP &&
+            shape_of(planner, node->inputs[0])->dims[axis] <= NARROW_COLUMNS)
+            return false;
         fusion->epilogue.activation = activation;
         return true;
     }

@@ -27,6 +27,7 @@ typedef struct {
     bool rows_are_outer;              // consecutive tasks share their rows, not their panels
     bool widens_first;
     bool prefetches;
+    int64_t narrow_channels; // if not 0, for the narrow kernel
 } GemmArgs;
 
 // The block's panel is for the first of the rows of B; this works down all of them.
@@ -35,6 +36,12 @@ static void multiply_panel(const GemmArgs *args, const StepContext *context, Gem
     float *scratch = context->scratch;
     const Kernels *kernels = args->kernels;
     const int64_t row_size = panel_row_size(kernels, block.columns);
+    if (args->narrow_channels) {
+        block.depth = args->b.depth / args->narrow_channels;
+        block.a_columns = args->a_columns;
+        kernels->narrow_gemm(&block, args->narrow_channels);
+        return;
+    }
     const Panel panel = block.b;
     const Epilogue *epilogue = block.epilogue;
     block.upcoming_bytes /= args->depth_blocks;
@@ -187,7 +194,9 @@ static void emit(Planner *planner, const Product *product, GemmArgs *args) {
         .task_count = batches * args->row_blocks * args->panel_groups,
         .scratch_bytes =
             args->widens_first ? ceil_div(args->b.depth, args->depth_blocks) * row_bytes : 0,
-        .kernel = args->row_scales.buffer ? "i16 gemm" : product->kernel,
+        .kernel = args->row_scales.buffer ? "i16 gemm"
+                  : args->narrow_channels ? "narrow gemm"
+                                          : product->kernel,
         .flops = 2.0 * (double)(batches * args->row_count) *
                  (double)(shape_count(&product->depth.shape) * product->columns),
         .last_node = product->to.last};
@@ -209,7 +218,50 @@ static void emit_in_pairs(Planner *planner, const Product *product) {
     emit(planner, product, &args);
 }
 
+bool sizes_suit_narrow(const Kernels *kernels, int64_t depth, int64_t columns) {
+    return columns <= min_i64(NARROW_COLUMNS, kernels->lanes / 2) && depth >= 4 * kernels->lanes;
+}
+
+// B is packed with its columns among its rows, and the channels across.
+static bool emit_narrow(Planner *planner, const Product *product) {
+    const Kernels *kernels = cpu_of(planner)->kernels;
+    Loops taps = product_depth_by_runs(product);
+    const int last = taps.shape.rank - 1;
+    if (!sizes_suit_narrow(kernels, shape_count(&taps.shape), product->columns) ||
+        shape_count(&product->batch.shape) > 1 || taps.operands[GEMM_A].step[last] != 1 ||
+        taps.shape.dims[last] < kernels->lanes)
+        return false;
+    Matrices matrices = {.columns = taps.shape.dims[last],
+                         .column_step = taps.operands[GEMM_B].step[last]};
+    taps.shape.rank--;
+    matrices.depth = loops_of(&taps, GEMM_B);
+    loops_add(&matrices.depth, product->columns, &product->b_column_step);
+    matrices.batch = loops_of(&product->batch, GEMM_B);
+    const View source =
+        product->b.type == OVR_F32 ? product->b : input_floats(planner, product->weights);
+    const Packed b = pack_matrices(planner, product->weights, &source, matrices);
+    GemmArgs args = {.a = planner_use(planner, &product->a),
+                     .a_columns = gemm_columns(planner, loops_of(&taps, GEMM_A)),
+                     .b = packed_use(planner, &b),
+                     .rows = product->rows,
+                     .narrow_channels = matrices.columns};
+    args.b.depth = shape_count(&product->depth.shape);
+    args.b.columns = product->columns;
+    emit(planner, product, &args);
+    return true;
+}
+
+Loops product_depth_by_runs(const Product *product) {
+    Loops depth = product->depth;
+    for (int axis = 0; axis < depth.shape.rank - 1; axis++)
+        if (depth.operands[GEMM_A].step[axis] == 1)
+            loops_swap(&depth, axis, axis + 1);
+    return depth;
+}
+
 void product_emit(Planner *planner, const Product *product) {
+    if (emit_narrow(planner, product))
+        return;
     if (product_suits_pairs(planner, product)) {
         emit_in_pairs(planner, product);
         return;

@@ -31,6 +31,10 @@ static inline void product_loop(Loops *loops, int64_t extent, ProductSteps steps
 // Packs B and adds the steps.
 void product_emit(Planner *planner, const Product *product);
 
+// The depth loops, with the one along which A is contiguous innermost.
+Loops product_depth_by_runs(const Product *product);
+bool sizes_suit_narrow(const Kernels *kernels, int64_t depth, int64_t columns);
+
 // The GEMM reaches along a row of A with 32-bit offsets.
 static inline bool gemm_can_reach(const Shape *a) {
     return shape_count(a) <= INT32_MAX / 2;

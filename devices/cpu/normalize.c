@@ -5,9 +5,10 @@
 #include "ops/normalization.h"
 #include "ops/support.h"
 
+#include <float.h>
 #include <math.h>
 
-enum { ROWS_TASK_ELEMENTS = 6 << 10 };
+enum { ROWS_TASK_ELEMENTS = 6 << 10, LONGEST_SHORT_ROW = 32 };
 
 typedef struct {
     const Kernels *kernels;
@@ -17,6 +18,27 @@ typedef struct {
     Extent extent;
     int64_t task_count;
 } RowsArgs;
+
+// Short rows, such as a detector's class scores, go through as the columns of a panel.
+static void softmax_short_rows(const Kernels *kernels, Target to, Source from, Extent extent) {
+    float panel[(LONGEST_SHORT_ROW + 2) * WIDEST_PANEL] = {0};
+    float *maxima = panel + LONGEST_SHORT_ROW * WIDEST_PANEL;
+    float *sums = maxima + WIDEST_PANEL;
+    const int width = kernels->panel_width;
+    for (int64_t row = 0; row < extent.rows; row += width) {
+        const Extent part = {min_i64(width, extent.rows - row), extent.columns};
+        const Extent turned = {part.columns, part.rows};
+        for (int i = 0; i < WIDEST_PANEL; i++) {
+            maxima[i] = -FLT_MAX;
+            sums[i] = 0;
+        }
+        kernels->transpose(panel, width, from.data + row * from.row_step, from.row_step, part);
+        kernels->softmax_columns(&(SoftmaxColumns){width, panel, part.columns, maxima, sums});
+        kernels->binary(BINARY_DIVIDE, (Target){panel, width}, (Source){panel, width},
+                        (Source){sums}, turned);
+        kernels->transpose(to.data + row * to.row_step, to.row_step, panel, width, turned);
+    }
+}
 
 static void run_rows(const void *step_args, const StepContext *context, int64_t task) {
     const RowsArgs *args = step_args;
@@ -30,7 +52,10 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
     Normalization how = args->how;
     how.gamma = step_address(context, args->gamma);
     how.beta = step_address(context, args->beta);
-    if (args->is_softmax)
+    if (args->is_softmax && columns <= LONGEST_SHORT_ROW &&
+        args->extent.rows >= args->kernels->lanes)
+        softmax_short_rows(args->kernels, to, from, extent);
+    else if (args->is_softmax)
         args->kernels->softmax(to, from, extent);
     else
         args->kernels->normalize(&how, to, from, extent);
@@ -55,7 +80,7 @@ static void lower_rows(Planner *planner, const Node *node, unsigned axes, int we
     if (input.buffer != weights[0].buffer && input.buffer != weights[1].buffer)
         planner_allow_overwrite(planner, &output, &input);
     args.extent = (Extent){split.outer, split.extent};
-    const int64_t cost = split.outer * (split.extent + 4 * args.kernels->lanes);
+    const int64_t cost = split.outer * (split.extent + args.kernels->lanes);
     args.task_count = clamp_i64(cost / ROWS_TASK_ELEMENTS, 1, split.outer);
     const Step step = {.run = run_rows,
                        .task_count = args.task_count,

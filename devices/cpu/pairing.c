@@ -12,23 +12,16 @@ enum {
     PAIR_TASK_ELEMENTS = 8 << 10,
 };
 
-// The depth loops with the one along which A is contiguous innermost. The order of a sum of
-// integers does not matter.
-static Loops depth_by_runs(const Product *product) {
-    Loops depth = product->depth;
-    for (int axis = 0; axis < depth.shape.rank - 1; axis++)
-        if (depth.operands[GEMM_A].step[axis] == 1)
-            loops_swap(&depth, axis, axis + 1);
-    return depth;
+bool sizes_suit_pairs(const Planner *planner, int64_t depth, int64_t columns) {
+    return cpu_of(planner)->uses_pairs && depth >= SHALLOWEST && depth <= DEEPEST &&
+           columns >= FEWEST_COLUMNS;
 }
 
 bool product_suits_pairs(const Planner *planner, const Product *product) {
-    const int64_t depth = shape_count(&product->depth.shape);
-    if (!cpu_of(planner)->uses_pairs || !value_is_constant(product->weights) ||
-        shape_count(&product->batch.shape) > 1 || depth < SHALLOWEST || depth > DEEPEST ||
-        product->columns < FEWEST_COLUMNS)
+    if (!sizes_suit_pairs(planner, shape_count(&product->depth.shape), product->columns) ||
+        !value_is_constant(product->weights) || shape_count(&product->batch.shape) > 1)
         return false;
-    const Loops ordered = depth_by_runs(product);
+    const Loops ordered = product_depth_by_runs(product);
     const Loops runs = loops_of(&ordered, GEMM_A);
     const int inner = runs.shape.rank - 1;
     return runs.operands[0].step[inner] == 1 && runs.shape.dims[inner] >= SHORTEST_RUN;
@@ -134,7 +127,7 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
 }
 
 Paired pair_operands(Planner *planner, const Product *product) {
-    const Loops depth = depth_by_runs(product);
+    const Loops depth = product_depth_by_runs(product);
     const int64_t rows = shape_count(&product->rows.shape);
     Paired paired;
     pair_weights(planner, product, &depth, &paired);

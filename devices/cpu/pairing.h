@@ -11,6 +11,7 @@ typedef struct Paired {
 } Paired;
 
 // Whether the products outweigh the pass that converts A.
+bool sizes_suit_pairs(const Planner *planner, int64_t depth, int64_t columns);
 bool product_suits_pairs(const Planner *planner, const Product *product);
 // Packs B, and adds the step that converts A.
 Paired pair_operands(Planner *planner, const Product *product);

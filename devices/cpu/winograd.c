@@ -7,8 +7,7 @@
 #include "devices/cpu/convolution.h"
 
 enum {
-    MOST_TILES = 64,
-    DEPTH_BLOCK = 64,
+    MOST_TILES = 40, // more would not leave the three transforms in L2
     GROUP_COLUMNS = WIDEST_PANEL,
     SKEW = CACHE_LINE / sizeof(float), // keeps the 36 matrices out of each other's cache sets
 };
@@ -60,6 +59,18 @@ static void multiply_points(const WinogradArgs *args, GemmBlock block, Panel wei
     const size_t bytes =
         panel_bytes(weights, 9 * block.depth * panel_row_size(kernels, block.columns));
     block.upcoming = (const char *)weights.data + bytes;
+    if (block.rows <= 2 * kernels->few_tiles) {
+        block.b = weights;
+        block.upcoming_bytes = bytes;
+        for (int tile = 0; tile < block.rows; tile += kernels->few_tiles) {
+            GemmBlock few = block;
+            few.a += block.a_rows[tile];
+            few.c += block.c_rows[tile];
+            kernels->winograd_few(&few, args->input_point_step, args->product_point_step,
+                                  block.c_rows[1]);
+        }
+        return;
+    }
     block.upcoming_bytes = bytes / WINOGRAD_POINTS;
     for (int row = 0; row < WINOGRAD_INPUT; row++) {
         kernels->winograd_weights(points, args->weight_point_step, weights, (int)block.depth,
@@ -81,7 +92,7 @@ static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
     int64_t a_rows[MOST_TILES];
     int64_t c_rows[MOST_TILES];
     gemm_even_rows(a_rows, input.tile_count, input.tile_step);
-    gemm_even_rows(c_rows, input.tile_count, output->tile_step);
+    gemm_even_rows(c_rows, MOST_TILES, output->tile_step);
     for (int64_t channel = 0; channel < args->channels; channel += args->depth_block) {
         input.channels = (int)min_i64(args->depth_block, args->channels - channel);
         kernels->winograd_input(&input);
@@ -124,7 +135,7 @@ static void run_winograd(const void *step_args, const StepContext *context, int6
                                  .tile_count = count,
                                  .points = context->scratch,
                                  .point_step = args->input_point_step,
-                                 .tile_step = args->depth_block};
+                                 .tile_step = WINOGRAD_DEPTH};
     Epilogue epilogue;
     const int channels = (int)min_i64(GROUP_COLUMNS, args->weights.columns - column);
     const WinogradBlock output = {.image = output_at(&args->to, context, column, column, &epilogue),
@@ -158,7 +169,7 @@ static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, int64_t 
     const double per_tile = WINOGRAD_POINTS * (inputs + 4) * output_vectors +
                             TILE_TRANSFORM * (input_vectors * groups + output_vectors);
     const double weights =
-        WEIGHT_TRANSFORM * inputs * output_vectors * (double)ceil_div(tiles, MOST_TILES / 2);
+        WEIGHT_TRANSFORM * inputs * output_vectors * (double)ceil_div(tiles, MOST_TILES);
     const double direct =
         (double)(g->batch * window_volume(g->window.output)) * 9 * inputs * output_vectors;
     return per_tile * (double)tiles + weights < 0.85 * direct;
@@ -167,14 +178,15 @@ static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, int64_t 
 static size_t cut_into_tasks(WinogradArgs *args, int threads) {
     const int64_t columns = args->weights.columns;
     args->column_groups = ceil_div(columns, GROUP_COLUMNS);
-    const int64_t least = ceil_div(args->tile_count, MOST_TILES / 2);
+    const int64_t least = ceil_div(args->tile_count, MOST_TILES);
     args->tile_blocks =
         balanced_parts(max_i64(args->tile_count / 8, least), least, args->column_groups, threads);
     args->tiles_are_outer = args->tile_count * WINOGRAD_OUTPUT * WINOGRAD_OUTPUT > 4 * columns;
     args->depth_block = panel_row_size(
-        args->kernels, ceil_div(args->channels, ceil_div(args->channels, DEPTH_BLOCK)));
-    const int64_t tiles = ceil_div(args->tile_count, args->tile_blocks);
-    args->input_point_step = tiles * args->depth_block + SKEW;
+        args->kernels, ceil_div(args->channels, ceil_div(args->channels, WINOGRAD_DEPTH)));
+    const int64_t tiles = round_up(ceil_div(args->tile_count, args->tile_blocks),
+                                   max_i64(args->kernels->few_tiles, 1));
+    args->input_point_step = tiles * WINOGRAD_DEPTH + SKEW;
     args->product_point_step =
         tiles * panel_row_size(args->kernels, min_i64(columns, GROUP_COLUMNS)) + SKEW;
     args->weight_point_step = args->depth_block * args->kernels->panel_width + SKEW;

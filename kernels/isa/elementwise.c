@@ -68,25 +68,24 @@ TEMPLATE Vec combine(BinaryKind kind, Vec a, Vec b) {
     return vec_if_less(a, vec_zero(), a * b, a);
 }
 
+TEMPLATE Vec read_source(const float *row, bool repeats, int64_t i, int64_t count) {
+    return repeats ? vec_splat(*row) : vec_load_n(row + i, count);
+}
+
 TEMPLATE void combine_rows(BinaryKind kind, Target to, Source a, Source b, Extent extent) {
-    // A value that repeats is read from a vector of its own, again and again.
-    const int64_t a_mask = a.repeats ? 0 : -1;
-    const int64_t b_mask = b.repeats ? 0 : -1;
     for (int64_t row = 0; row < extent.rows; row++) {
-        const Vec a_repeated = vec_splat(a.data[row * a.row_step]);
-        const Vec b_repeated = vec_splat(b.data[row * b.row_step]);
-        const float *x = a.repeats ? (const float *)&a_repeated : a.data + row * a.row_step;
-        const float *y = b.repeats ? (const float *)&b_repeated : b.data + row * b.row_step;
+        const float *x = a.data + row * a.row_step;
+        const float *y = b.data + row * b.row_step;
         float *out = to.data + row * to.row_step;
         int64_t i = 0;
         for (; i + LANES <= extent.columns; i += LANES)
-            vec_store(out + i,
-                      combine(kind, vec_load(x + (i & a_mask)), vec_load(y + (i & b_mask))));
+            vec_store(out + i, combine(kind, read_source(x, a.repeats, i, LANES),
+                                       read_source(y, b.repeats, i, LANES)));
         const int64_t rest = extent.columns - i;
         if (rest)
             vec_store_n(out + i,
-                        combine(kind, vec_load_n(x + (i & a_mask), rest),
-                                vec_load_n(y + (i & b_mask), rest)),
+                        combine(kind, read_source(x, a.repeats, i, rest),
+                                read_source(y, b.repeats, i, rest)),
                         rest);
     }
 }
@@ -94,7 +93,10 @@ TEMPLATE void combine_rows(BinaryKind kind, Target to, Source a, Source b, Exten
 void KERNEL(binary)(BinaryKind wanted, Target to, Source a, Source b, Extent extent) {
     UNROLLED
     for (int kind = BINARY_ADD; kind <= BINARY_PRELU; kind++) {
-        if (kind == (int)wanted)
+        if (kind == (int)wanted && !a.repeats && !b.repeats)
+            combine_rows(kind, to, (Source){a.data, a.row_step}, (Source){b.data, b.row_step},
+                         extent);
+        else if (kind == (int)wanted)
             combine_rows(kind, to, a, b, extent);
     }
 }

@@ -5,5 +5,5 @@ void KERNEL(gemm)(const GemmBlock *block) {
         multiply(block, (Tile){.is_half = true});
     else
         multiply(block, (Tile){.is_half = false});
-    run_second_pass(block);
+    gemm_second_pass(block);
 }

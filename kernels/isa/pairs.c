@@ -59,7 +59,7 @@ void KERNEL(paired_gemm)(const GemmBlock *block, const float *row_scales,
                          const float *column_scales) {
     multiply(block,
              (Tile){.is_paired = true, .row_scales = row_scales, .column_scales = column_scales});
-    run_second_pass(block);
+    gemm_second_pass(block);
 }
 
 #endif

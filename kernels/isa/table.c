@@ -10,6 +10,7 @@ const Kernels KERNEL(kernels) = {.isa = NAME_OF(ISA),
                                  .lanes = LANES,
                                  .panel_width = PANEL_WIDTH,
                                  .tile_rows = ACCUMULATORS / PANEL_VECTORS,
+                                 .few_tiles = FEW_TILES >= 4 ? FEW_TILES : 0,
 
 #ifdef HAS_PAIRS
                                  .pair = KERNEL(pair),

@@ -142,6 +142,76 @@ void KERNEL(winograd_weights)(float *points, int64_t point_step, Panel weights, 
     }
 }
 
+typedef struct {
+    const float *a;
+    float *c;
+    int64_t a_point_step, c_point_step, c_tile_step;
+    Panel weights;
+    int64_t width;
+    const char *upcoming;
+    size_t pace;
+} FewTiles;
+
+// One vector of columns, at the six points of one row.
+TEMPLATE void multiply_few(const GemmBlock *block, FewTiles few, int row) {
+    Vec sums[WINOGRAD_INPUT][FEW_TILES];
+    UNROLLED
+    for (int i = 0; i < WINOGRAD_INPUT * FEW_TILES; i++) {
+        const float *c = few.c + i / FEW_TILES * few.c_point_step + i % FEW_TILES * few.c_tile_step;
+        sums[i / FEW_TILES][i % FEW_TILES] = block->accumulates ? vec_load(c) : vec_zero();
+    }
+    for (int64_t k = 0; k < block->depth; k++, few.upcoming += few.pace) {
+        __builtin_prefetch(few.upcoming, 0, 2);
+        Vec weights[WINOGRAD_INPUT];
+        transform_taps(few.weights, 9 * k * few.width, few.width, row, weights);
+        UNROLLED
+        for (int x = 0; x < WINOGRAD_INPUT; x++) {
+            UNROLLED
+            for (int t = 0; t < FEW_TILES; t++)
+                sums[x][t] =
+                    vec_fma(vec_splat(few.a[x * few.a_point_step + t * WINOGRAD_DEPTH + k]),
+                            weights[x], sums[x][t]);
+        }
+    }
+    UNROLLED
+    for (int i = 0; i < WINOGRAD_INPUT * FEW_TILES; i++)
+        vec_store(few.c + i / FEW_TILES * few.c_point_step + i % FEW_TILES * few.c_tile_step,
+                  sums[i / FEW_TILES][i % FEW_TILES]);
+}
+
+TEMPLATE void multiply_few_panel(const GemmBlock *block, FewTiles few, bool is_half) {
+    for (int column = 0; column < few.width; column += LANES) {
+        UNROLLED
+        for (int row = 0; row < WINOGRAD_INPUT; row++) {
+            FewTiles part = few;
+            part.a += row * WINOGRAD_INPUT * few.a_point_step;
+            part.c += row * WINOGRAD_INPUT * few.c_point_step + column;
+            part.weights =
+                (Panel){(const char *)block->b.data + column * (is_half ? 2 : 4), is_half};
+            multiply_few(block, part, row);
+            few.upcoming += few.pace * block->depth;
+        }
+    }
+}
+
+void KERNEL(winograd_few)(const GemmBlock *block, int64_t a_point_step, int64_t c_point_step,
+                          int64_t c_tile_step) {
+    const int vectors = vectors_for(block->columns);
+    const FewTiles few = {block->a,
+                          block->c,
+                          a_point_step,
+                          c_point_step,
+                          c_tile_step,
+                          .width = vectors * LANES,
+                          .upcoming = block->upcoming,
+                          .pace =
+                              block->upcoming_bytes / (vectors * WINOGRAD_INPUT * block->depth)};
+    if (FEW_TILES >= 4 && block->b.is_half)
+        multiply_few_panel(block, few, true);
+    else if (FEW_TILES >= 4)
+        multiply_few_panel(block, few, false);
+}
+
 TEMPLATE void write_tile(const WinogradBlock *block, const WinogradTile *tile, int channel,
                          const float *points, const Epilogue *epilogue) {
     Vec rows[WINOGRAD_INPUT][WINOGRAD_OUTPUT];

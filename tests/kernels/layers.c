@@ -193,7 +193,7 @@ static void winograd(Script *s) {
     for (int axis = 0; axis < 2; axis++) {
         w.kernel[axis] = 3;
         w.stride[axis] = w.dilation[axis] = 1;
-        w.size[axis] = sometimes(s) ? between(s, 5, 9) : between(s, 10, 22);
+        w.size[axis] = between(s, 0, 1) ? between(s, 6, 10) : between(s, 10, 22);
     }
     const int inputs = 12 + channels(s, 70);
     image(s, "y", inputs, &w);
@@ -205,17 +205,22 @@ static void winograd(Script *s) {
 
 static void depthwise(Script *s) {
     const Sliding w = random_sliding(s, sometimes(s) ? 1 : 2, 7, 18);
+    const Sliding pointwise = {w.rank, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}};
     const int planes = 1 + channels(s, 140);
     if (between(s, 0, 1)) {
         const int narrow = channels(s, 24);
         image(s, "y", narrow, &w);
-        grouped(s, "GroupConvolution", SHAPE(1, planes, narrow),
-                &(Sliding){w.rank, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}});
+        grouped(s, "GroupConvolution", SHAPE(1, planes, narrow), &pointwise);
         epilogue(s, 1, false);
     } else {
         image(s, "y", planes, &w);
     }
     grouped(s, "GroupConvolution", SHAPE(planes, 1, 1), &w);
+    if (between(s, 0, 1)) {
+        epilogue(s, 1, false);
+        const int outputs = channels(s, 80);
+        grouped(s, "GroupConvolution", SHAPE(1, outputs, planes), &pointwise);
+    }
     epilogue(s, 1, true);
     result(s);
 }
@@ -388,10 +393,12 @@ static void movement(Script *s) {
 }
 
 const LayerKind LAYER_KINDS[] = {
-    {"convolution", convolution, {"direct gemm", "pack"}},
+    {"convolution", convolution, {"direct gemm", "narrow gemm", "pack"}},
     {"deconvolution", deconvolution, {"deconvolution gemm"}},
     {"winograd", winograd, {"winograd"}},
-    {"depthwise", depthwise, {"depthwise", "gemm + depthwise"}},
+    {"depthwise",
+     depthwise,
+     {"depthwise", "gemm + depthwise", "depthwise + gemm", "gemm + depthwise + gemm"}},
     {"matmul", matmul, {"gemm"}},
     {"attention", attention, {"attention", "attention mask"}},
     {"recurrent", recurrent, {"recurrent gemm"}},

@@ -13,7 +13,7 @@ typedef struct Script {
 typedef struct LayerKind {
     const char *name;
     void (*write)(Script *script);
-    const char *kernels[3]; // that some of its graphs must use
+    const char *kernels[4]; // that some of its graphs must use
 } LayerKind;
 
 // Ended by {0}.
