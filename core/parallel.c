@@ -24,6 +24,9 @@
 
 enum { SPINS_BEFORE_STEALING = 128, SPINS_BEFORE_YIELD = 1024, PHASE_SHIFT = 36 };
 
+static const double SHORTEST_SLEEP =
+    0.001; // seconds; workers spin at least so long before they sleep
+
 // Each thread owns an even, contiguous share of every phase, so it tends to read what it wrote in
 // the last one. Between distant cores a cache line takes as long as a small task, so each thread
 // writes only its own lines, and takes from another's share only after waiting a while.
@@ -74,8 +77,9 @@ static void run_share(Team *team, int owner, int phase, int64_t count, int threa
     for (int64_t task; (task = claim(&team->shares[owner], phase, end - begin)) >= 0; done++)
         team->job->run(team->job->context, phase, begin + task, thread);
     atomic_int_fast64_t *finished = &team->shares[thread].finished;
-if (done) // a plain store does not wait for the line to come back from those who watch it
-atomic_store_explicit(finished, atomic_load_explicit(finished, memory_order_relaxed) + done, memory_order_release);
+    if (done) // a plain store does not wait for the line to come back from those who watch it
+        atomic_store_explicit(finished, atomic_load_explicit(finished, memory_order_relaxed) + done,
+                              memory_order_release);
 }
 
 static void work(Team *team, int thread) {
@@ -114,9 +118,24 @@ static void run_alone(const Job *job) {
     }
 }
 
+// Linux may start or wake a worker on the caller's processor though another is idle, and take
+// milliseconds to move it.
+static void leave_processor(int processor, int threads) {
+    cpu_set_t allowed;
+    if (processor < 0 || sched_getcpu() != processor ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < threads)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(processor, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 // Returns the seconds that the calling thread spent inside the region.
-__attribute__((no_sanitize_thread)) static double run_together(const Job *job, int threads) {
+__attribute__((no_sanitize_thread)) static double run_together(const Job *job, int threads,
+                                                               bool may_be_asleep) {
     double inside = 0;
+    const int processor = sched_getcpu();
     Team team;
     team.job = job;
     team.threads = threads;
@@ -129,14 +148,31 @@ __attribute__((no_sanitize_thread)) static double run_together(const Job *job, i
     {
         HAPPENS_AFTER(&team.job);
         const int thread = omp_get_thread_num();
-        const double start = thread == 0 ? seconds_now() : 0;
-        work(&team, thread);
-        if (thread == 0)
+        if (thread == 0) {
+            const double start = seconds_now();
+            if (may_be_asleep)
+                sched_yield(); // to any worker that has woken here
+            work(&team, thread);
             inside = seconds_now() - start;
+        } else {
+            leave_processor(processor, threads);
+            work(&team, thread);
+        }
         HAPPENS_BEFORE(&team.threads);
     }
     HAPPENS_AFTER(&team.threads);
     return inside;
+}
+
+// The caller would spin while it waits for new workers, even for those that need its processor to
+// start. With more threads than processors libgomp sleeps instead, so the first team has a spare.
+__attribute__((no_sanitize_thread)) static void start_workers(int threads) {
+    if (threads != omp_get_num_procs())
+        return;
+    const int processor = sched_getcpu();
+#pragma omp parallel num_threads(threads + 1) firstprivate(processor, threads)
+    if (omp_get_thread_num() != 0)
+        leave_processor(processor, threads);
 }
 
 // One delay is not enough: any machine has those.
@@ -157,9 +193,12 @@ void parallel_run(const Job *job, int threads, Contention *contention) {
         run_alone(job);
         return;
     }
-    const double inside = run_together(job, threads);
+    if (contention->last_end == 0)
+        start_workers(threads);
+    const double inside = run_together(job, threads, start - contention->last_end > SHORTEST_SLEEP);
     const double end = seconds_now();
     note_loss(contention, end - start - inside, end - start, end);
+    contention->last_end = end;
 }
 
 typedef struct {

@@ -21,6 +21,7 @@ typedef struct Contention {
     double lost, spent; // seconds, fading
     int halvings;
     double until;
+    double last_end; // of a region; 0 before the first
 } Contention;
 
 // Threads are numbered below `threads`. A budget of one never enters OpenMP.

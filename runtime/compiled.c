@@ -1,7 +1,6 @@
 #include "runtime/compiled.h"
 
 #include "core/parallel.h"
-#include "kernels/choice.h"
 #include "runtime/planning.h"
 
 #include <fnmatch.h>
@@ -115,11 +114,7 @@ static Status calibrate(ovr_compiled *compiled, const ovr_options *given, Error 
 
 static const char *precision_in_use(const Device *device, const void *state,
                                     const DeviceOptions *options) {
-    if (device->precision)
-        return device->precision(state);
-    const bool is_fast = options->fast && device == &cpu_device &&
-                         kernels_can_pair(kernels_up_to(device->variant(state)));
-    return is_fast ? "fast" : type_name(options->precision);
+    return device->precision ? device->precision(state) : type_name(options->precision);
 }
 
 static Status compile(ovr_compiled *compiled, const Device *device, const ovr_options *given,

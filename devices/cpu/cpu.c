@@ -131,6 +131,10 @@ static const char *cpu_variant(const void *state) {
     return ((const Cpu *)state)->kernels->isa;
 }
 
+static const char *cpu_precision(const void *state) {
+    return ((const Cpu *)state)->uses_pairs ? "fast" : "f32";
+}
+
 static bool suits(const Lowering *lowering, const OpCall *call) {
     if (lowering->takes_any_type) // views start at whole bytes
         return type_bits(call->node->outputs[0].type) % 8 == 0;
@@ -155,6 +159,7 @@ const Device cpu_device = {
     .open = open_cpu,
     .close = close_cpu,
     .variant = cpu_variant,
+    .precision = cpu_precision,
     .lower = lower_cpu,
     .copy = lower_copy,
 };
