@@ -48,7 +48,8 @@ static inline double load_float(ElementType type, const void *data, int64_t inde
 
 static inline void store_integer(ElementType type, void *data, int64_t index, int64_t value) {
     switch (type) {
-    case OVR_I64: bits_store(data, 64, index, value); break;
+    case OVR_I64:
+case OVR_U64: bits_store(data, 64, index, value); break;
     case OVR_I32: bits_store(data, 32, index, value); break;
     case OVR_BOOLEAN: bits_store(data, 8, index, value != 0); break;
     default: bits_store(data, type_bits(type), index, value);
@@ -104,11 +105,17 @@ typedef struct {
     int64_t to_index, from_index, count;
 } Run;
 
-// Inlined with constant types, this becomes a vector loop.
-static inline __attribute__((always_inline)) void convert_floats(ElementType to, ElementType from,
-                                                                 Run run) {
-    for (int64_t i = 0; i < run.count; i++)
-        store_float(to, run.to, run.to_index + i, load_float(from, run.from, run.from_index + i));
+// Inlined with constant types, this becomes a tight loop.
+static inline __attribute__((always_inline)) void convert_run(ElementType to, ElementType from,
+                                                              Run run) {
+    for (int64_t i = 0; i < run.count; i++) {
+        if (type_is_float(to) || type_is_float(from))
+            store_float(to, run.to, run.to_index + i,
+                        load_float(from, run.from, run.from_index + i));
+        else
+            store_integer(to, run.to, run.to_index + i,
+                          load_integer(from, run.from, run.from_index + i));
+    }
 }
 
 static void copy_same_type(ElementType type, Run run) {
@@ -122,25 +129,27 @@ static void copy_same_type(ElementType type, Run run) {
         bits_store(run.to, bits, run.to_index + i, bits_load(run.from, bits, run.from_index + i));
 }
 
+// The conversions that whole tensors go through. Each gets a loop of its own.
+static const ElementType COMMON[][2] = {
+    {OVR_F32, OVR_F16}, {OVR_F32, OVR_U8}, {OVR_F32, OVR_F64},     {OVR_F64, OVR_F32},
+    {OVR_F64, OVR_F16}, {OVR_F64, OVR_I8}, {OVR_U64, OVR_BOOLEAN}, {OVR_BOOLEAN, OVR_U64},
+    {OVR_I64, OVR_I32}, {OVR_I32, OVR_I64}};
+
 static void convert(ElementType to, ElementType from, Run run) {
     if (run.count == 0)
         return;
-    if (to == from)
+    if (to == from) {
         copy_same_type(to, run);
-    else if (to == OVR_F32 && from == OVR_F16)
-        convert_floats(OVR_F32, OVR_F16, run);
-    else if (to == OVR_F32 && from == OVR_U8)
-        convert_floats(OVR_F32, OVR_U8, run);
-    else if (to == OVR_F32 && from == OVR_F64)
-        convert_floats(OVR_F32, OVR_F64, run);
-    else if (to == OVR_F64 && from == OVR_F32)
-        convert_floats(OVR_F64, OVR_F32, run);
-    else if (type_is_float(to) || type_is_float(from))
-        convert_floats(to, from, run);
-    else
-        for (int64_t i = 0; i < run.count; i++)
-            store_integer(to, run.to, run.to_index + i,
-                          load_integer(from, run.from, run.from_index + i));
+        return;
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < COUNT_OF(COMMON); i++) {
+        if (to == COMMON[i][0] && from == COMMON[i][1]) {
+            convert_run(COMMON[i][0], COMMON[i][1], run);
+            return;
+        }
+    }
+    convert_run(to, from, run);
 }
 
 void tensor_copy(Tensor *to, int64_t to_index, const Tensor *from, int64_t from_index,

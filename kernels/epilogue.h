@@ -19,12 +19,17 @@ TEMPLATE Finish finish_load(const Epilogue *epilogue, int column, int count) {
                     vec_splat(clamps ? epilogue->activation.beta : INFINITY)};
 }
 
-TEMPLATE void finish_store(const Finish *finish, Vec sum, float *output, const float *residual,
-                           int64_t offset, int count) {
+TEMPLATE Vec finish_value(const Finish *finish, Vec sum, const float *residual, int64_t offset,
+                          int count) {
     Vec x = vec_fma(sum, finish->scale, finish->shift);
     if (residual)
         x += vec_load_n(residual + offset, count);
-    vec_store_n(output + offset, vec_clamp(x, finish->low, finish->high), count);
+    return vec_clamp(x, finish->low, finish->high);
+}
+
+TEMPLATE void finish_store(const Finish *finish, Vec sum, float *output, const float *residual,
+                           int64_t offset, int count) {
+    vec_store_n(output + offset, finish_value(finish, sum, residual, offset, count), count);
 }
 
 static inline bool epilogue_has_second_pass(const Epilogue *epilogue) {

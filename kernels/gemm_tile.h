@@ -3,7 +3,7 @@
 
 #include "kernels/epilogue.h"
 
-enum { TALLEST_TILE = 8, LINE_BYTES = 64, LINE_FLOATS = 16 };
+enum { TALLEST_TILE = 8 };
 
 // What each copy of the tile is compiled for, and the scales of a paired one.
 typedef struct {
@@ -79,26 +79,25 @@ TEMPLATE void store_sums(const GemmBlock *block, Tile tile, int64_t row, Sums su
     for (int r = 0; r < tile.rows; r++) {
         offsets[r] = block->c_rows[row + r];
     }
-    if (!block->epilogue) {
-        UNROLLED
-        for (int r = 0; r < tile.rows; r++) {
-            UNROLLED
-            for (int v = 0; v < tile.vectors; v++) {
-                vec_store_n(c + offsets[r] + v * LANES, sums[r][v], lanes_in(block, tile, v));
-            }
-        }
-        return;
-    }
-    const float *residual = block->epilogue->residual;
+    // All loads come first: after a store, one that is a multiple of 4 KB away would have to wait.
     UNROLLED
     for (int v = 0; v < tile.vectors; v++) {
+        if (!block->epilogue)
+            break;
         const int count = lanes_in(block, tile, v);
         const Finish finish = finish_load(block->epilogue, v * LANES, count);
         UNROLLED
-        for (int r = 0; r < tile.rows; r++) {
-            finish_store(&finish, sum_as_float(tile, sums[r][v], row + r, v * LANES), c, residual,
-                         offsets[r] + v * LANES, count);
-        }
+        for (int r = 0; r < tile.rows; r++)
+            sums[r][v] = finish_value(&finish, sum_as_float(tile, sums[r][v], row + r, v * LANES),
+                                      block->epilogue->residual, offsets[r] + v * LANES, count);
+    }
+    const int last_count = lanes_in(block, tile, tile.vectors - 1);
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        UNROLLED
+        for (int v = 0; v < tile.vectors; v++)
+            vec_store_n(c + offsets[r] + v * LANES, sums[r][v],
+                        v < tile.vectors - 1 ? LANES : last_count);
     }
 }
 

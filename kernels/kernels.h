@@ -70,6 +70,8 @@ typedef void BinaryKernel(BinaryKind kind, Target to, Source a, Source b, Extent
 // ---- Copies. They move bits, so they serve any four-byte type. ----
 
 typedef void CopyKernel(Target to, Source from, Extent extent);
+// Starts to fetch a block that is about to be written.
+typedef void ClaimKernel(Target to, Extent extent);
 typedef void WidenKernel(float *to, const void *halves, int64_t count);
 // Row r of `from` becomes column r of `to`. The extent is that of `from`.
 typedef void TransposeKernel(void *to, int64_t to_step, const void *from, int64_t from_step,
@@ -142,6 +144,7 @@ typedef struct DepthwiseBlock {
     int64_t kernel[2], stride[2], dilation[2];
     float *output;
     int64_t output_row_step, output_pixel_step;
+    bool output_is_cold;
     const Epilogue *epilogue;
 } DepthwiseBlock;
 
@@ -243,6 +246,7 @@ typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
     X(ActivateKernel, activate)                                                                    \
     X(BinaryKernel, binary)                                                                        \
     X(CopyKernel, copy)                                                                            \
+    X(ClaimKernel, claim)                                                                          \
     X(WidenKernel, widen)                                                                          \
     X(TransposeKernel, transpose)                                                                  \
     X(TransposeKernel, transpose_halves)                                                           \

@@ -42,6 +42,19 @@ PairedGemmKernel KERNEL(paired_gemm);
 
 enum { PANEL_WIDTH = PANEL_VECTORS * LANES, FEW_TILES = ACCUMULATORS / WINOGRAD_INPUT };
 
+enum { LINE_BYTES = 64, LINE_FLOATS = 16 };
+
+// Stores wait in line for cache lines that another core holds; prefetches fetch them side by side.
+TEMPLATE void prefetch_for_writing(const float *start, int64_t count) {
+    for (int64_t i = 0; i < count; i += LINE_FLOATS)
+        __builtin_prefetch(start + i, 1);
+}
+
+TEMPLATE void prefetch_for_reading(const float *start, int64_t count) {
+    for (int64_t i = 0; i < count; i += LINE_FLOATS)
+        __builtin_prefetch(start + i);
+}
+
 static inline int vectors_for(int64_t columns) {
     return (int)((columns + LANES - 1) / LANES);
 }

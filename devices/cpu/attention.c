@@ -156,6 +156,9 @@ static void run_attention(const void *step_args, const StepContext *context, int
     fill(&head, head.softmax.maxima, 1, -FLT_MAX);
     fill(&head, head.softmax.sums, 1, 0);
     load_queries(&head);
+    const int64_t step = args->steps[OUTPUT].row;
+    args->kernels->claim((Target){head.operands[OUTPUT] + head.first_query * step, step},
+                         (Extent){head.columns, args->value_depth});
 
     const int64_t keys =
         args->is_causal ? min_i64(args->keys, head.first_query + head.columns) : args->keys;

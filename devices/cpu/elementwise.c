@@ -25,6 +25,7 @@ static void run_block(const ChainArgs *args, const StepContext *context, int64_t
         sources[i] = (Source){(const float *)step_address(context, args->operands[i]) + offsets[i],
                               args->blocks.row_steps[i], args->blocks.column_steps[i] == 0};
     const Target output = {(float *)sources[OUTPUT].data, sources[OUTPUT].row_step};
+    args->kernels->claim(output, extent);
     Source running = sources[START];
     if (running.repeats && !args->links[0].operand) {
         args->kernels->copy(output, running, extent);

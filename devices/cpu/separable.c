@@ -139,6 +139,7 @@ static void convolve_panel(const Band *band, int64_t channel) {
     } else {
         block.output =
             output_at(&args->to, band->context, band->output_offset + channel, channel, &epilogue);
+        block.output_is_cold = true;
         block.output_pixel_step = args->output_strides.step[AXIS_WIDTH];
         block.output_row_step = args->output_strides.step[AXIS_HEIGHT];
     }

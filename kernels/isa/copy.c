@@ -26,6 +26,11 @@ void KERNEL(copy)(Target to, Source from, Extent extent) {
     }
 }
 
+void KERNEL(claim)(Target to, Extent extent) {
+    for (int64_t row = 0; row < extent.rows; row++)
+        prefetch_for_writing(to.data + row * to.row_step, extent.columns);
+}
+
 TEMPLATE Vec load_some(const void *from, int64_t index, int64_t count, bool is_half) {
     if (!is_half)
         return vec_load_n((const char *)from + 4 * index, count);

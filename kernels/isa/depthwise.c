@@ -76,6 +76,10 @@ TEMPLATE void convolve_rows(const DepthwiseBlock *shared, Run run) {
     DepthwiseBlock block = *shared;
     block.epilogue = &epilogue;
     for (int64_t y = 0; y < block.height; y++) {
+        if (block.output_is_cold && y + 1 < block.height)
+            KERNEL(claim)
+            ((Target){block.output + (y + 1) * block.output_row_step, block.output_pixel_step},
+             (Extent){block.width, block.channels});
         for (int64_t x = 0; x < block.width; x += run.outputs)
             for (int channel = 0; channel < block.channels; channel += LANES)
                 convolve_run(&block, run, y, x, channel);

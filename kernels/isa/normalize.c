@@ -42,6 +42,8 @@ void KERNEL(normalize)(const Normalization *shared, Target to, Source from, Exte
     for (int64_t row = 0; row < extent.rows; row++) {
         const float *in = from.data + row * from.row_step;
         float *out = to.data + row * to.row_step;
+        if (row + 2 < extent.rows && count <= 1024)
+            prefetch_for_writing(out + 2 * to.row_step, count);
         float sum = 0;
         if (how.centres)
             KERNEL(reduce_rows)(REDUCE_SUM, &sum, (Source){in, 0, false}, (Extent){1, count}, 1);

@@ -82,6 +82,20 @@ TEMPLATE void read_tile(const WinogradBlock *block, const WinogradTile *tile, in
     }
 }
 
+TEMPLATE void prefetch_tile(const WinogradBlock *block, const float *image,
+                            const WinogradTile *tile, bool for_writing) {
+    for (int y = tile->row_begin; y < tile->row_end; y++) {
+        for (int x = tile->column_begin; x < tile->column_end; x++) {
+            const float *pixel =
+                image + (tile->offset + y * block->row_step + x * block->pixel_step);
+            if (for_writing)
+                prefetch_for_writing(pixel, block->channels);
+            else
+                prefetch_for_reading(pixel, block->channels);
+        }
+    }
+}
+
 void KERNEL(winograd_input)(const WinogradBlock *shared) {
     const WinogradBlock block = *shared;
     for (int t = 0; t < block.tile_count; t++) {
@@ -247,6 +261,8 @@ void KERNEL(winograd_output)(const WinogradBlock *shared, const Epilogue *epilog
     const WinogradBlock block = *shared;
     for (int t = 0; t < block.tile_count; t++) {
         const WinogradTile tile = block.tiles[t];
+        if (t + 1 < block.tile_count)
+            prefetch_tile(&block, block.image, &block.tiles[t + 1], true);
         for (int channel = 0; channel < block.channels; channel += LANES)
             write_tile(&block, &tile, channel, block.points + t * block.tile_step + channel,
                        epilogue);

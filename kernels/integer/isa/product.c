@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_WAYS = 4, LINE_BYTES = 64 };
+enum { MOST_WAYS = 4 };
 
 void KERNEL(norms)(int32_t *norms, int blocks, const int16_t *columns, int column_count,
                    int64_t column_step) {
