@@ -139,10 +139,12 @@ TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Pref
     const char *next_a = (const char *)(block->a + block->a_rows[next_row]);
     const int32_t *end = block->a_columns + block->depth;
     for (const int32_t *column = block->a_columns; column != end; column++) {
-        __builtin_prefetch(upcoming.next, 0, 2);
-        upcoming.next += upcoming.pace;
-        __builtin_prefetch(next_a);
-        next_a += tile.rows * sizeof(float);
+        if (tile.vectors > 1) { // else loads are what limits the loop
+            __builtin_prefetch(upcoming.next, 0, 2);
+            upcoming.next += upcoming.pace;
+            __builtin_prefetch(next_a);
+            next_a += tile.rows * sizeof(float);
+        }
         add_products(a, *column, b, tile, sums);
         b += tile.vectors * LANES * (tile.is_half ? 2 : 4);
     }

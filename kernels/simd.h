@@ -63,6 +63,14 @@ TEMPLATE Vec vec_zero(void) {
     return vec_splat(0);
 }
 
+// Keeps a loaded vector in a register. On x86 the compiler would load it again for each use.
+TEMPLATE Vec vec_held(Vec x) {
+#if defined(__AVX2__)
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
 // NaN if either is.
 TEMPLATE Vec vec_max_nan(Vec a, Vec b) {
     return vec_if_nan(a, a, vec_max(a, b));

@@ -219,7 +219,8 @@ static void emit_in_pairs(Planner *planner, const Product *product) {
 }
 
 bool sizes_suit_narrow(const Kernels *kernels, int64_t depth, int64_t columns) {
-    return columns <= min_i64(NARROW_COLUMNS, kernels->lanes / 2) && depth >= 4 * kernels->lanes;
+    return columns <= min_i64(NARROW_COLUMNS, kernels->lanes / 2) &&
+           depth >= columns * kernels->lanes;
 }
 
 // B is packed with its columns among its rows, and the channels across.

@@ -49,12 +49,23 @@ void loops_list(const Loops *loops, int operand, int64_t first, int64_t count, i
     const Strides *strides = &loops->operands[operand];
     const int inner = loops->shape.rank - 1;
     const int64_t step = strides->step[inner];
+    const int64_t length = loops->shape.dims[inner];
     int64_t index[MAX_RANK];
-    for (int64_t done = 0; done < count;) {
-        index_of_pass(&loops->shape, first + done, index);
-        const int64_t end = min_i64(count, done + loops->shape.dims[inner] - index[inner]);
-        for (int64_t offset = strides_at(strides, index, inner + 1); done < end; offset += step)
+    index_of_pass(&loops->shape, first, index);
+    int64_t offset = strides_at(strides, index, inner + 1);
+    for (int64_t done = 0, left = length - index[inner]; done < count; left = length) {
+#pragma GCC unroll 4
+        for (const int64_t end = min_i64(count, done + left); done < end; offset += step)
             offsets[done++] = offset;
+        // Back to the start of the line, and on to the next.
+        offset -= length * step;
+        for (int axis = inner - 1; axis >= 0; axis--) {
+            offset += strides->step[axis];
+            if (++index[axis] < loops->shape.dims[axis])
+                break;
+            offset -= index[axis] * strides->step[axis];
+            index[axis] = 0;
+        }
     }
 }
 
