@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 Status tensor_allocate(Tensor *tensor, Arena *arena, Error *error) {
     tensor->data = arena_alloc(arena, (int64_t)tensor_bytes(tensor), 1);
     return tensor->data ? OVR_OK : NO_MEMORY(error);
@@ -17,7 +19,7 @@ Status tensor_reserve(Tensor *tensor, Buffer *buffer, Error *error) {
     return OVR_OK;
 }
 
-static inline int64_t load_integer(ElementType type, const void *data, int64_t index) {
+ALWAYS_INLINE int64_t load_integer(ElementType type, const void *data, int64_t index) {
     switch (type) {
     case OVR_I64:
     case OVR_U64: return (int64_t)bits_load(data, 64, index);
@@ -31,7 +33,7 @@ static inline int64_t load_integer(ElementType type, const void *data, int64_t i
     }
 }
 
-static inline double load_float(ElementType type, const void *data, int64_t index) {
+ALWAYS_INLINE double load_float(ElementType type, const void *data, int64_t index) {
     float single;
     double wide;
     switch (type) {
@@ -46,10 +48,10 @@ static inline double load_float(ElementType type, const void *data, int64_t inde
     }
 }
 
-static inline void store_integer(ElementType type, void *data, int64_t index, int64_t value) {
+ALWAYS_INLINE void store_integer(ElementType type, void *data, int64_t index, int64_t value) {
     switch (type) {
     case OVR_I64:
-case OVR_U64: bits_store(data, 64, index, value); break;
+    case OVR_U64: bits_store(data, 64, index, value); break;
     case OVR_I32: bits_store(data, 32, index, value); break;
     case OVR_BOOLEAN: bits_store(data, 8, index, value != 0); break;
     default: bits_store(data, type_bits(type), index, value);
@@ -66,7 +68,7 @@ static int64_t saturate(ElementType type, double value) {
     return saturating_truncate(fmin(fmax(value, type_lowest(type)), type_highest(type)));
 }
 
-static inline void store_float(ElementType type, void *data, int64_t index, double value) {
+ALWAYS_INLINE void store_float(ElementType type, void *data, int64_t index, double value) {
     const float single = (float)value;
     if (type == OVR_F32)
         memcpy((char *)data + 4 * index, &single, 4);
@@ -106,8 +108,7 @@ typedef struct {
 } Run;
 
 // Inlined with constant types, this becomes a tight loop.
-static inline __attribute__((always_inline)) void convert_run(ElementType to, ElementType from,
-                                                              Run run) {
+ALWAYS_INLINE void convert_run(ElementType to, ElementType from, Run run) {
     for (int64_t i = 0; i < run.count; i++) {
         if (type_is_float(to) || type_is_float(from))
             store_float(to, run.to, run.to_index + i,

@@ -12,6 +12,7 @@ typedef struct Placement {
     Tensor tensor;   // the type that holds it, its shape, and its elements if they are known now
     View view;       // where it is, once its producer has been lowered
     View *other;     // a copy in another layout, if one has been made
+    View *derived;   // something that the device has made of it, for all its consumers
     bool is_pending; // its producer is in this part and has yet to be lowered
 } Placement;
 

@@ -5,7 +5,7 @@
 
 #include "ops/op.h"
 
-enum { WINDOW_AXES = 3 };
+enum { WINDOW_Z, WINDOW_Y, WINDOW_X, WINDOW_AXES };
 
 typedef enum { AUTO_PAD_NONE, AUTO_PAD_SAME_UPPER, AUTO_PAD_SAME_LOWER, AUTO_PAD_VALID } AutoPad;
 

@@ -3,6 +3,7 @@
 // and the softmax runs down the columns without ever summing across lanes.
 #include "ops/attention.h"
 
+#include "devices/cpu/attention_mask.h"
 #include "devices/cpu/gemm.h"
 
 #include <float.h>
@@ -75,12 +76,8 @@ static bool load_mask(const Head *head, int64_t first_key, int64_t keys) {
     const MatrixSteps steps = args->steps[MASK];
     const float *mask =
         head->operands[MASK] + head->first_query * steps.row + first_key * steps.column;
-    if (steps.row == 0)
-        args->kernels->copy((Target){scores, head->width}, (Source){mask, steps.column, true},
-                            (Extent){keys, head->columns});
-    else
-        args->kernels->transpose(scores, head->width, mask, steps.row,
-                                 (Extent){head->columns, keys});
+    args->kernels->copy((Target){scores, head->width}, (Source){mask, steps.column, steps.row == 0},
+                        (Extent){keys, head->columns});
     return true;
 }
 
@@ -170,47 +167,6 @@ static void run_attention(const void *step_args, const StepContext *context, int
     store_output(&head);
 }
 
-typedef struct {
-    Ref to, from;
-    int64_t count;
-} MaskArgs;
-
-static void run_mask(const void *step_args, const StepContext *context, int64_t task) {
-    (void)task;
-    const MaskArgs *args = step_args;
-    float *to = step_address(context, args->to);
-    const uint8_t *from = step_address(context, args->from);
-    const float values[] = {-INFINITY, 0};
-    for (int64_t i = 0; i < args->count; i++)
-        to[i] = values[from[i] != 0];
-}
-
-// The mask as floats to add, with adjacent keys unless it is the same for every query.
-static View additive_mask(Planner *planner, const Value *value, const Shape *scores) {
-    const bool is_boolean = value->type == OVR_BOOLEAN;
-    View mask = is_boolean ? planner_view(planner, value) : input_floats(planner, value);
-    mask = view_broadcast(&mask, scores);
-    const int keys = scores->rank - 1;
-    if (!is_boolean && (view_is_contiguous(&mask, keys) || mask.strides.step[keys - 1] == 0))
-        return mask;
-    for (int axis = 0; axis < keys; axis++) // so that repeats are not copied
-        mask.shape.dims[axis] = mask.strides.step[axis] ? mask.shape.dims[axis] : 1;
-    const AxisOrder plain = order_plain(scores->rank);
-    const Strides dense = strides_dense(&mask.shape);
-    if (!view_has_strides(&mask, &dense))
-        mask = copy_in_order(planner, &mask, mask.type, &plain);
-    if (is_boolean) {
-        const View floats = planner_new_dense(planner, OVR_F32, &mask.shape);
-        const MaskArgs args = {planner_use(planner, &floats), planner_use(planner, &mask),
-                               shape_count(&mask.shape)};
-        planner_add_step(planner,
-                         (Step){.run = run_mask, .task_count = 1, .kernel = "attention mask"},
-                         &args, sizeof args);
-        mask = floats;
-    }
-    return view_broadcast(&mask, scores);
-}
-
 static int64_t last_dim(const Tensor *tensor, int from_end) {
     return tensor->shape.dims[tensor->shape.rank - from_end];
 }
@@ -233,8 +189,10 @@ static void gather_operands(Planner *planner, const OpCall *call, const Attentio
         views[i] = view_broadcast(&views[i], &shape);
     }
     const Shape scores = batch_of(*result, args->queries, args->keys);
-    if (attention_has_mask(call))
-        views[MASK] = additive_mask(planner, node->inputs[ATTENTION_MASK], &scores);
+    if (attention_has_mask(call) && !mask_is_idle(&call->in[ATTENTION_MASK])) {
+        views[MASK] = additive_mask(planner, node->inputs[ATTENTION_MASK]);
+        views[MASK] = view_broadcast(&views[MASK], &scores);
+    }
     // Laid out like the queries, the heads usually merge again without a copy.
     const AxisOrder order = order_with_innermost(order_of(&views[QUERY]), 1U << (result->rank - 1));
     views[OUTPUT] = new_in_order(planner, OVR_F32, result, &order);

@@ -3,7 +3,12 @@
 #include "devices/cpu/loops.h"
 #include "ops/movement.h"
 
-enum { COPY_BLOCK = 16 << 10, TRANSPOSE_ROW = 256 };
+enum {
+    TASK_ELEMENTS = 4 << 10,
+    MOST_TASKS_PER_THREAD = 8,
+    TRANSPOSE_ROW = 256,
+    LONGEST_ROW = 16 << 10
+};
 enum { TO, FROM };
 
 typedef enum { COPY_ROWS, COPY_TRANSPOSED, COPY_ANY } CopyKind;
@@ -15,6 +20,13 @@ typedef struct {
     CopyKind kind;
     Blocks blocks;
 } CopyArgs;
+
+// Each task takes its share of every copy, so a thread tends to stay on the same rows.
+typedef struct {
+    const CopyArgs *copies;
+    int count;
+    int64_t task_count;
+} CopiesArgs;
 
 static void copy_block(const CopyArgs *args, void *to, const void *from, Extent extent) {
     const int64_t *rows = args->blocks.row_steps;
@@ -36,17 +48,21 @@ static void copy_block(const CopyArgs *args, void *to, const void *from, Extent 
     }
 }
 
-static void run_copy(const void *step_args, const StepContext *context, int64_t task) {
-    const CopyArgs *args = step_args;
+static void copy_blocks(const CopyArgs *args, const StepContext *context, Span span) {
     char *to = step_address(context, args->to);
     const char *from = step_address(context, args->from);
-    const Span span = blocks_of_task(&args->blocks, task);
     for (int64_t block = span.begin; block < span.end; block++) {
         int64_t offsets[MOST_OPERANDS];
         const Extent extent = blocks_at(&args->blocks, block, offsets);
         copy_block(args, to + offsets[TO] * (type_bits(args->to_type) / 8),
                    from + offsets[FROM] * (type_bits(args->from_type) / 8), extent);
     }
+}
+
+static void run_copies(const void *step_args, const StepContext *context, int64_t task) {
+    const CopiesArgs *args = step_args;
+    for (const CopyArgs *copy = args->copies; copy < args->copies + args->count; copy++)
+        copy_blocks(copy, context, even_part(copy->blocks.count, args->task_count, task));
 }
 
 // May reorder the loops, to bring the axis that the source is contiguous along next to the last.
@@ -71,13 +87,9 @@ static CopyKind choose_kind(Loops *loops, int lanes) {
     return COPY_ANY;
 }
 
-void lower_copy(Planner *planner, const View *to, const View *from) {
-    if (shape_count(&to->shape) == 0)
-        return;
-    if (type_bits(to->type) % 8 != 0 || type_bits(from->type) % 8 != 0) {
-        lower_plain_copy(planner, to, from);
-        return;
-    }
+static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_count) {
+    const View *to = &copy->to;
+    const View *from = &copy->from;
     const AxisOrder order = order_of(to);
     Loops loops = {.operand_count = 2};
     for (int i = 0; i < order.rank; i++) {
@@ -89,22 +101,49 @@ void lower_copy(Planner *planner, const View *to, const View *from) {
     const Kernels *kernels = cpu_of(planner)->kernels;
     const bool moves_words = to->type == from->type && type_bits(to->type) == 32;
     const CopyKind kind = moves_words ? choose_kind(&loops, kernels->lanes) : COPY_ANY;
-    const int64_t longest_row = kind == COPY_ROWS  ? COPY_BLOCK
-                                : kind == COPY_ANY ? COPY_BLOCK / 8
-                                                   : TRANSPOSE_ROW;
-    const CopyArgs args = {kernels,
-                           planner_use(planner, to),
-                           planner_use(planner, from),
-                           to->type,
-                           from->type,
-                           kind,
-                           blocks_cut(loops, COPY_BLOCK, longest_row)};
+    const int64_t share = round_up(ceil_div(shape_count(&to->shape), task_count), kernels->lanes);
+    const Blocks blocks =
+        kind == COPY_TRANSPOSED
+            ? blocks_cut(loops, kernels->lanes * TRANSPOSE_ROW, TRANSPOSE_ROW)
+            : blocks_cut(loops, min_i64(share, LONGEST_ROW), min_i64(share, LONGEST_ROW / 8));
+    return (CopyArgs){
+        kernels, planner_use(planner, to), planner_use(planner, from), to->type, from->type, kind,
+        blocks};
+}
+
+static bool is_bit_packed(const Copy *copy) {
+    return type_bits(copy->to.type) % 8 != 0 || type_bits(copy->from.type) % 8 != 0;
+}
+
+void lower_copies(Planner *planner, const Copy *copies, int count) {
+    int64_t elements = 0;
+    for (int i = 0; i < count; i++) {
+        if (is_bit_packed(&copies[i]))
+            lower_plain_copy(planner, &copies[i].to, &copies[i].from);
+        else
+            elements += shape_count(&copies[i].to.shape);
+    }
+    CopyArgs *described = elements ? planner_alloc(planner, count, sizeof *described) : NULL;
+    if (!described)
+        return;
+    CopiesArgs args = {described, 0,
+                       task_count_for(planner, elements / TASK_ELEMENTS, MOST_TASKS_PER_THREAD)};
+    CopyKind kind = COPY_ROWS; // of the largest
+    for (int64_t i = 0, largest = 0; i < count; i++) {
+        const int64_t size = is_bit_packed(&copies[i]) ? 0 : shape_count(&copies[i].to.shape);
+        if (size)
+            described[args.count++] = describe_copy(planner, &copies[i], args.task_count);
+        kind = size > largest ? described[args.count - 1].kind : kind;
+        largest = max_i64(largest, size);
+    }
     const char *const names[] = {"copy", "transpose", "strided copy"};
-    planner_add_step(planner,
-                     (Step){.run = run_copy,
-                            .task_count = blocks_task_count(&args.blocks),
-                            .kernel = names[kind]},
-                     &args, sizeof args);
+    planner_add_step(
+        planner, (Step){.run = run_copies, .task_count = args.task_count, .kernel = names[kind]},
+        &args, sizeof args);
+}
+
+void lower_copy(Planner *planner, const View *to, const View *from) {
+    lower_copies(planner, &(Copy){*to, *from}, 1);
 }
 
 // What one side of `filled` is to be padded with. `edge` is its first or last item along the axis,
@@ -126,8 +165,13 @@ static void pad_into(Planner *planner, const View *padded, const View *inside,
     View filled = *padded;
     for (int axis = 0; axis < padded->shape.rank; axis++)
         filled = view_slice(&filled, axis, before[axis], inside->shape.dims[axis]);
-    lower_copy(planner, &filled, inside);
+    Copy copies[1 + 2 * MAX_RANK] = {{filled, *inside}};
+    int count = 1;
     for (int axis = padded->shape.rank - 1; axis >= 0; axis--) {
+        if (mode != PAD_CONSTANT) { // these borders read what has been filled
+            lower_copies(planner, copies, count);
+            count = 0;
+        }
         const int64_t extent = filled.shape.dims[axis];
         const View borders[] = {
             view_slice(&filled, axis, -before[axis], before[axis]),
@@ -139,10 +183,12 @@ static void pad_into(Planner *planner, const View *padded, const View *inside,
                                                               {.offset = value->strides.offset}}
                                                      : border_source(&filled, &borders[side], axis,
                                                                      2 * side - 1, mode);
-            lower_copy(planner, &borders[side], &source);
+            if (shape_count(&source.shape))
+                copies[count++] = (Copy){borders[side], source};
         }
         filled = view_slice(&filled, axis, -before[axis], padded->shape.dims[axis]);
     }
+    lower_copies(planner, copies, count);
 }
 
 static View zero_of(Planner *planner, ElementType type) {

@@ -35,6 +35,14 @@ static inline const Lowering *lowering_of(const Planner *planner, const Node *no
     return cpu_of(planner)->lowerings[node->id];
 }
 
+// About as many tasks as are worth it, but the same number for each thread.
+static inline int64_t task_count_for(const Planner *planner, int64_t worthwhile,
+                                     int64_t most_per_thread) {
+    if (worthwhile <= planner->threads)
+        return max_i64(worthwhile, 1);
+    return min_i64(worthwhile / planner->threads, most_per_thread) * planner->threads;
+}
+
 Lower lower_convolution, lower_deconvolution, lower_matmul, lower_attention, lower_recurrent;
 Lower lower_activation, lower_binary, lower_prelu, lower_scale_shift, lower_dequantize;
 Lower lower_pool, lower_reduce, lower_resize;

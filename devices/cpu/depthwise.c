@@ -3,14 +3,11 @@
 #include "devices/cpu/convolution.h"
 #include "devices/cpu/pairing.h"
 #include "devices/cpu/separable.h"
-#include <stdlib.h>
-static int env(const char *n, int d) {
-    return getenv(n) ? atoi(getenv(n)) : d;
-}
 
 enum {
     COPIED_TILE_BYTES = 40 << 10,
-    BAND_BYTES = 448 << 10, // a tile that is computed, and a band to be projected, stay in L2
+    PROJECTED_BAND_BYTES = 192 << 10,
+    EXPANDED_BAND_BYTES = 512 << 10, // in L2, but large, as shared rows are computed twice
     LARGEST_ROW_BYTES = 16 << 20,
     FEWEST_PROJECTED_PIXELS = 96,
     LARGEST_POINTWISE = 256 << 10, // weights, which every band reads
@@ -72,10 +69,10 @@ static int64_t fewest_bands(const Kernels *kernels, const Separable *block) {
     const Window *window = &block->depthwise->geometry.window;
     const int64_t tile_row = tile_row_size(kernels, &block->depthwise->geometry);
     const int64_t shared_rows = max_i64(window_span(window, Y) - window->stride[Y], 0);
-    const int64_t room =
-        (block->expansion ? env("BB", 448) << 10
-                          : (block->projection ? env("PB", 96) : env("CB", 40)) << 10) /
-        (int64_t)sizeof(float);
+    const int64_t room = (block->expansion    ? EXPANDED_BAND_BYTES
+                          : block->projection ? PROJECTED_BAND_BYTES
+                                              : COPIED_TILE_BYTES) /
+                         (int64_t)sizeof(float);
     int64_t rows = (room - shared_rows * tile_row) /
                    (window->stride[Y] * tile_row + unprojected_row_size(kernels, block));
     // Never so few that most of each tile is shared with its neighbours.
@@ -116,8 +113,7 @@ static Separable cut_into_tasks(const Planner *planner, Separable block) {
 static double cost_apart(const Convolution *pointwise, int64_t channels) {
     const ConvGeometry *g = &pointwise->geometry;
     return multiply_adds(pointwise) +
-           env("RT", ROUND_TRIP_COST) *
-               (double)(g->batch * channels * window_volume(g->window.output));
+           ROUND_TRIP_COST * (double)(g->batch * channels * window_volume(g->window.output));
 }
 
 // The cheaper way with this expansion, or with none. Its cost includes any projection left out.

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHAIN_BLOCK = 4 << 10, SMALLEST_PARALLEL_CHAIN = 12 << 10 };
+enum { CHAIN_BLOCK = 4 << 10, SMALLEST_PARALLEL_CHAIN = 8 << 10 };
 enum { OUTPUT, START };
 
 typedef struct {
@@ -186,8 +186,7 @@ static View fit_operand(Planner *planner, const View *operand, const Shape *shap
     const int64_t step = order->rank ? view.strides.step[order->axes[innermost]] : 0;
     if (step == 0 || step == 1)
         return view;
-    for (int axis = 0; axis < shape->rank; axis++) // so that repeats are not copied
-        view.shape.dims[axis] = view.strides.step[axis] ? shape->dims[axis] : 1;
+    view = view_without_repeats(&view);
     view = copy_in_order(planner, &view, OVR_F32, order);
     return view_broadcast(&view, shape);
 }

@@ -64,6 +64,13 @@ View view_broadcast(const View *view, const Shape *shape) {
                   strides_broadcast(&view->strides, &view->shape, shape)};
 }
 
+View view_without_repeats(const View *view) {
+    View single = *view;
+    for (int axis = 0; axis < view->shape.rank; axis++)
+        single.shape.dims[axis] = view->strides.step[axis] ? view->shape.dims[axis] : 1;
+    return single;
+}
+
 bool view_reshape(const View *view, const Shape *shape, View *reshaped) {
     // Each run of the view that steps evenly can be cut into new axes, but no axis can span two.
     Shape runs = view->shape;

@@ -19,6 +19,8 @@ Strides order_strides(const AxisOrder *order, const Shape *shape);
 // The view with `count` items along an axis, from `start`.
 View view_slice(const View *view, int axis, int64_t start, int64_t count);
 View view_broadcast(const View *view, const Shape *shape);
+// The opposite: one item along each axis that only repeats.
+View view_without_repeats(const View *view);
 // Gives the view another shape of as many elements, if its strides allow.
 bool view_reshape(const View *view, const Shape *shape, View *reshaped);
 // Whether the items along this axis are adjacent.
@@ -46,6 +48,13 @@ View copy_in_order(Planner *planner, const View *view, ElementType type, const A
 View output_in_order(Planner *planner, const Value *value, const AxisOrder *order);
 // Where this input of a Concat lies in the output.
 View concat_part(const Planner *planner, const Node *concat, int input, const View *whole);
+
+typedef struct Copy {
+    View to, from;
+} Copy;
+
+// Copies that do not depend on each other, as one step.
+void lower_copies(Planner *planner, const Copy *copies, int count);
 
 // A copy of an f32 view with zeros around it.
 View padded_with_zeros(Planner *planner, const View *view, const int64_t *before,

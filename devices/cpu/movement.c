@@ -71,13 +71,18 @@ bool lower_concat(Planner *planner, const OpCall *call) {
         output = new_concat_output(planner, call);
     const int64_t given = ((const ConcatAttrs *)call->attrs)->axis;
     const int axis = (int)(given < 0 ? given + output.shape.rank : given);
+    Copy *copies = ARENA_NEW(planner->scratch, Copy, call->in_count);
+    int count = 0;
+    if (!planner_check(planner, copies ? OVR_OK : NO_MEMORY(planner->error)))
+        return true;
     for (int64_t i = 0, start = 0; i < call->in_count; start += call->in[i++].shape.dims[axis]) {
         const View input = planner_view(planner, node->inputs[i]);
         const View part = view_slice(&output, axis, start, input.shape.dims[axis]);
         if (input.buffer != part.buffer || input.strides.offset != part.strides.offset ||
             !view_has_strides(&input, &part.strides))
-            lower_copy(planner, &part, &input);
+            copies[count++] = (Copy){part, input};
     }
+    lower_copies(planner, copies, count);
     planner_place(planner, &node->outputs[0], &output);
     return true;
 }

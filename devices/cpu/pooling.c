@@ -4,8 +4,8 @@
 #include "devices/cpu/layout.h"
 #include "devices/cpu/loops.h"
 
-enum { POOL_TASK_READS = 64 << 10 };
-enum { X = 2 }; // among a window's axes
+enum { POOL_TASK_READS = 8 << 10 };
+enum { X = WINDOW_X };
 
 typedef struct {
     const Kernels *kernels;
@@ -87,7 +87,8 @@ bool lower_pool(Planner *planner, const OpCall *call) {
     args.input_strides = view_as_volume(&input).strides;
     args.output_strides = view_as_volume(&output).strides;
     args.line_count = input.shape.dims[AXIS_BATCH] * window->output[0] * window->output[1];
-    args.task_count = clamp_i64(saturating_truncate(reads / POOL_TASK_READS), 1, args.line_count);
+    args.task_count = task_count_for(
+        planner, min_i64(saturating_truncate(reads / POOL_TASK_READS), args.line_count), 16);
     args.whole = window_clip(-window->pad_begin[X], window->stride[X], window->output[X],
                              max_i64(window->input[X] - window_span(window, X) + 1, 0));
     const Step step = {

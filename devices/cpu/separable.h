@@ -9,8 +9,6 @@
 #include "devices/cpu/gemm.h"
 #include "ops/window.h"
 
-enum { WINDOW_Y = 1, WINDOW_X = 2 };
-
 // A 1x1 convolution. Its weights have no columns if there is none.
 typedef struct Pointwise {
     StepWeights weights;

@@ -11,7 +11,7 @@ enum {
     GROUP_COLUMNS = WIDEST_PANEL,
     SKEW = CACHE_LINE / sizeof(float), // keeps the 36 matrices out of each other's cache sets
 };
-enum { Y = 1, X = 2 }; // among a window's axes
+enum { Y = WINDOW_Y, X = WINDOW_X };
 
 typedef struct {
     const Kernels *kernels;
