@@ -126,7 +126,7 @@ class Bench:
         def measure(case: Case) -> None:
             runner = runners.ovrun(self.library, case, self.threads, 1, "f32")
             work = self.programs.megaflops(case)
-            turns = {
+            turns: dict[str, Callable[[], float]] = {
                 OURS: lambda: work / timing.latency_ms(runner, seconds),
                 "multiply-adds alone": partial(self.programs.peak_gigaflops, seconds),
             }

@@ -137,17 +137,23 @@ TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Pref
     const char *b = block->b.data;
     // Right when the rows of A lie end to end, as they mostly do when they come from afar.
     const char *next_a = (const char *)(block->a + block->a_rows[next_row]);
-    const int32_t *end = block->a_columns + block->depth;
-    for (const int32_t *column = block->a_columns; column != end; column++) {
+    // Widening leaves fewer issue slots for the loop's own work, so that is done half as often.
+    const int stride = tile.is_half && tile.vectors == 4 ? 2 : 1;
+    const int64_t b_step = tile.vectors * LANES * (tile.is_half ? 2 : 4);
+    const int32_t *column = block->a_columns;
+    for (const int32_t *end = column + (block->depth & -stride); column != end; column += stride) {
         if (tile.vectors > 1) { // else loads are what limits the loop
             __builtin_prefetch(upcoming.next, 0, 2);
-            upcoming.next += upcoming.pace;
+            upcoming.next += stride * upcoming.pace;
             __builtin_prefetch(next_a);
-            next_a += tile.rows * sizeof(float);
+            next_a += stride * tile.rows * sizeof(float);
         }
-        add_products(a, *column, b, tile, sums);
-        b += tile.vectors * LANES * (tile.is_half ? 2 : 4);
+        UNROLLED
+        for (int i = 0; i < stride; i++, b += b_step)
+            add_products(a, column[i], b, tile, sums);
     }
+    if (block->depth % stride)
+        add_products(a, *column, b, tile, sums);
     store_sums(block, tile, row, sums);
 }
 
