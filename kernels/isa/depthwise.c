@@ -98,14 +98,13 @@ TEMPLATE void convolve_vector(const DepthwiseBlock *block, Run run, int64_t y, i
 static void finish_rows(const DepthwiseBlock *block, int64_t y, int rows) {
     const Extent extent = {block->width, block->channels};
     for (int64_t row = y; row < y + rows; row++) {
-        float *output = block->output + row * block->output_row_step;
+        const Target done = {block->output + row * block->output_row_step,
+                             block->output_pixel_step};
+        const Target next = {done.data + MOST_ROWS * block->output_row_step, done.row_step};
         if (epilogue_has_second_pass(block->epilogue))
-            epilogue_second_pass(block->epilogue, (Target){output, block->output_pixel_step},
-                                 extent);
+            epilogue_second_pass(block->epilogue, done, extent);
         if (block->output_is_cold && row + MOST_ROWS < block->height)
-            KERNEL(claim)
-            ((Target){output + MOST_ROWS * block->output_row_step, block->output_pixel_step},
-             extent);
+            KERNEL(claim)(next, extent);
     }
 }
 

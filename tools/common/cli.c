@@ -27,7 +27,8 @@ static const Option GENERAL_OPTIONS[] = {
 };
 
 static const Option DEVICE_OPTIONS[] = {
-    OPTION(DeviceOptions, device, "device", "NAME", "CPU (default), GNA, or REF, the plain reference"),
+    OPTION(DeviceOptions, device, "device", "NAME",
+           "CPU (default), GNA, or REF, the plain reference"),
     OPTION(DeviceOptions, precision, "precision", "NAME",
            "f32 (default) or fast; REF also takes f16 and f64"),
     OPTION(DeviceOptions, threads, "threads", "N", "default: every available processor"),
