@@ -52,32 +52,26 @@ static void locate_tile(const WinogradArgs *args, int64_t index, WinogradTile *i
                             clip(-x, WINOGRAD_INPUT), clip(window->input[X] - x, WINOGRAD_INPUT)};
 }
 
-// Adds one block of input channels to the 36 products of one panel. `block` has the first point's.
-static void multiply_points(const WinogradArgs *args, GemmBlock block, Panel weights,
-                            float *points) {
-    const Kernels *kernels = args->kernels;
-    const size_t bytes =
-        panel_bytes(weights, 9 * block.depth * panel_row_size(kernels, block.columns));
-    block.upcoming = (const char *)weights.data + bytes;
-    if (block.rows <= 2 * kernels->few_tiles) {
-        block.b = weights;
-        block.upcoming_bytes = bytes;
-        for (int tile = 0; tile < block.rows; tile += kernels->few_tiles) {
-            GemmBlock few = block;
-            few.a += block.a_rows[tile];
-            few.c += block.c_rows[tile];
-            kernels->winograd_few(&few, args->input_point_step, args->product_point_step,
-                                  block.c_rows[1]);
-        }
-        return;
+static void multiply_few(const WinogradArgs *args, GemmBlock block, int64_t c_tile_step) {
+    const int few = args->kernels->few_tiles;
+    for (int tile = 0; tile < block.rows; tile += few) {
+        args->kernels->winograd_few(&block, args->input_point_step, args->product_point_step,
+                                    c_tile_step);
+        block.a += few * WINOGRAD_DEPTH;
+        block.c += few * c_tile_step;
     }
-    block.upcoming_bytes = bytes / WINOGRAD_POINTS;
+}
+
+// The same sums by way of transformed weights, a row of points at a time.
+static void multiply_many(const WinogradArgs *args, GemmBlock block, float *points) {
+    const Panel weights = block.b;
+    block.upcoming_bytes /= WINOGRAD_POINTS;
     for (int row = 0; row < WINOGRAD_INPUT; row++) {
-        kernels->winograd_weights(points, args->weight_point_step, weights, (int)block.depth,
-                                  block.columns, row);
+        args->kernels->winograd_weights(points, args->weight_point_step, weights, (int)block.depth,
+                                        block.columns, row);
         for (int column = 0; column < WINOGRAD_INPUT; column++) {
             block.b = (Panel){points + column * args->weight_point_step, false};
-            kernels->gemm(&block);
+            args->kernels->gemm(&block);
             block.a += args->input_point_step;
             block.c += args->product_point_step;
             block.upcoming += block.upcoming_bytes;
@@ -85,6 +79,7 @@ static void multiply_points(const WinogradArgs *args, GemmBlock block, Panel wei
     }
 }
 
+// Adds each block of input channels to the 36 products. A GemmBlock is that of the first point.
 static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
                            WinogradBlock input, const WinogradBlock *output, int64_t first_column) {
     const Kernels *kernels = args->kernels;
@@ -92,25 +87,30 @@ static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
     int64_t a_rows[MOST_TILES];
     int64_t c_rows[MOST_TILES];
     gemm_even_rows(a_rows, input.tile_count, input.tile_step);
-    gemm_even_rows(c_rows, MOST_TILES, output->tile_step);
+    gemm_even_rows(c_rows, input.tile_count, output->tile_step);
     for (int64_t channel = 0; channel < args->channels; channel += args->depth_block) {
         input.channels = (int)min_i64(args->depth_block, args->channels - channel);
         kernels->winograd_input(&input);
         input.image += input.channels;
         for (int column = 0; column < output->channels; column += kernels->panel_width) {
-            const GemmBlock block = {.rows = input.tile_count,
-                                     .depth = input.channels,
-                                     .columns = panel_columns(kernels, output->channels, column),
-                                     .a = input.points,
-                                     .a_rows = a_rows,
-                                     .a_columns = args->a_columns,
-                                     .c = output->points + column,
-                                     .c_rows = c_rows,
-                                     .accumulates = channel > 0};
-            multiply_points(
-                args, block,
-                panel_at(kernels, &args->weights, context, 0, first_column + column, 9 * channel),
-                weight_points);
+            GemmBlock block = {.rows = input.tile_count,
+                               .depth = input.channels,
+                               .columns = panel_columns(kernels, output->channels, column),
+                               .a = input.points,
+                               .a_rows = a_rows,
+                               .a_columns = args->a_columns,
+                               .b = panel_at(kernels, &args->weights, context, 0,
+                                             first_column + column, 9 * channel),
+                               .c = output->points + column,
+                               .c_rows = c_rows,
+                               .accumulates = channel > 0};
+            block.upcoming_bytes =
+                panel_bytes(block.b, 9 * block.depth * panel_row_size(kernels, block.columns));
+            block.upcoming = (const char *)block.b.data + block.upcoming_bytes;
+            if (block.rows <= 2 * kernels->few_tiles)
+                multiply_few(args, block, output->tile_step);
+            else
+                multiply_many(args, block, weight_points);
         }
     }
 }

@@ -63,8 +63,7 @@ void KERNEL(softmax)(Target to, Source from, Extent extent) {
         const float *in = from.data + row * from.row_step;
         float *out = to.data + row * to.row_step;
         float largest;
-        KERNEL(reduce_rows)
-        (REDUCE_MAXIMUM, &largest, (Source){in, 0, false}, (Extent){1, count}, 1);
+        KERNEL(reduce_rows)(REDUCE_MAXIMUM, &largest, (Source){in}, (Extent){1, count}, 1);
         Vec sum = vec_zero();
         for (int64_t i = 0; i < count; i += LANES) {
             const Vec x = count - i >= LANES

@@ -210,6 +210,8 @@ TEMPLATE void multiply_few_panel(const GemmBlock *block, FewTiles few, bool is_h
 
 void KERNEL(winograd_few)(const GemmBlock *block, int64_t a_point_step, int64_t c_point_step,
                           int64_t c_tile_step) {
+    if (FEW_TILES < 4) // the table does not offer it
+        return;
     const int vectors = vectors_for(block->columns);
     const FewTiles few = {block->a,
                           block->c,
@@ -220,9 +222,9 @@ void KERNEL(winograd_few)(const GemmBlock *block, int64_t a_point_step, int64_t 
                           .upcoming = block->upcoming,
                           .pace =
                               block->upcoming_bytes / (vectors * WINOGRAD_INPUT * block->depth)};
-    if (FEW_TILES >= 4 && block->b.is_half)
+    if (block->b.is_half)
         multiply_few_panel(block, few, true);
-    else if (FEW_TILES >= 4)
+    else
         multiply_few_panel(block, few, false);
 }
 
