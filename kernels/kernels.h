@@ -67,6 +67,10 @@ typedef struct Target {
 typedef void ActivateKernel(const Activation *activation, Target to, Source from, Extent extent);
 typedef void BinaryKernel(BinaryKind kind, Target to, Source a, Source b, Extent extent);
 
+// Rounds to one of steps + 1 levels. The limits are the input's low and high, then the output's.
+typedef void FakeQuantizeKernel(Target to, Source from, const Source *limits, float steps,
+                                Extent extent);
+
 // ---- Copies. They move bits, so they serve any four-byte type. ----
 
 typedef void CopyKernel(Target to, Source from, Extent extent);
@@ -245,6 +249,7 @@ typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
 #define FOR_EACH_KERNEL(X)                                                                         \
     X(ActivateKernel, activate)                                                                    \
     X(BinaryKernel, binary)                                                                        \
+    X(FakeQuantizeKernel, fake_quantize)                                                           \
     X(CopyKernel, copy)                                                                            \
     X(ClaimKernel, claim)                                                                          \
     X(WidenKernel, widen)                                                                          \

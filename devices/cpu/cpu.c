@@ -47,6 +47,7 @@ static const Lowering LOWERINGS[] = {
     {"SquaredDifference", lower_binary, BINARY_SQUARED_DIFFERENCE},
     {"ScaleShift", lower_scale_shift},
     {"Dequantize", lower_dequantize},
+    {"FakeQuantize", lower_fake_quantize},
 
     {"MaxPool", lower_pool, REDUCE_MAXIMUM},
     {"AvgPool", lower_pool, REDUCE_SUM},

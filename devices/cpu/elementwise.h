@@ -1,32 +1,9 @@
-// Chains of elementwise operations, each applied to a block while it is in the nearest cache.
+// Elementwise ops as the links of a chain.
 #pragma once
 
-#include "devices/cpu/layout.h"
-#include "devices/cpu/loops.h"
+#include "devices/cpu/chain.h"
 
-enum { MOST_LINKS = 8 };
-
-// An activation of the running value, or a binary operation on it and an operand.
-typedef struct Link {
-    Activation activation;
-    BinaryKind binary;
-    int operand;      // or 0, for an activation
-    bool is_reversed; // the running value is on the right
-} Link;
-
-typedef struct Chain {
-    Shape shape;
-    View operands[MOST_OPERANDS]; // the output, the value that the chain starts from, then the rest
-    Link links[MOST_LINKS];
-    int operand_count, link_count;
-    const Node *last; // whose output the chain has reached
-} Chain;
-
-// A chain that computes the output of `node` from an f32 view that broadcasts to it.
-Chain chain_start(const Planner *planner, const Node *node, const View *input);
-// `operand` must have the chain's rank or less, and broadcast to its shape.
-void chain_add(Chain *chain, BinaryKind kind, const View *operand);
-// Takes along the elementwise nodes that follow, adds the step and places the last output.
+// Takes along the elementwise nodes that follow, and emits the chain.
 void chain_finish(Planner *planner, Chain *chain);
 
 // Whether the node applies one fixed function to each element of input 0.

@@ -100,3 +100,29 @@ void KERNEL(binary)(BinaryKind wanted, Target to, Source a, Source b, Extent ext
             combine_rows(kind, to, a, b, extent);
     }
 }
+
+// Each step is the reference's, so that near-ties fall the same way.
+TEMPLATE Vec fake_quantize(Vec x, const Vec *limits, float steps) {
+    const Vec low = limits[0], high = limits[1], first = limits[2], last = limits[3];
+    const Vec level = vec_round((x - low) / (high - low) * steps);
+    const Vec inside =
+        vec_if_less(vec_max(low, high), x, last, level * (last - first) / steps + first);
+    return vec_if_nan(x, x, vec_if_less(vec_min(low, high), x, inside, first));
+}
+
+void KERNEL(fake_quantize)(Target to, Source from, const Source *given, float steps,
+                           Extent extent) {
+    const Source limits[] = {given[0], given[1], given[2], given[3]};
+    for (int64_t row = 0; row < extent.rows; row++) {
+        for (int64_t i = 0; i < extent.columns; i += LANES) {
+            const int64_t count = extent.columns - i;
+            Vec bounds[4];
+            UNROLLED
+            for (int j = 0; j < 4; j++)
+                bounds[j] = read_source(limits[j].data + row * limits[j].row_step,
+                                        limits[j].repeats, i, count);
+            const Vec x = read_source(from.data + row * from.row_step, from.repeats, i, count);
+            vec_store_n(to.data + row * to.row_step + i, fake_quantize(x, bounds, steps), count);
+        }
+    }
+}

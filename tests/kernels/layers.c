@@ -341,6 +341,17 @@ static void elementwise(Script *s) {
     result(s);
 }
 
+static void fake_quantize(Script *s) {
+    const Shape shape = random_shape(s, 3, 70);
+    input(s, "y", shape);
+    say(s, "low = Const f32[%d,1] random -0.9 0; high = Const f32[] 0.8; first = Const f32[] -3;",
+        (int)shape.dims[1]);
+    say(s, "last = Const f32[%d] random;", (int)shape.dims[2]);
+    say(s, "y = FakeQuantize(y, %s, first, last) levels=%s;",
+        sometimes(s) ? "high, low" : "low, high", ONE_OF(s, "2", "15", "256"));
+    result(s);
+}
+
 static void reduction(Script *s) {
     const Shape shape = random_shape(s, between(s, 1, 4), sometimes(s) ? 3000 : 300);
     input(s, "y", shape);
@@ -405,6 +416,7 @@ const LayerKind LAYER_KINDS[] = {
     {"pool", pool, {"pool"}},
     {"resize", resize, {"resize"}},
     {"elementwise", elementwise, {"elementwise"}},
+    {"fake quantize", fake_quantize, {"elementwise"}},
     {"reduction", reduction, {"reduce", "softmax", "normalize"}},
     {"normalization", normalization, {"normalize", "group statistics"}},
     {"movement", movement, {"copy", "transpose", "gather"}},
