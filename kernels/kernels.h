@@ -231,7 +231,7 @@ typedef struct Normalization {
 } Normalization;
 
 typedef void NormalizeKernel(const Normalization *how, Target to, Source from, Extent extent);
-typedef void SoftmaxKernel(Target to, Source from, Extent extent);
+typedef void SoftmaxKernel(bool is_logarithm, Target to, Source from, Extent extent);
 
 // One more block of an online softmax down each column of a panel. The scores become weights that
 // are not yet divided by `sums`, and what has been summed so far is scaled to match them.

@@ -58,6 +58,7 @@ static const Lowering LOWERINGS[] = {
     {"ReduceMin", lower_reduce, REDUCE_MINIMUM},
     {"Interpolate", lower_resize},
     {"Softmax", lower_softmax},
+    {"LogSoftmax", lower_softmax},
     {"LayerNorm", lower_layer_norm},
     {"RMSNorm", lower_layer_norm},
     {"MVN", lower_mvn},

@@ -12,7 +12,7 @@ enum { ROWS_TASK_ELEMENTS = 6 << 10, LONGEST_SHORT_ROW = 32 };
 
 typedef struct {
     const Kernels *kernels;
-    bool is_softmax;
+    bool is_softmax, is_logarithm;
     Normalization how;
     Ref input, output, gamma, beta;
     Extent extent;
@@ -52,11 +52,11 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
     Normalization how = args->how;
     how.gamma = step_address(context, args->gamma);
     how.beta = step_address(context, args->beta);
-    if (args->is_softmax && columns <= LONGEST_SHORT_ROW &&
+    if (args->is_softmax && !args->is_logarithm && columns <= LONGEST_SHORT_ROW &&
         args->extent.rows >= args->kernels->lanes)
         softmax_short_rows(args->kernels, to, from, extent);
     else if (args->is_softmax)
-        args->kernels->softmax(to, from, extent);
+        args->kernels->softmax(args->is_logarithm, to, from, extent);
     else
         args->kernels->normalize(&how, to, from, extent);
 }
@@ -95,7 +95,7 @@ bool lower_softmax(Planner *planner, const OpCall *call) {
     if (rank == 0)
         return false;
     lower_rows(planner, call->node, 1U << (axis < 0 ? axis + rank : axis), 0,
-               (RowsArgs){.is_softmax = true});
+               (RowsArgs){.is_softmax = true, .is_logarithm = node_is(call->node, "LogSoftmax")});
     return true;
 }
 

@@ -1,6 +1,8 @@
 // Layer norms and softmaxes.
 #include "kernels/vector_math.h"
 
+#include <math.h>
+
 // The mean is taken out before squaring, so a large offset costs no accuracy.
 TEMPLATE float squares_about(const float *row, int64_t count, Vec centre) {
     Vec even = vec_zero();
@@ -57,28 +59,40 @@ void KERNEL(normalize)(const Normalization *shared, Target to, Source from, Exte
     }
 }
 
-void KERNEL(softmax)(Target to, Source from, Extent extent) {
+// The sum of e^(x - largest) over a row. The terms go to `out`, unless that is NULL.
+TEMPLATE float sum_weights(float *out, const float *in, int64_t count, float largest) {
+    double total = 0;
+    for (int64_t first = 0; first < count; first += LONGEST_SUM) {
+        Vec sum = vec_zero();
+        for (int64_t i = first; i < count && i < first + LONGEST_SUM; i += LANES) {
+            const Vec x = count - i >= LANES ? vec_load(in + i)
+                                             : vec_load_or(in + i, count - i, vec_splat(-INFINITY));
+            const Vec weight = vec_exp(x - largest);
+            if (out)
+                vec_store_n(out + i, weight, count - i);
+            sum += weight;
+        }
+        total += vec_reduce_lanes(REDUCE_SUM, sum)[0];
+    }
+    return (float)total;
+}
+
+void KERNEL(softmax)(bool is_logarithm, Target to, Source from, Extent extent) {
     const int64_t count = extent.columns;
     for (int64_t row = 0; row < extent.rows; row++) {
         const float *in = from.data + row * from.row_step;
         float *out = to.data + row * to.row_step;
         float largest;
         KERNEL(reduce_rows)(REDUCE_MAXIMUM, &largest, (Source){in}, (Extent){1, count}, 1);
-        Vec sum = vec_zero();
-        for (int64_t i = 0; i < count; i += LANES) {
-            const Vec x = count - i >= LANES
-                              ? vec_load(in + i)
-                              : vec_load_or(in + i, count - i, vec_splat(-__builtin_inff()));
-            const Vec weight = vec_exp(x - largest);
-            vec_store_n(out + i, weight, count - i);
-            sum += weight;
+        if (is_logarithm) {
+            const float shift = logf(sum_weights(NULL, in, count, largest));
+            for (int64_t i = 0; i < count; i += LANES)
+                vec_store_n(out + i, vec_load_n(in + i, count - i) - largest - shift, count - i);
+        } else {
+            const float scale = 1 / sum_weights(out, in, count, largest);
+            for (int64_t i = 0; i < count; i += LANES)
+                vec_store_n(out + i, vec_load_n(out + i, count - i) * scale, count - i);
         }
-        float total = vec_reduce_lanes(REDUCE_SUM, sum)[0];
-        if (count > LONGEST_SUM)
-            KERNEL(reduce_rows)(REDUCE_SUM, &total, (Source){out, 0, false}, (Extent){1, count}, 1);
-        const Vec scale = vec_splat(1 / total);
-        for (int64_t i = 0; i < count; i += LANES)
-            vec_store_n(out + i, vec_load_n(out + i, count - i) * scale, count - i);
     }
 }
 

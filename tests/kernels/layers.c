@@ -363,6 +363,7 @@ static void reduction(Script *s) {
         say(s, "axes = Const i32[2] %d %d;", first, second);
     say(s, "y = %s",
         ONE_OF(s, "ReduceMean(y, axes)", "ReduceMax(y, axes)", "ReduceMin(y, axes)", "Softmax(y)",
+               "LogSoftmax(y)",
                "MVN(y, axes) eps=0.01 normalize_variance=true eps_mode=inside_sqrt"));
     say(s, " axis=%d keep_dims=%d;", first, between(s, 0, 1));
     result(s);
