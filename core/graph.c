@@ -109,9 +109,13 @@ Node *value_sole_consumer(const Value *value) {
     return value->uses && !value->uses->next ? value->uses->node : NULL;
 }
 
-const char *spelling_find(const Spelling *spelling, const char *name) {
-    for (int i = 0; i < spelling->attribute_count; i++)
-        if (strcmp(spelling->attributes[i].name, name) == 0)
-            return spelling->attributes[i].value;
+const char *attributes_find(const Attribute *attributes, int count, const char *name) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(attributes[i].name, name) == 0)
+            return attributes[i].value;
     return NULL;
+}
+
+const char *spelling_find(const Spelling *spelling, const char *name) {
+    return attributes_find(spelling->attributes, spelling->attribute_count, name);
 }

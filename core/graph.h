@@ -129,4 +129,5 @@ static inline Tensor value_tensor(const Value *value) {
 }
 
 // The attribute's text, or NULL.
+const char *attributes_find(const Attribute *attributes, int count, const char *name);
 const char *spelling_find(const Spelling *spelling, const char *name);

@@ -18,6 +18,11 @@ enum { MAX_RANK = OVR_MAX_RANK, DYNAMIC = OVR_DYNAMIC };
 // Arithmetic on dimensions: DYNAMIC in gives DYNAMIC out, and overflow saturates.
 int64_t dim_add(int64_t a, int64_t b);
 int64_t dim_multiply(int64_t a, int64_t b);
+// A negative axis counts from the end. The axis must be in range.
+static inline int axis_from_start(int64_t axis, int rank) {
+    return (int)(axis < 0 ? axis + rank : axis);
+}
+
 // Whether the two could be equal.
 static inline bool dims_compatible(int64_t a, int64_t b) {
     return a == b || a == DYNAMIC || b == DYNAMIC;

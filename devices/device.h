@@ -48,6 +48,5 @@ extern const Device gna_device;
 
 // The value of a configuration key, or NULL.
 static inline const char *device_setting(const DeviceOptions *options, const char *key) {
-    return spelling_find(
-        &(Spelling){.attributes = options->config, .attribute_count = options->config_count}, key);
+    return attributes_find(options->config, options->config_count, key);
 }

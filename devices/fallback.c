@@ -37,11 +37,8 @@ void lower_by_evaluation(Planner *planner, const Node *node, const Blas *blas) {
         planner_check(planner, NO_MEMORY(planner->error));
         return;
     }
-    for (int i = 0; i < node->input_count; i++) {
-        const View view = planner_view(planner, node->inputs[i]);
-        const Strides dense = strides_dense(&view.shape);
-        views[i] = planner_view_as(planner, node->inputs[i], view.type, &dense);
-    }
+    for (int i = 0; i < node->input_count; i++)
+        views[i] = planner_view_dense(planner, node->inputs[i]);
     View *outputs = views + node->input_count;
     for (int i = 0; i < node->output_count; i++) {
         const Tensor *output = &planner_placement(planner, &node->outputs[i])->tensor;

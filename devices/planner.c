@@ -90,6 +90,12 @@ View planner_view_as(Planner *planner, const Value *value, ElementType type,
     return copy;
 }
 
+View planner_view_dense(Planner *planner, const Value *value) {
+    const View view = planner_view(planner, value);
+    const Strides dense = strides_dense(&view.shape);
+    return planner_view_as(planner, value, view.type, &dense);
+}
+
 static void keep_alive(Planner *planner, int buffer_index, int step) {
     PlanBuffer *buffer = &planner->plan->buffers[buffer_index];
     buffer->first_step = (int)min_i64(buffer->first_step, step);

@@ -58,6 +58,7 @@ View planner_view(Planner *planner, const Value *value);
 // The value with this type and these strides, copied only if it has to be.
 View planner_view_as(Planner *planner, const Value *value, ElementType type,
                      const Strides *strides);
+View planner_view_dense(Planner *planner, const Value *value);
 // Says where a value will be once the steps added so far have run.
 void planner_place(Planner *planner, const Value *value, const View *view);
 

@@ -51,9 +51,9 @@ static Status unpack_strings(const char *bytes, int64_t size, Tensor *tensor,
 // tells the two layouts apart.
 static Status check_packing(ElementType type, const Reading *reading) {
     const Model *model = reading->model;
-    const Spelling info = {.attributes = model->info, .attribute_count = model->info_count};
-    const char *version =
-        type == OVR_U3 || type == OVR_U6 ? spelling_find(&info, "Runtime_version") : NULL;
+    if (type != OVR_U3 && type != OVR_U6)
+        return OVR_OK;
+    const char *version = attributes_find(model->info, model->info_count, "Runtime_version");
     if (version && strverscmp(version, "2026.5") < 0)
         return UNSUPPORTED(reading->error,
                            "%s weights written by OpenVINO before 2026.5 are packed in another "

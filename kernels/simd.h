@@ -50,11 +50,6 @@ TEMPLATE void prefetch_for_writing(const float *start, int64_t count) {
         __builtin_prefetch(start + i, 1);
 }
 
-TEMPLATE void prefetch_for_reading(const float *start, int64_t count) {
-    for (int64_t i = 0; i < count; i += LINE_FLOATS)
-        __builtin_prefetch(start + i);
-}
-
 static inline int vectors_for(int64_t columns) {
     return (int)((columns + LANES - 1) / LANES);
 }

@@ -68,7 +68,7 @@ Status op_require_scalar(const OpCall *call, int input) {
 Status op_axis(const OpCall *call, int64_t axis, int rank, int *normal) {
     REQUIRE(axis >= -rank && axis < rank, call->error,
             "axis %" PRId64 " is out of range for rank %d", axis, rank);
-    *normal = (int)(axis < 0 ? axis + rank : axis);
+    *normal = axis_from_start(axis, rank);
     return OVR_OK;
 }
 

@@ -78,8 +78,7 @@ int ovr_model_find_output(const ovr_model *model, const char *name) {
 }
 
 const char *ovr_model_info(const ovr_model *model, const char *path) {
-    return spelling_find(
-        &(Spelling){.attributes = model->info, .attribute_count = model->info_count}, path);
+    return attributes_find(model->info, model->info_count, path);
 }
 
 static Status set_input_shapes(Graph *graph, const Shape *shapes, Error *error) {

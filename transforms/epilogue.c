@@ -1,15 +1,10 @@
 #include "transforms/epilogue.h"
 
 #include "ops/builder.h"
-
-static bool is_any(const Node *node, const char *const *names) {
-    while (*names && !node_is(node, *names))
-        names++;
-    return *names != NULL;
-}
+#include "transforms/support.h"
 
 static bool is_product(const Node *node) {
-    return is_any(node, (const char *[]){"Convolution", "Deconvolution", "MatMul", NULL}) &&
+    return node_is_any(node, "Convolution Deconvolution MatMul") &&
            type_is_float(node->outputs[0].type);
 }
 
@@ -17,8 +12,7 @@ static bool is_activation(const Node *node) {
     for (int i = 1; i < node->input_count; i++)
         if (!value_is_constant(node->inputs[i]))
             return false;
-    return is_any(node, (const char *[]){"Relu", "Clamp", "PRelu", "Elu", "Sigmoid", "Tanh",
-                                         "Swish", "HSwish", "HSigmoid", "Gelu", "Mish", NULL});
+    return node_is_any(node, "Relu Clamp PRelu Elu Sigmoid Tanh Swish HSwish HSigmoid Gelu Mish");
 }
 
 static Node *follower(const Node *node, bool marked) {

@@ -69,7 +69,7 @@ static void add_scale_shift(Planner *planner, Chain *chain, const Node *node) {
     const int64_t axis = ((const ScaleShiftAttrs *)node->attrs)->axis;
     for (int input = node->input_count - 1; input > 0; input--) {
         const View vector = input_floats(planner, node->inputs[input]);
-        const View operand = along_axis(&vector, (int)(axis < 0 ? axis + rank : axis), rank);
+        const View operand = along_axis(&vector, axis_from_start(axis, rank), rank);
         chain_add(chain, input == 1 ? BINARY_ADD : BINARY_MULTIPLY, &operand);
     }
 }

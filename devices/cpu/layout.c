@@ -176,9 +176,9 @@ View copy_in_order(Planner *planner, const View *view, ElementType type, const A
     return copy;
 }
 
-View concat_part(const Planner *planner, const Node *concat, int input, const View *whole) {
-    const int64_t given = ((const ConcatAttrs *)concat->attrs)->axis;
-    const int axis = (int)(given < 0 ? given + whole->shape.rank : given);
+// Where this input of a Concat lies in the output.
+static View concat_part(const Planner *planner, const Node *concat, int input, const View *whole) {
+    const int axis = axis_from_start(((const ConcatAttrs *)concat->attrs)->axis, whole->shape.rank);
     int64_t start = 0;
     for (int i = 0; i < input; i++)
         start += planner_placement(planner, concat->inputs[i])->tensor.shape.dims[axis];

@@ -46,8 +46,6 @@ View copy_in_order(Planner *planner, const View *view, ElementType type, const A
 // Room for an f32 value whose innermost axis is contiguous. If a Concat is to take the value, this
 // is its part of that output, so the outer axes may have gaps.
 View output_in_order(Planner *planner, const Value *value, const AxisOrder *order);
-// Where this input of a Concat lies in the output.
-View concat_part(const Planner *planner, const Node *concat, int input, const View *whole);
 
 typedef struct Copy {
     View to, from;

@@ -69,8 +69,7 @@ bool lower_concat(Planner *planner, const OpCall *call) {
     View output = planner_placement(planner, &node->outputs[0])->view; // if a producer has made it
     if (!output.buffer)
         output = new_concat_output(planner, call);
-    const int64_t given = ((const ConcatAttrs *)call->attrs)->axis;
-    const int axis = (int)(given < 0 ? given + output.shape.rank : given);
+    const int axis = axis_from_start(((const ConcatAttrs *)call->attrs)->axis, output.shape.rank);
     Copy *copies = ARENA_NEW(planner->scratch, Copy, call->in_count);
     int count = 0;
     if (!planner_check(planner, copies ? OVR_OK : NO_MEMORY(planner->error)))
@@ -130,12 +129,6 @@ static void run_gather(const void *step_args, const StepContext *context, int64_
     }
 }
 
-static View dense_input(Planner *planner, const Value *value) {
-    const View view = planner_view(planner, value);
-    const Strides dense = strides_dense(&view.shape);
-    return planner_view_as(planner, value, view.type, &dense);
-}
-
 // One known index picks a slice.
 static bool lower_as_slice(Planner *planner, const OpCall *call, const GatherGeometry *geometry) {
     if (!call->in[1].data || tensor_count(&call->in[1]) != 1 || call->in[0].data)
@@ -157,8 +150,8 @@ bool lower_gather(Planner *planner, const OpCall *call) {
     if (!planner_check(planner, gather_geometry(call, &args.geometry)) ||
         lower_as_slice(planner, call, &args.geometry))
         return true;
-    const View table = dense_input(planner, call->node->inputs[0]);
-    const View indices = dense_input(planner, call->node->inputs[1]);
+    const View table = planner_view_dense(planner, call->node->inputs[0]);
+    const View indices = planner_view_dense(planner, call->node->inputs[1]);
     const View output = planner_new_dense(planner, OVR_F32, &call->out[0].shape);
     const int64_t count = tensor_count(&call->out[0]);
     args.table = planner_use(planner, &table);

@@ -94,7 +94,7 @@ bool lower_softmax(Planner *planner, const OpCall *call) {
     const int rank = call->in[0].shape.rank;
     if (rank == 0)
         return false;
-    lower_rows(planner, call->node, 1U << (axis < 0 ? axis + rank : axis), 0,
+    lower_rows(planner, call->node, 1U << axis_from_start(axis, rank), 0,
                (RowsArgs){.is_softmax = true, .is_logarithm = node_is(call->node, "LogSoftmax")});
     return true;
 }

@@ -82,16 +82,12 @@ TEMPLATE void read_tile(const WinogradBlock *block, const WinogradTile *tile, in
     }
 }
 
-TEMPLATE void prefetch_tile(const WinogradBlock *block, const float *image,
-                            const WinogradTile *tile, bool for_writing) {
+TEMPLATE void prefetch_tile(const WinogradBlock *block, const WinogradTile *tile) {
     for (int y = tile->row_begin; y < tile->row_end; y++) {
         for (int x = tile->column_begin; x < tile->column_end; x++) {
             const float *pixel =
-                image + (tile->offset + y * block->row_step + x * block->pixel_step);
-            if (for_writing)
-                prefetch_for_writing(pixel, block->channels);
-            else
-                prefetch_for_reading(pixel, block->channels);
+                block->image + (tile->offset + y * block->row_step + x * block->pixel_step);
+            prefetch_for_writing(pixel, block->channels);
         }
     }
 }
@@ -264,7 +260,7 @@ void KERNEL(winograd_output)(const WinogradBlock *shared, const Epilogue *epilog
     for (int t = 0; t < block.tile_count; t++) {
         const WinogradTile tile = block.tiles[t];
         if (t + 1 < block.tile_count)
-            prefetch_tile(&block, block.image, &block.tiles[t + 1], true);
+            prefetch_tile(&block, &block.tiles[t + 1]);
         for (int channel = 0; channel < block.channels; channel += LANES)
             write_tile(&block, &tile, channel, block.points + t * block.tile_step + channel,
                        epilogue);
