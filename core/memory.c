@@ -3,13 +3,15 @@
 #include "core/integer.h"
 
 #include <stdalign.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature            // GCC before 14
+#define __has_feature(feature) 0 // NOLINT(bugprone-reserved-identifier)
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 // One allocation per block, and no mappings, let AddressSanitizer see every overrun.
 enum { SANITIZED = 1 };
 #else
@@ -57,42 +59,6 @@ void *arena_alloc(Arena *arena, int64_t count, size_t item_size) {
     void *memory = block->bytes + block->used;
     block->used += padded;
     return memset(memory, 0, size);
-}
-
-void *arena_copy(Arena *arena, const void *items, int64_t count, size_t item_size) {
-    void *copy = arena_alloc(arena, count, item_size);
-    return copy && count ? memcpy(copy, items, count * item_size) : copy;
-}
-
-char *arena_strndup(Arena *arena, const char *text, size_t length) {
-    char *copy = arena_alloc(arena, (int64_t)length + 1, 1);
-    return copy && length ? memcpy(copy, text, length) : copy;
-}
-
-char *arena_strdup(Arena *arena, const char *text) {
-    return arena_strndup(arena, text, strlen(text));
-}
-
-char *arena_printf(Arena *arena, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    char *text = length < 0 ? NULL : arena_alloc(arena, (int64_t)length + 1, 1);
-    if (!text)
-        return NULL;
-    va_start(arguments, format);
-    vsnprintf(text, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    return text;
-}
-
-void *arena_grow(Arena *arena, void *items, int count, size_t item_size) {
-    // The capacity is the next power of two, so it need not be stored.
-    if ((count & (count - 1)) != 0)
-        return items;
-    void *grown = count < (1 << 30) ? arena_alloc(arena, count ? 2 * count : 1, item_size) : NULL;
-    return grown && count ? memcpy(grown, items, count * item_size) : grown;
 }
 
 void arena_absorb(Arena *arena, Arena *other) {
