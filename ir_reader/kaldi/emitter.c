@@ -2,30 +2,6 @@
 
 #include <string.h>
 
-bool emitter_note(Emitter *emitter, Status status) {
-    if (emitter->status == OVR_OK)
-        emitter->status = status;
-    return emitter->status == OVR_OK;
-}
-
-void *emitter_has(Emitter *emitter, void *memory) {
-    return EMITTER_TRY(emitter, memory ? OVR_OK : NO_MEMORY(emitter->error)) ? memory : NULL;
-}
-
-Value *emitter_adopt(Emitter *emitter, Node *node) {
-    char *name =
-        arena_printf(emitter->graph->arena, "%s/%s_%d", emitter->origin, node->op->name, node->id);
-    if (!emitter_has(emitter, name))
-        return NULL;
-    node->name = name;
-    return node->outputs;
-}
-
-void emitter_prune(Emitter *emitter) {
-    for (Node *node = emitter->graph->first; emitter->status == OVR_OK && node; node = node->next)
-        graph_prune(emitter->graph, node);
-}
-
 float *emitter_floats(Emitter *emitter, int64_t count) {
     emitter->spare_floats -= count;
     if (emitter->status == OVR_OK && emitter->spare_floats < 0)
@@ -39,28 +15,6 @@ int64_t width_of(const Value *value) {
     return value ? value->shape.dims[COLUMN_AXIS] : 0;
 }
 
-Value *emit_op(Emitter *emitter, const char *op, Value *const *inputs, int count) {
-    Node *node;
-    if (!EMITTER_TRY(emitter,
-                     graph_add_op(emitter->graph, NULL, op, inputs, count, &node, emitter->error)))
-        return NULL;
-    return emitter_adopt(emitter, node);
-}
-
-static Value *emit_constant(Emitter *emitter, const Tensor *data) {
-    Value *value;
-    if (!EMITTER_TRY(emitter, graph_add_constant(emitter->graph, NULL, data->type, data, &value,
-                                                 emitter->error)))
-        return NULL;
-    return emitter_adopt(emitter, value->producer);
-}
-
-static Value *emit_copy(Emitter *emitter, Tensor data) {
-    data.data =
-        emitter_has(emitter, arena_copy(emitter->graph->arena, data.data, 1, tensor_bytes(&data)));
-    return emit_constant(emitter, &data);
-}
-
 Value *emit_matrix(Emitter *emitter, KaldiMatrix matrix) {
     return emit_constant(emitter,
                          &(Tensor){OVR_F32, SHAPE(matrix.rows, matrix.columns), matrix.data});
@@ -68,22 +22,6 @@ Value *emit_matrix(Emitter *emitter, KaldiMatrix matrix) {
 
 Value *emit_scalar(Emitter *emitter, double value) {
     return emit_copy(emitter, (Tensor){OVR_F32, SHAPE(1, 1), &(float){(float)value}});
-}
-
-Value *emit_integers(Emitter *emitter, Shape shape, const int64_t *values) {
-    return emit_copy(emitter, (Tensor){OVR_I64, shape, (void *)values});
-}
-
-Value *emit_index(Emitter *emitter, int64_t value) {
-    return emit_integers(emitter, SCALAR_SHAPE, &value);
-}
-
-Value *emit_add(Emitter *emitter, Value *a, Value *b) {
-    return EMIT(emitter, "Add-1 auto_broadcast=numpy", a, b);
-}
-
-Value *emit_multiply(Emitter *emitter, Value *a, Value *b) {
-    return EMIT(emitter, "Multiply-1 auto_broadcast=numpy", a, b);
 }
 
 Value *emit_scaled(Emitter *emitter, Value *value, double factor) {
@@ -100,14 +38,6 @@ Value *emit_concat(Emitter *emitter, int axis, Value *const *parts, int count) {
         return parts[0];
     return emit_op(emitter, axis == TIME_AXIS ? "Concat-1 axis=0" : "Concat-1 axis=1", parts,
                    count);
-}
-
-Value *emit_slice(Emitter *emitter, Value *value, int axis, int64_t begin, int64_t end) {
-    const int64_t bounds[] = {begin, end, 1, axis};
-    Value *inputs[1 + COUNT_OF(bounds)] = {value};
-    for (int i = 0; i < COUNT_OF(bounds); i++)
-        inputs[1 + i] = emit_integers(emitter, SHAPE(1), &bounds[i]);
-    return emit_op(emitter, "Slice-8", inputs, COUNT_OF(inputs));
 }
 
 static bool joins_columns(const Node *node) {
