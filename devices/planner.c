@@ -2,6 +2,36 @@
 
 #include "ops/call.h"
 
+Status planner_open(Planner *planner, int64_t most_values) {
+    planner->placement_bits = 1;
+    while (INT64_C(1) << planner->placement_bits < 2 * most_values)
+        planner->placement_bits++;
+    planner->placements =
+        ARENA_NEW(planner->scratch, Placement *, INT64_C(1) << planner->placement_bits);
+    return planner->placements ? OVR_OK : NO_MEMORY(planner->error);
+}
+
+static Placement **placement_slot(const Planner *planner, const Value *value) {
+    const int shift = 64 - planner->placement_bits;
+    uint64_t slot = value->id * UINT64_C(0x9E3779B97F4A7C15) >> shift;
+    while (planner->placements[slot] && planner->placements[slot]->value != value)
+        slot = (slot + 1) << shift >> shift;
+    return &planner->placements[slot];
+}
+
+Status planner_add_placement(Planner *planner, const Value *value, const Tensor *tensor) {
+    Placement *placement = ARENA_NEW(planner->scratch, Placement, 1);
+    REQUIRE_MEMORY(placement, planner->error);
+    placement->tensor = *tensor;
+    placement->value = value;
+    *placement_slot(planner, value) = placement;
+    return OVR_OK;
+}
+
+Placement *planner_placement(const Planner *planner, const Value *value) {
+    return *placement_slot(planner, value);
+}
+
 bool planner_check(Planner *planner, Status status) {
     if (planner->status == OVR_OK)
         planner->status = status;
@@ -16,6 +46,10 @@ static void *checked(Planner *planner, void *memory) {
 
 void *planner_alloc(Planner *planner, int64_t count, size_t item_size) {
     return checked(planner, arena_alloc(&planner->plan->memory, count, item_size));
+}
+
+View *planner_remember(Planner *planner, const View *view) {
+    return checked(planner, arena_copy(planner->scratch, view, 1, sizeof *view));
 }
 
 bool planner_call(Planner *planner, const Node *node, OpCall *call) {
@@ -86,7 +120,7 @@ View planner_view_as(Planner *planner, const Value *value, ElementType type,
         return *other;
     const View copy = planner_new_view(planner, type, &view.shape, strides);
     planner->copy(planner, &copy, &view);
-    placement->other = arena_copy(planner->scratch, &copy, 1, sizeof copy);
+    placement->other = planner_remember(planner, &copy);
     return copy;
 }
 

@@ -9,17 +9,20 @@ typedef void CopyLowering(Planner *planner, const View *to, const View *from);
 
 // What is known of one value of the part being planned.
 typedef struct Placement {
-    Tensor tensor;   // the type that holds it, its shape, and its elements if they are known now
-    View view;       // where it is, once its producer has been lowered
-    View *other;     // a copy in another layout, if one has been made
-    View *derived;   // something that the device has made of it, for all its consumers
+    Tensor tensor; // the type that holds it, its shape, and its elements if they are known now
+    View view;     // where it is, once its producer has been lowered
+    View *other;   // a copy in another layout, if one has been made
+    View *derived; // something that the device has made of it, for all its consumers
+    int64_t *part_starts; // of a Concat's inputs along its axis, once a producer has asked
+    const Value *value;
     bool is_pending; // its producer is in this part and has yet to be lowered
 } Placement;
 
 struct Planner {
     Plan *plan;
-    Placement **placements; // by value id; NULL for a value outside this part
-    void *device;           // the device's own state
+    Placement **placements; // a hash table, so that a small part of a large graph is cheap
+    int placement_bits;
+    void *device; // the device's own state
     CopyLowering *copy;
     int threads;
     bool observed;
@@ -29,14 +32,18 @@ struct Planner {
     Error *error;
 };
 
-static inline Placement *planner_placement(const Planner *planner, const Value *value) {
-    return planner->placements[value->id];
-}
+// Makes room for the placements of this many values.
+Status planner_open(Planner *planner, int64_t most_values);
+Status planner_add_placement(Planner *planner, const Value *value, const Tensor *tensor);
+// NULL for a value outside this part.
+Placement *planner_placement(const Planner *planner, const Value *value);
 
 // Records a failure, and says whether all is still well.
 bool planner_check(Planner *planner, Status status);
 // Zeroed memory that lasts as long as the plan, or NULL.
 void *planner_alloc(Planner *planner, int64_t count, size_t item_size);
+// A copy that lasts until the plan is made, or NULL.
+View *planner_remember(Planner *planner, const View *view);
 // A call with the node's shapes and known values, for the helpers of ops/. It has no error to give,
 // as inference has passed.
 bool planner_call(Planner *planner, const Node *node, OpCall *call);

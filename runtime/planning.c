@@ -8,14 +8,6 @@
 // cached plan would otherwise hold a copy.
 enum { MOST_FOLDED_ELEMENTS = 1 << 16 };
 
-static Status add_placement(Planner *planner, const Value *value, const Tensor *tensor) {
-    Placement *placement = planner->placements[value->id] =
-        ARENA_NEW(planner->scratch, Placement, 1);
-    REQUIRE_MEMORY(placement, planner->error);
-    placement->tensor = *tensor;
-    return OVR_OK;
-}
-
 static Status place_inputs(Planner *planner, const Segment *segment, const Tensor *const *inputs,
                            KeyedPlan *keyed) {
     for (int i = 0; i < segment->input_count; i++) {
@@ -26,7 +18,7 @@ static Status place_inputs(Planner *planner, const Segment *segment, const Tenso
                 arena_copy(&keyed->plan.memory, inputs[i]->data, (int64_t)tensor_bytes(key), 1);
             REQUIRE_MEMORY(key->data, planner->error);
         }
-        TRY(add_placement(planner, segment->inputs[i].value, key));
+        TRY(planner_add_placement(planner, segment->inputs[i].value, key));
         const int buffer = planner_add_buffer(planner, BASE_FIRST_PORT + i, 0, tensor_bytes(key));
         planner_placement(planner, segment->inputs[i].value)->view =
             (View){buffer, key->type, key->shape, strides_dense(&key->shape)};
@@ -57,7 +49,7 @@ static Status infer_node(Planner *planner, const Program *program, const Node *n
                      planner->scratch, planner->error));
     for (int i = 0; i < node->input_count; i++) {
         if (!planner_placement(planner, node->inputs[i])) // a constant
-            TRY(add_placement(planner, node->inputs[i], &call.in[i]));
+            TRY(planner_add_placement(planner, node->inputs[i], &call.in[i]));
         ((Tensor *)call.in)[i] = planner_placement(planner, node->inputs[i])->tensor;
     }
     TRY(op_call_infer(&call));
@@ -68,7 +60,7 @@ static Status infer_node(Planner *planner, const Program *program, const Node *n
     if (folds)
         TRY(op_call_evaluate(&call));
     for (int i = 0; i < call.out_count; i++) {
-        TRY(add_placement(planner, &node->outputs[i], &call.out[i]));
+        TRY(planner_add_placement(planner, &node->outputs[i], &call.out[i]));
         planner_placement(planner, &node->outputs[i])->is_pending = !folds;
     }
     return OVR_OK;
@@ -118,12 +110,19 @@ static void export_output(Planner *planner, const Value *value, const Tensor *ou
     planner->copy(planner, &(View){port, output->type, output->shape, dense}, &view);
 }
 
+static int64_t count_operands(const Segment *segment) {
+    int64_t count = 0;
+    for (int i = 0; i < segment->node_count; i++)
+        count += segment->nodes[i]->input_count + segment->nodes[i]->output_count;
+    return count;
+}
+
 static Status build(Planner *planner, const Program *program, const Segment *segment,
                     const Tensor *const *inputs, KeyedPlan *keyed) {
-    planner->placements = ARENA_NEW(planner->scratch, Placement *, program->graph->value_ids);
+    TRY(planner_open(planner, min_i64(count_operands(segment), program->graph->value_ids)));
     keyed->inputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->input_count);
     keyed->outputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->output_count);
-    REQUIRE_MEMORY(planner->placements && keyed->inputs && keyed->outputs, planner->error);
+    REQUIRE_MEMORY(keyed->inputs && keyed->outputs, planner->error);
     planner_add_buffer(planner, BASE_CONSTANT, 0, 0); // what a zeroed Ref points to
     TRY(planner->status);
     TRY(place_inputs(planner, segment, inputs, keyed));

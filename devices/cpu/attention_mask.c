@@ -58,6 +58,6 @@ View additive_mask(Planner *planner, const Value *mask) {
         const AxisOrder order = order_with_innermost(order_plain(view.shape.rank), 1U << queries);
         view = copy_in_order(planner, &view, OVR_F32, &order);
     }
-    placement->derived = arena_copy(planner->scratch, &view, 1, sizeof view);
+    placement->derived = planner_remember(planner, &view);
     return view;
 }

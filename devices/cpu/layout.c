@@ -177,12 +177,19 @@ View copy_in_order(Planner *planner, const View *view, ElementType type, const A
 }
 
 // Where this input of a Concat lies in the output.
-static View concat_part(const Planner *planner, const Node *concat, int input, const View *whole) {
-    const int axis = axis_from_start(((const ConcatAttrs *)concat->attrs)->axis, whole->shape.rank);
-    int64_t start = 0;
-    for (int i = 0; i < input; i++)
-        start += planner_placement(planner, concat->inputs[i])->tensor.shape.dims[axis];
-    return view_slice(whole, axis, start,
+static View concat_part(Planner *planner, const Node *concat, int input, Placement *whole) {
+    const int axis =
+        axis_from_start(((const ConcatAttrs *)concat->attrs)->axis, whole->view.shape.rank);
+    int64_t *starts = whole->part_starts;
+    if (!starts) {
+        starts = whole->part_starts = ARENA_NEW(planner->scratch, int64_t, concat->input_count);
+        for (int i = 1; starts && i < concat->input_count; i++)
+            starts[i] = starts[i - 1] +
+                        planner_placement(planner, concat->inputs[i - 1])->tensor.shape.dims[axis];
+    }
+    if (!starts)
+        planner_check(planner, NO_MEMORY(planner->error));
+    return view_slice(&whole->view, axis, starts ? starts[input] : 0,
                       planner_placement(planner, concat->inputs[input])->tensor.shape.dims[axis]);
 }
 
@@ -195,7 +202,7 @@ View output_in_order(Planner *planner, const Value *value, const AxisOrder *orde
             whole->view = new_in_order(planner, OVR_F32, &whole->tensor.shape, order);
         const Strides wanted = order_strides(order, &whole->tensor.shape);
         if (view_has_strides(&whole->view, &wanted))
-            return concat_part(planner, use->node, use->input, &whole->view);
+            return concat_part(planner, use->node, use->input, whole);
     }
     return new_in_order(planner, OVR_F32, &planner_placement(planner, value)->tensor.shape, order);
 }
