@@ -17,6 +17,11 @@ static Status map_descriptor(int descriptor, const char *path, Mapping *mapping,
     if (status.st_size == 0)
         return OVR_OK;
     void *data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED && errno == ENOMEM) {
+        error_format(error, "out of memory: cannot map the %jd bytes of %s",
+                     (intmax_t)status.st_size, path);
+        return OVR_NO_MEMORY;
+    }
     if (data == MAP_FAILED)
         return IO_FAILURE(error, "cannot map %s: %s", path, strerror(errno));
     *mapping = (Mapping){data, status.st_size};

@@ -18,6 +18,12 @@ void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 #define IO_FAILURE(error, ...) (error_format(error, __VA_ARGS__), OVR_IO)
 #define NO_MEMORY(error) (error_format(error, "out of memory"), OVR_NO_MEMORY)
 
+// For work that can be done without: the only failure that it passes on is a lack of memory.
+static inline Status tolerate(Status status, bool *succeeded) {
+    *succeeded = status == OVR_OK;
+    return status == OVR_NO_MEMORY ? status : OVR_OK;
+}
+
 #define TRY(expression)                                                                            \
     do {                                                                                           \
         const Status tried_ = (expression);                                                        \

@@ -112,7 +112,9 @@ Status infer_network(const Network *network, Graph *graph, const Reading *readin
     TRY(protect_shape_arithmetic(graph, &constants, reading));
     for (int i = 0; i < COUNT_OF(LIKELIEST_FIRST) && constants.count > 0; i++) {
         reconstruct(&constants, LIKELIEST_FIRST[i]);
-        if (graph_infer(graph, reading->error) == OVR_OK && agrees_with_ports(network))
+        bool fits;
+        TRY(tolerate(graph_infer(graph, reading->error), &fits));
+        if (fits && agrees_with_ports(network))
             return OVR_OK;
     }
     reconstruct(&constants, LIKELIEST_FIRST[0]);

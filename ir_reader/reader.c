@@ -69,7 +69,7 @@ static Status map_weights(const char *xml_path, const char *bin_path, Reading *r
     reading->weights = weights->data;
     reading->weights_size = weights->size;
     reading->weights_name = path;
-    if (status == OVR_OK || bin_path)
+    if (status == OVR_OK || status == OVR_NO_MEMORY || bin_path)
         return status;
     reading->weights_problem = arena_strdup(reading->scratch, reading->error->message);
     REQUIRE_MEMORY(reading->weights_problem, reading->error);

@@ -47,9 +47,10 @@ static Status infer(Graph *graph, Node *node, Arena *scratch, Error *error) {
         in[i] = value_tensor(node->inputs[i]);
 
     TRY(op_call_infer(&call));
-    // A failure here may lie on a path that no run takes, so it is left for the run to report.
-    const bool evaluated =
-        is_worth_evaluating(&call) && op_call_compute(&call, graph->arena) == OVR_OK;
+    // A fault here may lie on a path that no run takes, so it is left for the run to report.
+    bool evaluated = false;
+    if (is_worth_evaluating(&call))
+        TRY(tolerate(op_call_compute(&call, graph->arena), &evaluated));
     for (int i = 0; i < call.out_count; i++) {
         node->outputs[i].shape = call.out[i].shape;
         node->outputs[i].stored_type = call.out[i].type;

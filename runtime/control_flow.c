@@ -151,8 +151,9 @@ static Status infer_result_shape(const Loop *loop, int result, Arena *scratch, S
                 map, &frame_tensor(loop->outer, loop->node->inputs[map->outer])->shape,
                 &copy->parameters[map->inner]->outputs[0].shape, loop->error));
     }
-    // A body that never runs need not fit its inputs.
-    if (graph_infer(copy, loop->error) == OVR_OK)
+    bool fits; // a body that never runs need not
+    TRY(tolerate(graph_infer(copy, loop->error), &fits));
+    if (fits)
         *shape = copy->results[result]->outputs[0].shape;
     return OVR_OK;
 }

@@ -113,7 +113,10 @@ static Status evaluate(Folder *folder, Node *node) {
     OpCall call;
     arena_reset(&folder->scratch);
     TRY(op_call_init(&call, node, OVR_F32, &folder->scratch, folder->error));
-    if (!op_call_is_foldable(&call) || op_call_infer(&call) != OVR_OK)
+    bool is_sound = false; // a fault may lie on a path that no run takes, so a run reports it
+    if (op_call_is_foldable(&call))
+        TRY(tolerate(op_call_infer(&call), &is_sound));
+    if (!is_sound)
         return OVR_OK;
     const int64_t size = total_count(call.out, call.out_count);
     const int64_t growth = max_i64(size - total_count(call.in, call.in_count), 0);
@@ -124,9 +127,9 @@ static Status evaluate(Folder *folder, Node *node) {
     const bool is_large =
         size > MOST_POOLED_ELEMENTS && call.out_count == 1 && call.out[0].type != OVR_STRING;
     Arena *arena = is_large ? &folder->states[node->id].own.arena : folder->graph->arena;
-    const Status status = op_call_compute(&call, arena);
-    if (status != OVR_OK) // it may lie on a path that no run takes, so a run reports it
-        return status == OVR_NO_MEMORY ? status : OVR_OK;
+    TRY(tolerate(op_call_compute(&call, arena), &is_sound));
+    if (!is_sound)
+        return OVR_OK;
     return call.out_count == 1 ? become_constant(folder, node, call.out, NULL)
                                : become_constants(folder, node, call.out);
 }
@@ -156,7 +159,8 @@ static Status pick_dimensions(Folder *folder, Node *node) {
         return OVR_OK;
     TRY(tensor_allocate(dims, &folder->scratch, folder->error));
     tensor_write(dims, 0, shape.rank, OVR_I64, shape.dims);
-    bool known = op_call_compute(&call, folder->graph->arena) == OVR_OK;
+    bool known;
+    TRY(tolerate(op_call_compute(&call, folder->graph->arena), &known));
     for (int64_t i = 0; known && i < tensor_count(call.out); i++)
         known = tensor_get_int(call.out, i) != DYNAMIC;
     return known ? become_constant(folder, node, call.out, NULL) : OVR_OK;
