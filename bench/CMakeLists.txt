@@ -1,3 +1,5 @@
-# It builds its networks with the tests' support library.
-add_executable(gna_speed gna_speed.c)
-target_link_libraries(gna_speed PRIVATE ovrun_test_support)
+# These build their models with the tests' support library.
+foreach(program gna_speed scaling)
+    add_executable(${program} ${program}.c)
+    target_link_libraries(${program} PRIVATE ovrun_test_support)
+endforeach()

@@ -3,14 +3,46 @@
 #include "ops/call.h"
 #include "ops/control.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static int find_variable(const VariableInfo *variables, int count, const Node *node) {
-    const char *id = ((const VariableAttrs *)node->attrs)->id;
-    int index = 0;
-    while (index < count && strcmp(variables[index].id, id) != 0)
-        index++;
-    return index;
+// A node's mention of a variable.
+typedef struct {
+    const char *id;
+    int number; // of the variable, from 1; set only in the mention that a search for the id finds
+} Mention;
+
+typedef struct {
+    Mention *sorted;
+    int count;
+} Mentions;
+
+static const char *variable_id(const Node *node) {
+    const bool is_access = node_is(node, "ReadValue") || node_is(node, "Assign");
+    return is_access ? ((const VariableAttrs *)node->attrs)->id : NULL;
+}
+
+static int compare_mentions(const void *a, const void *b) {
+    return strcmp(((const Mention *)a)->id, ((const Mention *)b)->id);
+}
+
+static Status list_mentions(const Graph *graph, Mentions *mentions, Error *error) {
+    for (const Node *node = graph->first; node; node = node->next) {
+        if (!variable_id(node))
+            continue;
+        mentions->sorted =
+            arena_grow(graph->arena, mentions->sorted, mentions->count, sizeof(Mention));
+        REQUIRE_MEMORY(mentions->sorted, error);
+        mentions->sorted[mentions->count++].id = variable_id(node);
+    }
+    if (mentions->count)
+        qsort(mentions->sorted, mentions->count, sizeof(Mention), compare_mentions);
+    return OVR_OK;
+}
+
+static Mention *find_mention(const Mentions *mentions, const Node *node) {
+    return bsearch(&(Mention){variable_id(node)}, mentions->sorted, mentions->count,
+                   sizeof(Mention), compare_mentions);
 }
 
 const Value *variable_declaration(const VariableInfo *info) {
@@ -20,7 +52,7 @@ const Value *variable_declaration(const VariableInfo *info) {
 static Status note_access(VariableInfo *info, const Node *node, Error *error) {
     const Value *value = &node->outputs[0];
     const Value *declared = info->id ? variable_declaration(info) : value;
-    info->id = ((const VariableAttrs *)node->attrs)->id;
+    info->id = variable_id(node);
     REQUIRE(value->type == declared->type, error, "variable \"%s\" is %s here and %s elsewhere",
             info->id, type_name(value->type), type_name(declared->type));
     if (node_is(node, "Assign")) {
@@ -35,21 +67,25 @@ static Status note_access(VariableInfo *info, const Node *node, Error *error) {
 
 Status program_list_variables(Program *program, VariableInfo **variables, int *count,
                               Error *error) {
+    Mentions mentions = {0};
+    TRY(list_mentions(program->graph, &mentions, error));
+    if (!mentions.count)
+        return OVR_OK;
     for (const Node *node = program->graph->first; node; node = node->next) {
-        if (!node_is(node, "ReadValue") && !node_is(node, "Assign"))
+        if (!variable_id(node))
             continue;
-        const int index = find_variable(*variables, *count, node);
-        if (index == *count) {
+        Mention *mention = find_mention(&mentions, node);
+        if (!mention->number) {
             *variables = arena_grow(program->graph->arena, *variables, *count, sizeof **variables);
             REQUIRE_MEMORY(*variables, error);
-            ++*count;
+            mention->number = ++*count;
         }
-        TRY(node_blame(node, note_access(&(*variables)[index], node, error), error));
+        TRY(node_blame(node, note_access(&(*variables)[mention->number - 1], node, error), error));
     }
     for (int i = 0; i < program->stage_count; i++) {
         Stage *stage = &program->stages[i];
         if (stage->node && node_is(stage->node, "ReadValue"))
-            stage->variable = find_variable(*variables, *count, stage->node);
+            stage->variable = find_mention(&mentions, stage->node)->number - 1;
     }
     return OVR_OK;
 }
