@@ -30,6 +30,7 @@ endforeach()
 add_subdirectory(kernels)
 
 if(OVRUN_TOOLS)
+    add_subdirectory(fuzz)
     foreach(device CPU REF)
         add_test(NAME golden_${device}
                  COMMAND ovcheck_program golden ${CMAKE_CURRENT_SOURCE_DIR}/golden --device ${device})

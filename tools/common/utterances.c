@@ -33,10 +33,9 @@ static Status read_records(KaldiStream *stream, Utterances *list) {
     return OVR_OK;
 }
 
-static Status read_ark(const Mapping *file, Arena *arena, Utterances *list, Error *error) {
-    REQUIRE(file->size, error, "the file is empty");
-    return read_records(&(KaldiStream){file->data, file->data + file->size, false, arena, error},
-                        list);
+Status ark_decode(const char *bytes, size_t size, Arena *arena, Utterances *list, Error *error) {
+    REQUIRE(size, error, "the file is empty");
+    return read_records(&(KaldiStream){bytes, bytes + size, false, arena, error}, list);
 }
 
 static Status decode_frames(const char *bytes, size_t size, Arena *arena, KaldiMatrix *frames,
@@ -94,8 +93,9 @@ Status utterances_read(const char *path, Arena *arena, Utterances *utterances, E
     *utterances = (Utterances){path};
     Mapping file;
     TRY(mapping_open(path, &file, error));
-    const Status status = has_extension(path, ".npz") ? read_npz(arena, utterances, error)
-                                                      : read_ark(&file, arena, utterances, error);
+    const Status status = has_extension(path, ".npz")
+                              ? read_npz(arena, utterances, error)
+                              : ark_decode(file.data, file.size, arena, utterances, error);
     mapping_close(&file);
     if (status != OVR_OK && utterances->items && utterances->count)
         error_prefix(error, "utterance \"%s\"", utterances->items[utterances->count - 1].key);

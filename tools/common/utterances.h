@@ -20,6 +20,8 @@ typedef struct Utterances {
 bool is_utterance_file(const char *path);
 // An .ark may be text or binary, and hold vectors or matrices: float, double or compressed.
 Status utterances_read(const char *path, Arena *arena, Utterances *utterances, Error *error);
+// Appends what an .ark file's contents hold.
+Status ark_decode(const char *bytes, size_t size, Arena *arena, Utterances *list, Error *error);
 // Tries the place `guess` first, since files mostly share an order. NULL if the key is not there.
 const Utterance *utterances_find(const Utterances *utterances, const char *key, int guess);
 // Appends one record to an .ark file.

@@ -1,0 +1,29 @@
+# Each NAME_fuzzer.c is a libFuzzer target. Other builds compile them too, so that they cannot rot.
+file(GLOB fuzzers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzzer.c)
+list(TRANSFORM fuzzers REPLACE "\\.c$" "")
+file(GLOB shared_sources CONFIGURE_DEPENDS common/*.c)
+add_library(ovrun_fuzzing STATIC ${shared_sources})
+ovrun_expose_folder(ovrun_fuzzing tests)
+target_link_libraries(ovrun_fuzzing PUBLIC ovrun_tools)
+
+add_custom_target(fuzzers)
+foreach(name ${fuzzers})
+    if(OVRUN_SANITIZE MATCHES fuzzer-no-link)
+        add_executable(${name} ${name}.c)
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(${name} OBJECT ${name}.c)
+    endif()
+    target_link_libraries(${name} PRIVATE ovrun_fuzzing)
+    add_dependencies(fuzzers ${name})
+endforeach()
+
+# Fully instrumented, the unrolled kernels take Clang ten minutes. The portable ones keep their
+# checks of addresses, which show what a lowering asks of any of them.
+if(OVRUN_SANITIZE MATCHES fuzzer-no-link)
+    foreach(isa ${instruction_sets})
+        target_compile_options(ovrun_kernels_${isa} PRIVATE -fno-sanitize=all)
+    endforeach()
+    target_compile_options(ovrun_kernels_portable PRIVATE -fsanitize=address
+                           -fsanitize-address-outline-instrumentation "SHELL:-mllvm -asan-stack=0")
+endif()
