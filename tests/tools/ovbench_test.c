@@ -98,9 +98,43 @@ static void names_the_cause(void **state) {
     CHECK_REFUSES("ovbench m.xml -shape z[1]", "no input \"z\"");
 }
 
+static const char *text(const Json *object, const char *key) {
+    const char *value = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
+    return value ? value : "";
+}
+
+static void traces_steps_inside_their_runs(void **state) {
+    (void)state;
+    static const char NAME[] = "a\"b\\</c> 猫";
+    Model *model = model_from_text("x = Parameter f32[4]; y = Relu-1(x); Result(y)");
+    model->graph->results[0]->inputs[0]->producer->name = NAME;
+    save_model("m", model);
+    CHECK_PRINTS("ovbench m.xml -d REF -nstreams 2 -niter 6 -trace t.json", "6 further runs");
+    Json *root;
+    Error error;
+    CHECK_OK(json_read("t.json", &root, &error));
+    int runs = 0, stages = 0;
+    const Json *event, *step = NULL;
+    cJSON_ArrayForEach(event, cJSON_GetObjectItem(root, "traceEvents")) {
+        stages += strcmp(text(event, "ph"), "X") == 0 && number(event, "tid") == 1;
+        if (strcmp(text(event, "name"), "Relu") == 0)
+            step = event;
+        if (strcmp(text(event, "name"), "Inference") != 0)
+            continue;
+        runs++;
+        assert_string_equal(text(cJSON_GetObjectItem(step, "args"), "layer"), NAME);
+        const double lead = number(step, "ts") - number(event, "ts");
+        CHECK(number(step, "tid") == number(event, "tid") && lead >= 0);
+        CHECK(lead + number(step, "dur") < number(event, "dur") + 0.0005);
+    }
+    CHECK(runs == 6 && stages == 3);
+    cJSON_Delete(root);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(prints_the_lines_of_benchmark_app),
+        SCRATCH_TEST(traces_steps_inside_their_runs),
         SCRATCH_TEST(figures_agree_with_each_other),
         SCRATCH_TEST(shares_the_threads),
         SCRATCH_TEST(names_the_cause),

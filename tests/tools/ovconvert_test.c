@@ -37,7 +37,7 @@ static void it_compresses_reports_and_widens(void **state) {
     CHECK_PRINTS("ovconvert in.xml half.xml --data-type f16 --all", "plain");
     CHECK_PRINTS("ovconvert in.xml half.xml --data-type FP16 --json", "\"overflow\":\t1");
 
-    CHECK_PRINTS("ovconvert half.xml half.xml --data-type FP32", "Wrote half.xml");
+    CHECK_PRINTS("ovconvert half.xml half.xml --data-type FP32 --force", "Wrote half.xml");
     check_result("half.xml", "Multiply Add Add", "f32[2] 0.0999755859375 1e6");
     CHECK_PRINTS("ovconvert in.xml same.xml", "Wrote same.xml");
     check_result("same.xml", "Multiply Add Add", "f32[2] 0.1 1e6");
@@ -51,7 +51,8 @@ static void a_refusal_leaves_the_files_alone(void **state) {
     CHECK_REFUSES("ovconvert in.xml out.xml --data-type INT8", "must be FP16 or FP32");
     CHECK_REFUSES("ovconvert missing.xml in.xml", "cannot open missing.xml");
     CHECK_REFUSES("ovconvert in.xml nowhere/out.xml", "cannot write nowhere/out.xml");
-    CHECK_REFUSES("ovconvert in.xml in.XML --data-type FP16", "would replace half of the model");
+    CHECK_REFUSES("ovconvert in.xml ./in.xml --data-type FP16", "or add --force");
+    CHECK_REFUSES("ovconvert in.xml in.XML --data-type FP16 --force", "in.bin is an input");
     CHECK(mkdir("out.bin", 0777) == 0);
     CHECK_REFUSES("ovconvert in.xml out.xml", "cannot write out.bin");
     assert_false(file_exists("out.xml"));

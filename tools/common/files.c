@@ -1,6 +1,9 @@
 #include "tools/common/files.h"
 
+#include "core/integer.h"
+
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,12 +21,10 @@ static bool copy_path(char to[PATH_MAX], const char *from) {
 
 // Beside the file, because a rename cannot cross file systems.
 static FILE *open_temporary(OutputFile *file) {
-    const char *slash = strrchr(file->path, '/');
-    const int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
     for (unsigned attempt = 0;; attempt++) {
         errno = ENAMETOOLONG;
-        if (snprintf(file->temporary, PATH_MAX, "%.*s.ovrun-%d-%u.tmp", folder_length, file->path,
-                     (int)getpid(), attempt) >= PATH_MAX)
+        if (snprintf(file->temporary, PATH_MAX, "%.*s.ovrun-%d-%u.tmp", folder_length(file->path),
+                     file->path, (int)getpid(), attempt) >= PATH_MAX)
             return NULL;
         FILE *stream = fopen(file->temporary, "wbxe");
         if (stream || errno != EEXIST)
@@ -36,6 +37,7 @@ Status output_open(OutputFile *file, const char *path, Error *error) {
     const bool exists = stat(path, &old) == 0;
     const bool regular = !exists || S_ISREG(old.st_mode);
     file->temporary[0] = '\0';
+    signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like a full disk
     // A link is followed, so that the rename replaces its target and not the link.
     if (exists && regular ? !realpath(path, file->path) : !copy_path(file->path, path))
         return cannot_write(path, error);
@@ -68,10 +70,7 @@ Status file_write(const char *path, const void *data, size_t size, Error *error)
 }
 
 static bool make_one_folder(const char *path) {
-    struct stat old;
-    if (mkdir(path, 0777) == 0)
-        return true;
-    return errno == EEXIST && stat(path, &old) == 0 && S_ISDIR(old.st_mode);
+    return mkdir(path, 0777) == 0 || (errno == EEXIST && is_folder(path));
 }
 
 Status folder_create(const char *path, Error *error) {
@@ -91,22 +90,56 @@ bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool same_file(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
 }
 
-// Where the last component's extension starts, or the end of the path.
-static const char *find_extension(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
+bool path_resolve(const char *path, char resolved[PATH_MAX]) {
+    if (realpath(path, resolved))
+        return true;
+    char next[PATH_MAX];
+    bool fits = realpath(*path == '/' ? "/" : ".", resolved);
+    for (int length; fits && *(path += strspn(path, "/")); path += length) {
+        length = (int)strcspn(path, "/");
+        const bool is_dots = length <= 2 && strncmp(path, "..", length) == 0;
+        if (is_dots && length == 2)
+            resolved[max_i64(folder_length(resolved) - 1, 1)] = '\0';
+        if (is_dots)
+            continue;
+        fits = snprintf(next, PATH_MAX, "%s/%.*s", resolved[1] ? resolved : "", length, path) <
+                   PATH_MAX &&
+               (realpath(next, resolved) || copy_path(resolved, next));
+    }
+    return fits;
+}
+
+int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+int stem_length(const char *path) {
+    const char *dot = strrchr(path + folder_length(path), '.');
+    return (int)(dot ? (size_t)(dot - path) : strlen(path));
+}
+
+const char *path_join(Arena *arena, const char *folder, const char *name) {
+    const size_t length = strlen(folder);
+    return arena_printf(arena, "%s%s%s", folder, length && folder[length - 1] == '/' ? "" : "/",
+                        name);
 }
 
 bool has_extension(const char *path, const char *extension) {
-    return strcasecmp(find_extension(path), extension) == 0;
+    return strcasecmp(path + stem_length(path), extension) == 0;
 }
 
 char *with_extension(Arena *arena, const char *path, const char *extension) {
-    return arena_printf(arena, "%.*s%s", (int)(find_extension(path) - path), path, extension);
+    return arena_printf(arena, "%.*s%s", stem_length(path), path, extension);
 }

@@ -82,8 +82,8 @@ void json_add_shape(Json *parent, const char *key, const Shape *shape) {
         json_add_integer(dims, NULL, shape->dims[axis]);
 }
 
-static Status print_and_free(Json *document, FILE *stream, Error *error) {
-    char *text = cJSON_Print(document);
+static Status print_and_free(Json *document, bool indented, FILE *stream, Error *error) {
+    char *text = indented ? cJSON_Print(document) : cJSON_PrintUnformatted(document);
     cJSON_Delete(document);
     REQUIRE_MEMORY(text, error);
     fprintf(stream, "%s\n", text);
@@ -92,7 +92,11 @@ static Status print_and_free(Json *document, FILE *stream, Error *error) {
 }
 
 Status json_print(Json *document, Error *error) {
-    return print_and_free(document, stdout, error);
+    return print_and_free(document, true, stdout, error);
+}
+
+Status json_print_line(Json *document, FILE *stream, Error *error) {
+    return print_and_free(document, false, stream, error);
 }
 
 Status json_write(Json *document, const char *path, Error *error) {
@@ -102,7 +106,7 @@ Status json_write(Json *document, const char *path, Error *error) {
         cJSON_Delete(document);
         return status;
     }
-    return output_close(&file, print_and_free(document, file.stream, error), error);
+    return output_close(&file, print_and_free(document, true, file.stream, error), error);
 }
 
 static int line_number(const char *start, const char *at) {

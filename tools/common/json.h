@@ -7,6 +7,7 @@
 #include "core/shape.h"
 
 #include <cJSON.h>
+#include <stdio.h>
 
 typedef cJSON Json;
 
@@ -22,8 +23,10 @@ void json_add_bool(Json *parent, const char *key, bool value);
 // An array with -1 for a dynamic dimension, or null for a dynamic rank.
 void json_add_shape(Json *parent, const char *key, const Shape *shape);
 
-// Both free the document, which starts as cJSON_CreateObject() or cJSON_CreateArray().
+// These free the document, which starts as cJSON_CreateObject() or cJSON_CreateArray().
 Status json_print(Json *document, Error *error);
+// On one line, as in JSON Lines.
+Status json_print_line(Json *document, FILE *stream, Error *error);
 Status json_write(Json *document, const char *path, Error *error);
 // The caller frees the document with cJSON_Delete.
 Status json_read(const char *path, Json **document, Error *error);

@@ -1,8 +1,10 @@
 #include "core/clock.h"
+#include "tools/common/footprint.h"
 #include "tools/common/inputs.h"
 #include "tools/common/ports.h"
 #include "tools/ovbench/options.h"
 #include "tools/ovbench/profile.h"
+#include "tools/ovbench/trace.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,6 +22,7 @@ typedef struct {
     double read_ms, compile_ms, first_ms, duration_ms;
     Latencies latencies;
     Profile profile;
+    Trace trace;
 } Bench;
 
 // A line of the report, as soon as it is known.
@@ -68,7 +71,7 @@ static Status read_model(Bench *bench, Error *error) {
     const Options *options = &bench->options;
     const double start_ms = now_ms();
     TRY(ovr_model_read(options->model, NULL, &bench->model, error));
-    bench->read_ms = now_ms() - start_ms;
+    bench->read_ms = trace_stage(&bench->trace, "Read model", start_ms);
     info_ms(bench, "Read model took", bench->read_ms);
     TRY(reshape_to_list(bench->model, options->shape, &bench->arena, error));
     return options->batch ? ovr_model_set_batch(bench->model, options->batch, error) : OVR_OK;
@@ -95,7 +98,7 @@ static Status compile(Bench *bench, Error *error) {
     const ovr_options device = device_options_for_api(&bench->options.device);
     const double start_ms = now_ms();
     TRY(ovr_compile(bench->model, &device, &bench->compiled, error));
-    bench->compile_ms = now_ms() - start_ms;
+    bench->compile_ms = trace_stage(&bench->trace, "Compile model", start_ms);
     info_ms(bench, "Compile model took", bench->compile_ms);
     info(bench, "Streams: %d (hint: %s), each on %s", bench->options.streams, bench->options.hint,
          ovr_compiled_description(bench->compiled));
@@ -112,11 +115,34 @@ static Status warm_up(Bench *bench, Error *error) {
         TRY(inputs_bind(bench->model, bench->inputs, bench->requests[i], error));
         TRY(ovr_request_run(bench->requests[i], error));
         if (i == 0)
-            bench->first_ms = now_ms() - start_ms;
+            bench->first_ms = trace_stage(&bench->trace, "First inference", start_ms);
     }
     info_ms(bench, "First inference took", bench->first_ms);
     if (ovr_request_state_count(bench->requests[0]))
         info(bench, "The model's state is reset before each run.");
+    return OVR_OK;
+}
+
+static Status check_files(Bench *bench, Error *error) {
+    Footprint footprint = {&bench->arena};
+    footprint_read_model(&footprint, bench->options.model, NULL);
+    footprint_read_inputs(&footprint, bench->model, &bench->options.inputs);
+    footprint_write(&footprint, bench->options.trace);
+    return footprint_check(&footprint, error);
+}
+
+static Status write_trace(Bench *bench, Error *error) {
+    enum { MOST_RUNS_A_STREAM = 20, LONGEST_MS = 2000 };
+    const Options *options = &bench->options;
+    const double timed = (double)bench->latencies.count;
+    const double affordable = timed * fmin(LONGEST_MS / bench->duration_ms, 1);
+    const int64_t runs =
+        clamp_i64(llround(affordable), options->streams, MOST_RUNS_A_STREAM * options->streams);
+    TRY(trace_requests(&bench->trace, bench->requests, options->streams, runs, error));
+    Line title = {0};
+    line_append(&title, "%s on %s", options->model, ovr_compiled_description(bench->compiled));
+    TRY(trace_write(&bench->trace, title.text, options->trace, error));
+    info(bench, "Trace of %" PRId64 " further runs: %s", runs, printable(options->trace).text);
     return OVR_OK;
 }
 
@@ -181,14 +207,17 @@ static Status obey(Bench *bench, int argc, char **argv, Error *error) {
     if (options->answered)
         return OVR_OK;
     TRY(read_model(bench, error));
+    TRY(check_files(bench, error));
     TRY(gather_inputs(bench, error));
     TRY(compile(bench, error));
     TRY(warm_up(bench, error));
-    TRY(time_requests(bench->requests, options->streams, options->budget, &bench->arena,
+    TRY(time_requests(bench->requests, options->streams, options->budget, NULL, &bench->arena,
                       &bench->latencies, &bench->duration_ms, error));
     if (options->profile)
         TRY(profile_request(bench->requests[0], fmin(bench->duration_ms / 1000, 2), &bench->arena,
                             &bench->profile, error));
+    if (options->trace)
+        TRY(write_trace(bench, error));
     if (options->json)
         return print_json(bench, error);
     print_results(bench);
@@ -203,6 +232,7 @@ int main(int argc, char **argv) {
         ovr_request_free(bench.requests[i]);
     ovr_compiled_free(bench.compiled);
     ovr_model_free(bench.model);
+    trace_free(&bench.trace);
     arena_free(&bench.arena);
     return exit_status;
 }

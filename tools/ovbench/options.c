@@ -16,7 +16,8 @@ static const char USAGE[] =
 
 static const char EXAMPLES[] = "  ovbench resnet50.xml -t 10\n"
                                "  ovbench -m resnet50.xml -hint throughput -b 8\n"
-                               "  ovbench -m bert.xml -shape [1,128] -nthreads 4 -niter 100 -pc\n";
+                               "  ovbench -m bert.xml -shape [1,128] -nthreads 4 -niter 100 -pc\n"
+                               "  ovbench resnet50.xml -t 1 -trace trace.json\n";
 
 static const Option MODEL_OPTIONS[] = {
     OPTION(Options, model, "m", "MODEL.xml", "the model"),
@@ -53,6 +54,7 @@ static const Option RUN_OPTIONS[] = {
     OPTION(Options, budget.iterations, "niter", "N", "run N times; with -t, until both are met"),
     OPTION(Options, percentile, "latency_percentile", "N", "report this instead of the median"),
     OPTION(Options, profile, "pc", NULL, "show each step's kernel, time, GFLOP/s and share"),
+    OPTION(Options, trace, "trace", "FILE.json", "write a timeline of the steps, for Perfetto"),
     {0},
 };
 

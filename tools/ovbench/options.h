@@ -5,7 +5,7 @@
 #include "tools/ovbench/timing.h"
 
 typedef struct Options {
-    const char *model, *shape, *data_shape, *hint, *api;
+    const char *model, *shape, *data_shape, *hint, *api, *trace;
     TextList inputs;
     int batch, streams, requests, percentile;
     Budget budget;

@@ -60,10 +60,12 @@ typedef struct {
     atomic_int_fast64_t iterations_left;
     atomic_bool failed;
     double deadline_ms;
+    const RunObserver *observer;
 } Race;
 
 typedef struct {
     Race *race;
+    int stream;
     ovr_request *request;
     pthread_t thread;
     Latencies latencies;
@@ -80,12 +82,15 @@ static bool claim_iteration(Race *race, double time_ms) {
 
 static void *work(void *argument) {
     Worker *worker = argument;
+    const RunObserver *observer = worker->race->observer;
     for (double start = now_ms(), end; claim_iteration(worker->race, start); start = end) {
         worker->status = run_afresh(worker->request, &worker->error);
         if (worker->status != OVR_OK)
             worker->race->failed = true;
         end = now_ms();
         latencies_add(&worker->latencies, end - start);
+        if (observer)
+            observer->on_run(observer->user, worker->stream, start, end);
     }
     return NULL;
 }
@@ -108,13 +113,14 @@ static void run_workers(Worker *workers, int count) {
         pthread_join(workers[i].thread, NULL);
 }
 
-Status time_requests(ovr_request *const *requests, int count, Budget budget, Arena *arena,
-                     Latencies *latencies, double *duration_ms, Error *error) {
-    Race race = {.iterations_left = max_i64(budget.iterations, 1)};
+Status time_requests(ovr_request *const *requests, int count, Budget budget,
+                     const RunObserver *observer, Arena *arena, Latencies *latencies,
+                     double *duration_ms, Error *error) {
+    Race race = {.iterations_left = max_i64(budget.iterations, 1), .observer = observer};
     Worker *workers = ARENA_NEW(arena, Worker, count);
     REQUIRE_MEMORY(workers, error);
     for (int i = 0; i < count; i++) {
-        workers[i] = (Worker){.race = &race, .request = requests[i]};
+        workers[i] = (Worker){.race = &race, .stream = i, .request = requests[i]};
         TRY(latencies_create(&workers[i].latencies, arena, error));
     }
     const double start_ms = now_ms();

@@ -22,10 +22,17 @@ typedef struct Budget {
     double seconds;
 } Budget;
 
+// Told of each run as it ends, on the thread of its stream.
+typedef struct RunObserver {
+    void (*on_run)(void *user, int stream, double start_ms, double end_ms);
+    void *user;
+} RunObserver;
+
 // Runs once, from the first state if the model has any, so that every run does the same work.
 Status run_afresh(ovr_request *request, Error *error);
-// Keeps each request running on a thread of its own.
-Status time_requests(ovr_request *const *requests, int count, Budget budget, Arena *arena,
-                     Latencies *latencies, double *duration_ms, Error *error);
+// Keeps each request running on a thread of its own. `observer` may be NULL.
+Status time_requests(ovr_request *const *requests, int count, Budget budget,
+                     const RunObserver *observer, Arena *arena, Latencies *latencies,
+                     double *duration_ms, Error *error);
 // The most memory that the process has had resident, or NaN if the system does not say.
 double peak_memory_mib(void);

@@ -10,12 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-const char *path_join(Arena *arena, const char *folder, const char *name) {
-    const size_t length = strlen(folder);
-    return arena_printf(arena, "%s%s%s", folder, length && folder[length - 1] == '/' ? "" : "/",
-                        name);
-}
-
 static bool is_numbered(const char *name, const char *prefix, const char *suffix) {
     if (strncmp(name, prefix, strlen(prefix)) != 0)
         return false;

@@ -31,9 +31,8 @@ Status case_read_inputs(Case *opened, const char *folder, Error *error);
 Status case_read_outputs(Case *opened, Error *error);
 void case_close(Case *opened);
 
-// These two return NULL if memory runs out.
+// NULL if memory runs out.
 const char *case_step_folder(Case *opened, int step);
-const char *path_join(Arena *arena, const char *folder, const char *name);
 // How many entries of the folder are named PREFIX, a number and SUFFIX.
 int count_numbered(const char *folder, const char *prefix, const char *suffix);
 Status numbered_path(char path[PATH_MAX], const char *folder, const char *prefix, int number,

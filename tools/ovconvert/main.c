@@ -3,12 +3,13 @@
 #include "ir_reader/reader.h"
 #include "tools/common/cli.h"
 #include "tools/common/files.h"
+#include "tools/common/footprint.h"
 #include "tools/common/model_file.h"
 #include "tools/ovconvert/report.h"
 
 typedef struct {
     const char *data_type;
-    bool list_all;
+    bool list_all, force;
 } Settings;
 
 static const Option OPTIONS[] = {
@@ -18,6 +19,7 @@ static const Option OPTIONS[] = {
            "default: types stay as they are"),
     OPTION(Settings, data_type, "data_type", "TYPE", NULL),
     OPTION(Settings, list_all, "all", NULL, "with FP16, list the unharmed constants too"),
+    OPTION(Settings, force, "force", NULL, "let OUT be IN, which replaces the model"),
     {0},
 };
 
@@ -49,21 +51,26 @@ static Status choose_paths(const TextList *operands, Arena *arena, Conversion *c
             "the output's name must end in .xml, but is %s", conversion->xml_path);
     conversion->bin_path = with_extension(arena, conversion->xml_path, ".bin");
     conversion->from_kaldi = kaldi_is_model_file(conversion->source);
-    const char *source_bin = with_extension(arena, conversion->source, ".bin");
-    REQUIRE_MEMORY(conversion->bin_path && source_bin, error);
-    if (conversion->from_kaldi) {
-        REQUIRE(!same_file(conversion->source, conversion->xml_path) &&
-                    !same_file(conversion->source, conversion->bin_path),
-                error, "the output would replace %s, which is being read", conversion->source);
-        return OVR_OK;
-    }
-    // Replacing both files of a model is fine, but replacing one would ruin it.
-    const bool shares_bin = same_file(conversion->bin_path, source_bin);
-    const bool shares_xml = same_file(conversion->xml_path, conversion->source);
-    REQUIRE(shares_bin == shares_xml || !file_exists(source_bin), error,
-            "writing %s would replace half of the model that is being read",
-            shares_bin ? conversion->bin_path : conversion->xml_path);
+    REQUIRE_MEMORY(conversion->bin_path, error);
     return OVR_OK;
+}
+
+// Even --force replaces only a whole model, since replacing one of its files would ruin it.
+static Status check_files(const Conversion *conversion, bool force, Arena *arena, Error *error) {
+    const char *source_bin = with_extension(arena, conversion->source, ".bin");
+    REQUIRE_MEMORY(source_bin, error);
+    const bool in_place = !conversion->from_kaldi &&
+                          same_file(conversion->xml_path, conversion->source) &&
+                          (same_file(conversion->bin_path, source_bin) || !file_exists(source_bin));
+    REQUIRE(force || !in_place, error,
+            "%s is the input, and will not be overwritten; give another name, or add --force",
+            conversion->xml_path);
+    Footprint footprint = {arena};
+    footprint_read(&footprint, in_place ? NULL : conversion->source);
+    footprint_read(&footprint, in_place || conversion->from_kaldi ? NULL : source_bin);
+    footprint_write(&footprint, conversion->xml_path);
+    footprint_write(&footprint, conversion->bin_path);
+    return footprint_check(&footprint, error);
 }
 
 static Status convert(const Model *model, Conversion *conversion, Error *error) {
@@ -89,6 +96,7 @@ static Status run(int argc, char **argv, Arena *arena, Model **model, Error *err
     Conversion conversion = {0};
     TRY(choose_data_type(settings.data_type, &conversion.data_type, error));
     TRY(choose_paths(&arguments.operands, arena, &conversion, error));
+    TRY(check_files(&conversion, settings.force, arena, error));
     TRY(conversion.from_kaldi ? kaldi_read_file(conversion.source, model, error)
                               : ir_read_file(conversion.source, NULL, model, error));
     TRY(convert(*model, &conversion, error));
