@@ -15,6 +15,8 @@ typedef struct {
     int node_count;
     Value **inputs, **outputs;
     int input_count, output_count;
+    bool *is_in; // these two are as in GnaLowering, and are blank between parts
+    GnaWire **wires;
     Error *error;
 } Run;
 
@@ -62,9 +64,8 @@ static Status list_ports(Run *run, GnaLowering *lowering, Node *node) {
 }
 
 static bool share_variable(const Node *writer, const Node *reader) {
-    return node_is(writer, "Assign") && node_is(reader, "ReadValue") &&
-           strcmp(((const VariableAttrs *)writer->attrs)->id,
-                  ((const VariableAttrs *)reader->attrs)->id) == 0;
+    return node_is(reader, "ReadValue") && strcmp(((const VariableAttrs *)writer->attrs)->id,
+                                                  ((const VariableAttrs *)reader->attrs)->id) == 0;
 }
 
 static Status wire_outputs(const Run *run, const GnaLowering *lowering) {
@@ -80,7 +81,7 @@ static Status wire_outputs(const Run *run, const GnaLowering *lowering) {
                                    sizeof(GnaWire));
         REQUIRE_MEMORY(output->wires, run->error);
         for (const Use *use = value->uses; use; use = use->next)
-            for (int input = 0; input < run->input_count; input++)
+            for (int input = 0; node_is(use->node, "Assign") && input < run->input_count; input++)
                 if (share_variable(use->node, run->inputs[input]->producer))
                     output->state_signal = lowering->wires[run->inputs[input]->id][0].signal;
     }
@@ -92,12 +93,9 @@ static Status build_circuit(Run *run, GnaCircuit *circuit) {
                                       gna_fuse_activations, gna_insert_diagonals,
                                       gna_share_concat_memory};
     TRY(gna_circuit_open(circuit, run->error));
-    bool *is_in = ARENA_NEW(&circuit->weights, bool, run->graph->node_ids);
-    GnaLowering lowering = {circuit, ARENA_NEW(&circuit->weights, GnaWire *, run->graph->value_ids),
-                            is_in};
-    REQUIRE_MEMORY(is_in && lowering.wires, run->error);
+    GnaLowering lowering = {circuit, run->wires, run->is_in};
     for (int i = 0; i < run->node_count; i++)
-        is_in[run->nodes[i]->id] = true;
+        run->is_in[run->nodes[i]->id] = true;
     for (int i = 0; i < run->node_count; i++) {
         TRY(list_ports(run, &lowering, run->nodes[i]));
         gna_lower_node(&lowering, run->nodes[i]);
@@ -106,12 +104,23 @@ static Status build_circuit(Run *run, GnaCircuit *circuit) {
     TRY(wire_outputs(run, &lowering));
     for (int i = 0; i < COUNT_OF(PASSES) && circuit->status == OVR_OK; i++)
         PASSES[i](circuit);
-    gna_lay_out(circuit, run->settings->is_compact);
     TRY(circuit->status);
     const int most = gna_most_primitives(run->settings->generation);
     if (circuit->layer_count > most)
         return UNSUPPORTED(run->error, "it needs more than GNA's %d layers", most);
-    return OVR_OK;
+    gna_lay_out(circuit, run->settings->is_compact);
+    return circuit->status;
+}
+
+static void blank_tables(const Run *run) {
+    for (int i = 0; i < run->node_count; i++) {
+        const Node *node = run->nodes[i];
+        run->is_in[node->id] = false;
+        for (int input = 0; input < node->input_count; input++)
+            run->wires[node->inputs[input]->id] = NULL;
+        for (int output = 0; output < node->output_count; output++)
+            run->wires[node->outputs[output].id] = NULL;
+    }
 }
 
 static Status replace_nodes(const Run *run, GnaPart *part) {
@@ -141,6 +150,7 @@ static Status make_part(const Run *given) {
     GnaPart *part = ARENA_NEW(run.graph->arena, GnaPart, 1);
     REQUIRE_MEMORY(part, run.error);
     const Status status = build_circuit(&run, &part->circuit);
+    blank_tables(&run);
     if (status == OVR_OK) {
         part->is_measuring = true;
         part->next = *run.parts;
@@ -161,9 +171,15 @@ static Status make_part(const Run *given) {
 }
 
 Status gna_make_parts(Graph *graph, const GnaSettings *settings, GnaPart **parts, Error *error) {
-    Run run = {graph, settings, parts, ARENA_NEW(graph->arena, Node *, graph->node_ids),
+    // The parts add no more nodes and values than they replace.
+    Run run = {graph,
+               settings,
+               parts,
+               ARENA_NEW(graph->arena, Node *, graph->node_ids),
+               .is_in = ARENA_NEW(graph->arena, bool, 2 * graph->node_ids),
+               .wires = ARENA_NEW(graph->arena, GnaWire *, 2 * graph->value_ids),
                .error = error};
-    REQUIRE_MEMORY(run.nodes, error);
+    REQUIRE_MEMORY(run.nodes && run.is_in && run.wires, error);
     for (Node *node = graph->first; node; node = node->next) {
         if (node_can_be_outlined(node)) {
             run.nodes[run.node_count++] = node;
