@@ -1,5 +1,6 @@
 #include "ir_reader/build.h"
 
+#include "ir_reader/legacy/legacy.h"
 #include "ops/builder.h"
 
 Shape port_shape(const OutputPort *port) {
@@ -85,6 +86,8 @@ static Status build_op(Layer *layer, Graph *graph, const Reading *reading) {
                      .spelling = layer->spelling,
                      .output_count = layer->output_count};
     TRY(layer_blame(layer, find_inputs(layer, &spec, reading), reading->error));
+    if (layer->old_form)
+        return legacy_build_in_v10(layer, (Value **)spec.inputs, graph, reading);
     TRY(layer_blame(layer, build_bodies(layer, &spec, reading), reading->error));
     return graph_declare_node(graph, &spec, &layer->node, reading->error);
 }

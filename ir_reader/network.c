@@ -23,6 +23,7 @@ static int compare_ids(const void *a, const void *b) {
 Status network_index(Network *network, const Reading *reading) {
     network->by_id = ARENA_NEW(reading->scratch, Layer *, network->layer_count);
     REQUIRE_MEMORY(network->by_id, reading->error);
+    network->id_count = network->layer_count;
     for (int i = 0; i < network->layer_count; i++) {
         Layer *layer = network->by_id[i] = &network->layers[i];
         if (layer->kind == LAYER_PARAMETER)
@@ -44,8 +45,7 @@ Status network_index(Network *network, const Reading *reading) {
 Layer *network_find(const Network *network, int64_t id) {
     const Layer wanted = {.id = id};
     const Layer *key = &wanted;
-    Layer **found =
-        bsearch(&key, network->by_id, network->layer_count, sizeof(Layer *), compare_ids);
+    Layer **found = bsearch(&key, network->by_id, network->id_count, sizeof(Layer *), compare_ids);
     return found ? *found : NULL;
 }
 

@@ -22,7 +22,8 @@ typedef struct OutputPort {
     // What the file says, which counts only where inference cannot know better.
     ElementType type;
     const int64_t *dims;
-    int rank; // DYNAMIC if the dims are not kept
+    int rank;     // DYNAMIC if the dims are not kept
+    Value *value; // of a layer in an old form, once it is built
 } OutputPort;
 
 typedef struct Network {
@@ -30,7 +31,8 @@ typedef struct Network {
     int layer_count;
     // Parameters and results are numbered in that order too.
     int parameter_count, result_count;
-    Layer **by_id;
+    Layer **by_id; // without layers that were added after network_index
+    int id_count;
     // The layers that are needed, each after its sources.
     Layer **order;
     int order_count;
@@ -59,6 +61,9 @@ struct Layer {
     int port_index;     // a parameter's or result's place among its kind
     Names result_names; // if a result has names of its own
     const char *result_layout;
+    // For a layer that holds its own weights, in a form that only legacy/ reads. Else NULL.
+    const struct Element *old_form;
+    const char *precision;
     Node *node; // once it is built
 };
 

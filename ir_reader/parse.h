@@ -6,6 +6,8 @@
 
 // Reads the <layers> and <edges> of a <net> or a body, and sorts them.
 Status parse_network(const Element *element, Network *network, const Reading *reading);
+// Connects the layers of an indexed network as its <edges> say.
+Status parse_edges(const Element *element, Network *network, Error *error);
 // Reads the bodies of a Loop, TensorIterator or If, with their port maps, if the layer has any.
 Status parse_bodies(const Element *element, Layer *layer, const Reading *reading);
 // Flattens <rt_info> and <meta_data> into the model's `info`.

@@ -1,6 +1,7 @@
 // Layers, their ports and the edges between them.
 #include "core/text.h"
 #include "ir_reader/hints.h"
+#include "ir_reader/legacy/legacy.h"
 #include "ir_reader/names.h"
 #include "ir_reader/parse.h"
 #include "ops/op.h"
@@ -127,7 +128,10 @@ static Status read_layer(const Element *element, Layer *layer, const Reading *re
     layer->hints = read_hints(element);
     TRY(read_attributes(element_child(element, "data"), &layer->spelling, reading));
     TRY(read_ports(element, layer, reading));
-    return parse_bodies(element, layer, reading);
+    TRY(parse_bodies(element, layer, reading));
+    if (reading->model->ir_version == 10)
+        layer->old_form = legacy_form_in_v10(element, layer);
+    return OVR_OK;
 }
 
 static Status read_edge(const Element *element, Network *network, Error *error) {
@@ -141,6 +145,12 @@ static Status read_edge(const Element *element, Network *network, Error *error) 
     return element_status(element, &reader);
 }
 
+Status parse_edges(const Element *element, Network *network, Error *error) {
+    FOR_EACH_CHILD (edge, element_child(element, "edges"), "edge")
+        TRY(read_edge(edge, network, error));
+    return OVR_OK;
+}
+
 Status parse_network(const Element *element, Network *network, const Reading *reading) {
     const Element *layers = element_child(element, "layers");
     REQUIRE(layers, reading->error, "line %d: <%s> has no <layers>", element->line,
@@ -151,7 +161,6 @@ Status parse_network(const Element *element, Network *network, const Reading *re
     FOR_EACH_CHILD (layer, layers, "layer")
         TRY(read_layer(layer, &network->layers[network->layer_count++], reading));
     TRY(network_index(network, reading));
-    FOR_EACH_CHILD (edge, element_child(element, "edges"), "edge")
-        TRY(read_edge(edge, network, reading->error));
+    TRY(parse_edges(element, network, reading->error));
     return network_sort(network, reading);
 }

@@ -1,6 +1,7 @@
 #include "ir_reader/reader.h"
 
 #include "ir_reader/build.h"
+#include "ir_reader/legacy/legacy.h"
 #include "ir_reader/mistakes.h"
 #include "ir_reader/parse.h"
 
@@ -23,8 +24,9 @@ static Status read_header(const Element *net, Model *model, Error *error) {
     AttributeReader reader = element_reader(net, error);
     const int64_t version = attr_int(&reader, attr_required(&reader, "version"), 0);
     TRY(element_status(net, &reader));
-    if (version != 10 && version != 11)
-        return UNSUPPORTED(error, "IR version %" PRId64 " is not supported, only 10 and 11",
+    if (version != 10 && version != 11 &&
+        (version < OLDEST_LEGACY_IR || version > NEWEST_LEGACY_IR))
+        return UNSUPPORTED(error, "IR version %" PRId64 " is not supported, only 2 to 7, 10 and 11",
                            version);
     model->ir_version = (int)version;
     model->name = arena_strdup(&model->arena, element_text(net, "name", ""));
@@ -41,6 +43,8 @@ static Status read_model(const Mapping *xml, const Reading *reading) {
     TRY(read_header(net, model, reading->error));
     TRY(parse_model_info(net, reading));
     TRY(parse_means(element_child(net, "pre-process"), &means, reading));
+    if (model->ir_version <= NEWEST_LEGACY_IR)
+        return legacy_read(net, &means, reading);
     TRY(parse_network(net, &network, reading));
     REQUIRE(network.order_count > network.parameter_count, reading->error,
             "the network has no Result layer");

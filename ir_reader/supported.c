@@ -33,7 +33,7 @@ static void find_missing(const Network *network, Missing *missing) {
     for (int i = 0; i < network->order_count; i++) {
         const Layer *layer = network->order[i];
         int version;
-        if (!op_find(layer->spelling.type, layer->spelling.opset, &version))
+        if (!layer->old_form && !op_find(layer->spelling.type, layer->spelling.opset, &version))
             note_missing(missing, layer);
         for (int body = 0; body < layer->body_count; body++)
             find_missing(&layer->bodies[body].network, missing);

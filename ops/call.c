@@ -8,8 +8,10 @@ Status node_blame(const Node *node, Status status, Error *error) {
     const char *type = node->spelling.type ? node->spelling.type : node->op->name;
     if (node->line)
         error_prefix(error, "line %d, layer \"%.200s\" (%s)", node->line, node->name, type);
-    else
+    else if (*node->name)
         error_prefix(error, "layer \"%.200s\" (%s)", node->name, type);
+    else
+        error_prefix(error, "%s", type);
     return status;
 }
 

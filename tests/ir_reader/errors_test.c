@@ -32,7 +32,7 @@ static const char *const BAD_FILES[][2] = {
     {"<net version='11' name='&x;'></net>", "malformed XML"},
     {"<!DOCTYPE net [<!ENTITY x 'y'>]><net version='11' name='&x;'></net>", "DOCTYPE"},
     {"<net/>", "version is missing"},
-    {"<net version='7'/>", "IR version 7"},
+    {"<net version='8'/>", "IR version 8"},
     {"<net version='11'/>", "no <layers>"},
     {NET(11, X, "", ""), "no Result"},
     {NET(11, X RESULT(0), "", ""), "both have id 0"},

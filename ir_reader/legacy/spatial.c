@@ -1,0 +1,328 @@
+// Convolutions, pooling and resizing.
+#include "ir_reader/legacy/translation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Keeps products with a dimension within i64.
+enum { LARGEST_WINDOW_VALUE = 1 << 20 };
+
+typedef enum { PADS_GIVEN, PADS_SAME_UPPER, PADS_SAME_LOWER, PADS_VALID } Padding;
+
+// Each list has a value for each spatial axis.
+typedef struct {
+    Shape kernel, strides, dilations, begin, end;
+    Padding padding;
+} Sliding;
+
+// Before v3 there were no lists, but an attribute for each of two axes.
+static void read_list(Translation *t, const char *name, const char *y_name, const char *x_name,
+                      int least, Shape *list) {
+    AttributeReader *attributes = t->attributes;
+    if (attr_has(attributes, "kernel")) {
+        const Ints given = attr_ints(attributes, name);
+        if (given.count && require(t, given.count == list->rank, "%s has %d values, but needs %d",
+                                   name, given.count, list->rank))
+            memcpy(list->dims, given.items, list->rank * sizeof(int64_t));
+    } else {
+        list->dims[0] = attr_int(attributes, y_name, list->dims[0]);
+        list->dims[1] = attr_int(attributes, x_name, list->dims[1]);
+    }
+    for (int axis = 0; axis < list->rank; axis++) {
+        const int64_t value = list->dims[axis];
+        require(t, value >= 0 && value <= LARGEST_WINDOW_VALUE,
+                "%s holds %" PRId64 ", which is out of range", name, value);
+        list->dims[axis] = max_i64(value, least); // the old engine read 0 as 1
+    }
+}
+
+static bool read_sliding(Translation *t, Sliding *window) {
+    const int rank = t->in[0]->shape.rank - 2;
+    const bool has_lists = attr_has(t->attributes, "kernel");
+    if (!require(t, has_lists || attr_has(t->attributes, "kernel-x"), "it has no kernel") ||
+        !require(t, (has_lists ? rank >= 1 && rank <= 3 : rank == 2) && t->shape.rank == rank + 2,
+                 "it cannot turn %s into %s", shape_text(&t->in[0]->shape).text,
+                 shape_text(&t->shape).text))
+        return false;
+    window->kernel = window->strides = window->dilations = window->begin = (Shape){.rank = rank};
+    read_list(t, "kernel", "kernel-y", "kernel-x", 0, &window->kernel);
+    read_list(t, "strides", "stride-y", "stride-x", 1, &window->strides);
+    read_list(t, "dilations", "dilation-y", "dilation-x", 1, &window->dilations);
+    read_list(t, "pads_begin", "pad-y", "pad-x", 0, &window->begin);
+    window->end = window->begin;
+    read_list(t, "pads_end", "pad-b", "pad-r", 0, &window->end);
+    window->padding =
+        attr_enum(t->attributes, "auto_pad", "explicit,notset|same_upper|same_lower|valid", 0);
+    if (window->padding == PADS_VALID)
+        window->begin = window->end = (Shape){.rank = rank};
+    return require(t, t->emitter->status || shape_count(&window->kernel), "its kernel is empty");
+}
+
+static int64_t span_of(const Sliding *window, int axis) {
+    return (window->kernel.dims[axis] - 1) * window->dilations.dims[axis] + 1;
+}
+
+// The padding at the end with which `positions` windows exactly cover `extent`.
+static int64_t exact_end(const Sliding *window, int axis, int64_t extent, int64_t positions) {
+    return (positions - 1) * window->strides.dims[axis] + span_of(window, axis) - extent -
+           window->begin.dims[axis];
+}
+
+static int64_t needed_end(const Translation *t, const Sliding *window, int axis) {
+    return exact_end(window, axis, t->in[0]->shape.dims[2 + axis], t->shape.dims[2 + axis]);
+}
+
+static bool pads_to_same(const Sliding *window) {
+    return window->padding == PADS_SAME_UPPER || window->padding == PADS_SAME_LOWER;
+}
+
+// Whether the pads give the declared output, with the number of windows rounded up or down.
+static bool pads_fit(const Translation *t, const Sliding *window, bool rounds_up) {
+    for (int axis = 0; axis < window->kernel.rank; axis++) {
+        const int64_t spare = window->end.dims[axis] - needed_end(t, window, axis);
+        if ((rounds_up ? ceil_div : floor_div)(spare, window->strides.dims[axis]) != 0)
+            return false;
+    }
+    return true;
+}
+
+// The old engine took the padding at the end from the output's dims, and converters relied on that.
+static void fit_pads(const Translation *t, Sliding *window) {
+    if (pads_to_same(window) || pads_fit(t, window, false))
+        return;
+    for (int axis = 0; axis < window->kernel.rank; axis++)
+        window->end.dims[axis] =
+            clamp_i64(needed_end(t, window, axis), 0,
+                      max_i64(window->end.dims[axis], span_of(window, axis) - 1));
+}
+
+static const char *sliding_pattern(Translation *t, const char *op, const Sliding *window) {
+    static const char *const MODES[] = {"explicit", "same_upper", "same_lower", "explicit"};
+    return TEXT(t, "%s strides=%s pads_begin=%s pads_end=%s auto_pad=%s", op,
+                list_text(t, &window->strides), list_text(t, &window->begin),
+                list_text(t, &window->end), MODES[window->padding]);
+}
+
+static const char *dilated_pattern(Translation *t, const char *op, const Sliding *window) {
+    return TEXT(t, "%s dilations=%s", sliding_pattern(t, op, window),
+                list_text(t, &window->dilations));
+}
+
+// [groups, outputs, inputs, kernel...], with the channels of one group.
+static bool read_filter_shape(Translation *t, const Sliding *window, Shape *shape) {
+    const int64_t groups = attr_int_from(t->attributes, "group", 1, 1);
+    const int64_t inputs = t->in[0]->shape.dims[1], outputs = t->shape.dims[1];
+    *shape = SHAPE(groups, outputs / groups, inputs / groups);
+    for (int axis = 0; axis < window->kernel.rank; axis++)
+        shape->dims[shape->rank++] = window->kernel.dims[axis];
+    return require(t, inputs % groups == 0 && outputs % groups == 0,
+                   "%" PRId64 " groups do not divide its channels", groups);
+}
+
+static void merge_groups(Shape *filter) {
+    filter->dims[1] *= filter->dims[0];
+    memmove(filter->dims, filter->dims + 1, --filter->rank * sizeof(int64_t));
+}
+
+static Value *add_biases(Translation *t, Value *product, int index) {
+    if (!has_weights(t, "biases", index))
+        return product;
+    const Shape shape = channel_shape(t, t->shape.dims[1]);
+    return emit_add(t->emitter, product, weights_of(t, "biases", index, &shape));
+}
+
+// `op` is the name without "Group".
+static Value *convolve(Translation *t, const char *op, const Sliding *window, Shape *filter) {
+    const bool is_grouped = filter->dims[0] > 1;
+    if (!is_grouped)
+        merge_groups(filter);
+    const char *pattern =
+        dilated_pattern(t, TEXT(t, "%s%s", is_grouped ? "Group" : "", op), window);
+    return add_biases(t, APPLY(t, pattern, t->in[0], weights_of(t, "weights", 1, filter)), 2);
+}
+
+static bool read_convolution(Translation *t, Sliding *window, Shape *filter) {
+    if (!read_sliding(t, window))
+        return false;
+    fit_pads(t, window);
+    return read_filter_shape(t, window, filter);
+}
+
+static Value *convolution(Translation *t) {
+    Sliding window;
+    Shape filter;
+    return read_convolution(t, &window, &filter) ? convolve(t, "Convolution-1", &window, &filter)
+                                                 : NULL;
+}
+
+static Value *deformable_convolution(Translation *t) {
+    Sliding window;
+    Shape filter;
+    if (!read_convolution(t, &window, &filter))
+        return NULL;
+    merge_groups(&filter);
+    Value *weights = weights_of(t, "weights", 2, &filter);
+    return add_biases(
+        t, APPLY(t, dilated_pattern(t, t->form->op, &window), t->in[0], t->in[1], weights), 3);
+}
+
+// The weights are bits, whatever the layer's precision says.
+static Value *binary_convolution(Translation *t) {
+    Sliding window;
+    Shape filter;
+    const Element *blob = find_blob(t, "weights");
+    if (!read_convolution(t, &window, &filter) || !require(t, blob, "it has no <weights>") ||
+        !support(t, filter.dims[0] == 1, "a binary convolution in groups"))
+        return NULL;
+    merge_groups(&filter);
+    Value *weights = blob_constant(t, blob, OVR_U1, &filter);
+    return add_biases(t, APPLY(t, dilated_pattern(t, t->form->op, &window), t->in[0], weights), 1);
+}
+
+static Value *deconvolution(Translation *t) {
+    Sliding window;
+    Shape filter;
+    if (!read_sliding(t, &window) || !read_filter_shape(t, &window, &filter))
+        return NULL;
+    Shape extra = {.rank = window.kernel.rank};
+    for (int axis = 0; axis < extra.rank; axis++) {
+        const int64_t stride = window.strides.dims[axis];
+        const int64_t total = max_i64(span_of(&window, axis) - stride, 0);
+        if (pads_to_same(&window))
+            window.begin.dims[axis] = (total + (window.padding == PADS_SAME_LOWER)) / 2;
+        const int64_t end =
+            exact_end(&window, axis, t->shape.dims[2 + axis], t->in[0]->shape.dims[2 + axis]);
+        window.end.dims[axis] = max_i64(end, 0);
+        extra.dims[axis] = clamp_i64(-end, 0, stride - 1);
+    }
+    window.padding = PADS_GIVEN;
+    const int64_t outputs = filter.dims[1];
+    filter.dims[1] = filter.dims[2];
+    filter.dims[2] = outputs;
+    return convolve(t, TEXT(t, "ConvolutionBackpropData-1 output_padding=%s", list_text(t, &extra)),
+                    &window, &filter);
+}
+
+static Value *pooling(Translation *t) {
+    AttributeReader *attributes = t->attributes;
+    Sliding window;
+    if (!read_sliding(t, &window))
+        return NULL;
+    const bool is_average = attr_enum(attributes, "pool-method", "max|avg", 0);
+    // The old engine counted the padding only if there was some at the start.
+    bool counts_pads = pads_to_same(&window);
+    for (int axis = 0; axis < window.begin.rank; axis++)
+        counts_pads |= window.begin.dims[axis] > 0;
+    counts_pads &= is_average && !attr_bool(attributes, "exclude-pad", false);
+    // The default was to round up, but to drop a window that starts beyond the input. The dims
+    // tell what came of it.
+    const int spelled = attr_enum(attributes, "rounding-type", "floor|ceil", 1);
+    const bool may_round_up = window.padding == PADS_GIVEN && pads_fit(t, &window, true);
+    const bool rounds_up =
+        may_round_up && (attr_enum(attributes, "rounding_type", "floor|ceil", spelled) ||
+                         !pads_fit(t, &window, false));
+    if (!rounds_up)
+        fit_pads(t, &window);
+    const char *op = !is_average   ? "MaxPool-1"
+                     : counts_pads ? "AvgPool-1 exclude-pad=false"
+                                   : "AvgPool-1 exclude-pad=true";
+    return APPLY(t,
+                 TEXT(t, "%s kernel=%s rounding_type=%s", sliding_pattern(t, op, &window),
+                      list_text(t, &window.kernel), rounds_up ? "ceil" : "floor"),
+                 t->in[0]);
+}
+
+// To the declared size. A whole factor is kept as one, so that the input can be reshaped.
+static Value *resize(Translation *t, Value *data, const char *modes) {
+    const int rank = t->shape.rank;
+    if (!data || !require(t, data->shape.rank == rank && rank >= 3, "it cannot turn %s into %s",
+                          shape_text(&data->shape).text, shape_text(&t->shape).text))
+        return NULL;
+    float scales[MAX_RANK];
+    bool is_scaled = t->in_count == 1 && attr_float(t->attributes, "height", 0) == 0;
+    for (int axis = 2; axis < rank; axis++) {
+        const int64_t factor = t->shape.dims[axis] / data->shape.dims[axis];
+        scales[axis - 2] = (float)factor;
+        is_scaled &= factor > 1 && factor * data->shape.dims[axis] == t->shape.dims[axis];
+    }
+    Value *target = is_scaled ? emit_copy(t->emitter, (Tensor){OVR_F32, SHAPE(rank - 2), scales})
+                              : integers(t, t->shape.dims + 2, rank - 2);
+    Value *axes = axis_range(t, 2, rank);
+    return APPLY(t,
+                 TEXT(t, "Interpolate-11 %s shape_calculation_mode=%s", modes,
+                      is_scaled ? "scales" : "sizes"),
+                 data, target, axes);
+}
+
+// Its pads are negative, and crop the input.
+static Value *interp(Translation *t) {
+    const int64_t begin = attr_int_from(t->attributes, "pad_beg", 0, INT32_MIN);
+    const int64_t end = attr_int_from(t->attributes, "pad_end", 0, INT32_MIN);
+    support(t, begin <= 0 && end <= 0, "a positive pad_beg or pad_end");
+    Value *data = t->in[0];
+    for (int axis = 2; data && (begin || end) && axis < data->shape.rank; axis++)
+        if (require(t, data->shape.dims[axis] + begin + end > 0, "its pads crop everything"))
+            data = emit_slice(t->emitter, data, axis, -begin, end ? end : INT64_MAX);
+    return resize(t, data,
+                  attr_bool(t->attributes, "align_corners", true)
+                      ? "mode=linear_onnx coordinate_transformation_mode=align_corners"
+                      : "mode=linear_onnx coordinate_transformation_mode=asymmetric");
+}
+
+static Value *resample(Translation *t) {
+    const bool is_linear =
+        attr_enum(t->attributes, attr_required(t->attributes, "type"),
+                  "caffe.ResampleParameter.NEAREST|caffe.ResampleParameter.LINEAR", 0);
+    const char *mode = !is_linear ? "nearest nearest_mode=round_prefer_ceil"
+                       : attr_bool(t->attributes, "antialias", false) ? "linear antialias=true"
+                                                                      : "linear_onnx";
+    return resize(t, t->in[0], TEXT(t, "mode=%s coordinate_transformation_mode=half_pixel", mode));
+}
+
+// From -1 in steps of 2 / extent, along one axis of [1,H,W,1].
+static Value *coordinates(Translation *t, int axis) {
+    const int64_t extent = t->in[0]->shape.dims[1 + axis];
+    Value *zero = number(t, 0), *end = number(t, (double)extent), *one = number(t, 1);
+    Value *steps = APPLY(t, "Range-4 output_type=f32", zero, end, one);
+    Shape shape = SHAPE(1, 1, 1, 1);
+    shape.dims[axis] = extent;
+    steps = reshaped(t, steps, &shape);
+    steps = emit_multiply(t->emitter, steps, number(t, 2 / (double)extent));
+    return APPLY(t, "Subtract-1", steps, one);
+}
+
+// An affine map of (row, column, 1), with -1 at the first pixel and 1 just past the last.
+static Value *spatial_transformer(Translation *t) {
+    Emitter *emitter = t->emitter;
+    const Shape *image = &t->in[0]->shape;
+    if (!require(t, image->rank == 4, "its input must have rank 4"))
+        return NULL;
+    Value *order = integers(t, (int64_t[]){4, 1, 3, 0, 5, 2}, 6); // as (x, y) pairs
+    Value *matrix = reshaped(t, t->in[1], &SHAPE(image->dims[0], 1, 1, 6));
+    matrix = APPLY(t, "Gather-8", matrix, order, emit_index(emitter, 3));
+    const float half_pixel[] = {1 / (float)image->dims[3], 1 / (float)image->dims[2]};
+    Value *grid = emit_copy(emitter, (Tensor){OVR_F32, SHAPE(2), (void *)half_pixel});
+    for (int64_t term = 0; term < 3; term++) {
+        Value *factors = emit_slice(emitter, matrix, 3, 2 * term, 2 * term + 2);
+        if (term < 2)
+            factors = emit_multiply(emitter, factors, coordinates(t, 2 - (int)term));
+        grid = emit_add(emitter, grid, factors);
+    }
+    return APPLY(t, t->form->op, t->in[0], grid);
+}
+
+const LayerForm SPATIAL_FORMS[] = {
+    {"Convolution", "f?ff", NULL, convolution},
+    {"Deconvolution", "f?ff", NULL, deconvolution},
+    {"BinaryConvolution", "f", "BinaryConvolution-1 mode=$|xnor-popcount pad_value=$|0",
+     binary_convolution},
+    {"DeformableConvolution", "ff?ff",
+     "DeformableConvolution-1 group=$|1 deformable_group=$|$num_deformable_group|1",
+     deformable_convolution},
+    {"Pooling", "f", NULL, pooling},
+    {"Interp", "f?.", NULL, interp},
+    {"Resample", "f?.", NULL, resample},
+    {"SpatialTransformer", "ff",
+     "GridSample-9 align_corners=false mode=bilinear padding_mode=zeros", spatial_transformer},
+    {0},
+};
