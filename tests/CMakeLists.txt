@@ -31,6 +31,7 @@ add_subdirectory(kernels)
 
 if(OVRUN_TOOLS)
     add_subdirectory(fuzz)
+    add_subdirectory(allocation)
     foreach(device CPU REF)
         add_test(NAME golden_${device}
                  COMMAND ovcheck_program golden ${CMAKE_CURRENT_SOURCE_DIR}/golden --device ${device})

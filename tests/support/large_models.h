@@ -11,6 +11,7 @@ typedef struct LargeModel {
     double expected_sum; // of all the outputs' elements in a first run, if every input is ones
 } LargeModel;
 
+enum { LARGE_CHAIN }; // the first form
 extern const int LARGE_FORM_COUNT;
 
 // It has about this many layers.
