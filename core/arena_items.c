@@ -1,6 +1,7 @@
 // Copies, text and growing arrays in an arena. They know it only through arena_alloc.
 #include "core/memory.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,16 +21,21 @@ char *arena_strdup(Arena *arena, const char *text) {
 }
 
 char *arena_printf(Arena *arena, const char *format, ...) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
+    locale_t hosts = uselocale(plain);
     va_list arguments;
     va_start(arguments, format);
     const int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
     char *text = length < 0 ? NULL : arena_alloc(arena, (int64_t)length + 1, 1);
-    if (!text)
-        return NULL;
     va_start(arguments, format);
-    vsnprintf(text, (size_t)length + 1, format, arguments);
+    if (text)
+        vsnprintf(text, (size_t)length + 1, format, arguments);
     va_end(arguments);
+    uselocale(hosts);
+    freelocale(plain);
     return text;
 }
 

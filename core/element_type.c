@@ -1,9 +1,9 @@
 #include "core/element_type.h"
 
 #include "core/integer.h"
+#include "core/text.h"
 
 #include <float.h>
-#include <strings.h>
 
 static const struct {
     const char *name;
@@ -49,10 +49,10 @@ const char *type_precision_name(ElementType type) {
 
 bool type_from_name(const char *name, ElementType *type) {
     for (*type = 0; (int)*type < ELEMENT_TYPE_COUNT; ++*type)
-        if (!strcasecmp(name, TYPES[*type].name) || !strcasecmp(name, TYPES[*type].precision_name))
+        if (text_alike(name, TYPES[*type].name) || text_alike(name, TYPES[*type].precision_name))
             return true;
     *type = OVR_UNDEFINED;
-    return !strcasecmp(name, "undefined");
+    return text_alike(name, "undefined");
 }
 
 int type_bits(ElementType type) {

@@ -15,6 +15,7 @@ void *arena_alloc(Arena *arena, int64_t count, size_t item_size);
 void *arena_copy(Arena *arena, const void *items, int64_t count, size_t item_size);
 char *arena_strndup(Arena *arena, const char *text, size_t length);
 char *arena_strdup(Arena *arena, const char *text);
+// Writes a decimal point whatever the host program's locale.
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 // Makes room for one more item in an array that only this function has sized, and that holds
 // `count` items. Returns the array, which may have moved.

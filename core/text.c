@@ -40,3 +40,18 @@ bool text_take(const char **cursor, const char *expected) {
     *cursor = after_spaces(start + length);
     return true;
 }
+
+static int lower_case(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool text_starts_alike(const char *a, const char *b, size_t length) {
+    size_t at = 0;
+    while (at < length && a[at] && lower_case(a[at]) == lower_case(b[at]))
+        at++;
+    return at == length || a[at] == b[at];
+}
+
+bool text_alike(const char *a, const char *b) {
+    return text_starts_alike(a, b, SIZE_MAX);
+}

@@ -1,10 +1,10 @@
 #include "ir_reader/mistakes.h"
 
 #include "core/integer.h"
+#include "core/text.h"
 #include "ir_reader/kaldi/stream.h"
 
 #include <string.h>
-#include <strings.h>
 
 static bool starts_with(const char *bytes, size_t size, const char *prefix) {
     return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
@@ -12,7 +12,7 @@ static bool starts_with(const char *bytes, size_t size, const char *prefix) {
 
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot + 1, extension) == 0;
+    return dot && text_alike(dot + 1, extension);
 }
 
 bool is_lfs_pointer(const char *bytes, size_t size) {

@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 void attr_check(AttributeReader *reader, bool condition, const char *format, ...) {
     if (condition || reader->status != OVR_OK)
@@ -93,7 +92,7 @@ int attr_enum(AttributeReader *reader, const char *name, const char *choices, in
     int position = 0;
     for (const char *choice = choices; *choice;) {
         const size_t choice_length = strcspn(choice, "|,");
-        if (choice_length == length && strncasecmp(choice, text, length) == 0)
+        if (choice_length == length && text_starts_alike(choice, text, length))
             return position;
         choice += choice_length;
         if (*choice)

@@ -1,7 +1,7 @@
+#include "core/text.h"
 #include "ops/op.h"
 
 #include <string.h>
-#include <strings.h>
 
 // The build lists the files of ops/families in op_families.inc.
 #define FAMILY(name) extern const Op name##_ops[];
@@ -16,7 +16,7 @@ static const Op *const FAMILIES[] = {
 
 static bool same_name(const char *a, const char *b) {
     // Most candidates fail on the first letter, which saves the call.
-    return (a[0] | 0x20) == (b[0] | 0x20) && strcasecmp(a, b) == 0;
+    return (a[0] | 0x20) == (b[0] | 0x20) && text_alike(a, b);
 }
 
 static bool is_spelled(const Op *op, const char *type) {

@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char SCALE_FACTOR[] = "GNA_SCALE_FACTOR";
 
@@ -25,7 +24,7 @@ static Status read_choice(const DeviceOptions *options, const char *key, const c
     *choice = 0;
     for (const char *at = choices; value && *at; ++*choice) {
         const size_t length = strcspn(at, ",");
-        if (strlen(value) == length && strncasecmp(at, value, length) == 0)
+        if (strlen(value) == length && text_starts_alike(at, value, length))
             return OVR_OK;
         at += length + strspn(at + length, ", ");
     }
@@ -54,7 +53,7 @@ static Status read_scale_factor(const Attribute *setting, GnaSettings *settings,
 
 GnaGeneration gna_target(const DeviceOptions *options) {
     const char *target = device_setting(options, "GNA_COMPILE_TARGET");
-    return target && strcasecmp(target, "GNA_TARGET_3_0") == 0 ? GNA_3_0 : GNA_2_0;
+    return target && text_alike(target, "GNA_TARGET_3_0") ? GNA_3_0 : GNA_2_0;
 }
 
 Status gna_settings_read(const DeviceOptions *options, GnaSettings *settings, Error *error) {
