@@ -4,6 +4,8 @@
 // need no alignment, and touch nothing beyond the sizes given unless they say so.
 #pragma once
 
+#include "kernels/strips.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -256,6 +258,8 @@ typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
     X(TransposeKernel, transpose)                                                                  \
     X(TransposeKernel, transpose_halves)                                                           \
     X(GemmKernel, gemm)                                                                            \
+    X(DecodeKernel, decode)                                                                        \
+    X(StreamKernel, stream)                                                                        \
     X(NarrowGemmKernel, narrow_gemm)                                                               \
     X(DepthwiseKernel, depthwise)                                                                  \
     X(WinogradInputKernel, winograd_input)                                                         \

@@ -14,6 +14,7 @@
 //     vec_abs, vec_sqrt, vec_round
 //     vec_ldexp(x, n)                  x * 2^n, for a whole n from -252 to 254
 //     vec_zip_low, vec_zip_high        interleave the low or the high halves of two vectors
+//     vec_lookup(table, bits)          the one of 16 floats that each lane's low four bits pick
 //
 // Where 16-bit products are faster than floats, it also defines HAS_PAIRS and these, for which a
 // Vec is only bits:

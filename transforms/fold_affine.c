@@ -59,12 +59,14 @@ static bool has_constant_operands(const Node *node) {
 static Chain empty_chain(Value *source) {
     Node *producer = source->producer;
     Chain chain = {.source = source, .axis = EVERY_AXIS};
-    chain.after_dot = node_is_any(producer, "Convolution Deconvolution MatMul");
+    chain.after_dot = node_is_any(producer, "Convolution Deconvolution MatMul CompressedMatMul");
     if (node_is_any(producer, "LayerNorm RMSNorm GroupNormalization") &&
         value_sole_consumer(source) && has_constant_operands(producer))
         chain.norm = producer;
     if (chain.after_dot || chain.norm)
-        chain.axis = node_is_any(producer, "MatMul LayerNorm RMSNorm") ? source->shape.rank - 1 : 1;
+        chain.axis = node_is_any(producer, "MatMul CompressedMatMul LayerNorm RMSNorm")
+                         ? source->shape.rank - 1
+                         : 1;
     return chain;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_COMPARED_BYTES = 64, // enough for axes, dimensions and scalars; weights are not read
+    MOST_COMPARED_BYTES = 64, // enough for axes, dimensions and scalars; weights go by address
     MOST_PROBES = 16,         // keeps the pass linear however the hashes fall
 };
 
@@ -19,14 +19,13 @@ static Bytes payload(const Node *node) {
     if (!node_is(node, "Constant"))
         return (Bytes){node->attrs, node->op->attrs_size};
     const Value *constant = &node->outputs[0];
-    return (Bytes){constant->data,
-                   type_bytes(constant->stored_type, shape_count(&constant->shape))};
+    const size_t size = type_bytes(constant->stored_type, shape_count(&constant->shape));
+    return size <= MOST_COMPARED_BYTES ? (Bytes){constant->data, size}
+                                       : (Bytes){&constant->data, sizeof constant->data};
 }
 
 static bool is_mergeable(const Node *node) {
-    if (node->op->flags & (OP_VOLATILE | OP_CONTROL | OP_SINK))
-        return false;
-    return !node_is(node, "Constant") || payload(node).size <= MOST_COMPARED_BYTES;
+    return !(node->op->flags & (OP_VOLATILE | OP_CONTROL | OP_SINK));
 }
 
 static uint64_t mix(uint64_t hash, uint64_t item) {

@@ -16,6 +16,8 @@ Pass remove_dead_code;
 Pass remove_no_ops;
 // Joins consecutive Transposes, and lets a MatMul transpose its second operand itself.
 Pass fold_transposes;
+// Makes CompressedMatMul and CompressedGather, whose weights folding then leaves as they are.
+Pass keep_compressed;
 // Evaluates what depends on no input. A widened or reshaped constant shares the original's bytes.
 Pass fold_constants;
 // Computes once what several nodes compute alike.

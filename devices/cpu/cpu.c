@@ -14,6 +14,7 @@ static const Lowering LOWERINGS[] = {
     {"Convolution", lower_convolution},
     {"Deconvolution", lower_deconvolution},
     {"MatMul", lower_matmul},
+    {"CompressedMatMul", lower_linear},
     {"ScaledDotProductAttention", lower_attention},
     {"RNNCell", lower_recurrent},
     {"GRUCell", lower_recurrent},
@@ -67,7 +68,8 @@ static const Lowering LOWERINGS[] = {
     {"Convert", lower_convert},
     {"Concat", lower_concat, .takes_any_type = true},
     {"Pad", lower_pad, .takes_any_type = true},
-    {"Gather", lower_gather},
+    {"Gather", lower_embedding},
+    {"CompressedGather", lower_compressed_gather},
 };
 
 static const Lowering RESHAPE = {.lower = lower_reshape, .takes_any_type = true};
@@ -104,7 +106,15 @@ static Status read_switch(const DeviceOptions *options, const char *key, bool *i
     return OVR_OK;
 }
 
+static bool has_state(const Graph *graph) {
+    for (const Node *node = graph->first; node; node = node->next)
+        if (node_is(node, "Assign"))
+            return true;
+    return false;
+}
+
 static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state, Error *error) {
+    const bool is_stateful = has_state(graph);
     TRY(optimize(graph, error));
     TRY(fuse_epilogues(graph, error));
     Cpu *cpu = ARENA_NEW(graph->arena, Cpu, 1);
@@ -115,7 +125,8 @@ static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state,
     *cpu = (Cpu){.options = options,
                  .lowerings = lowerings,
                  .widens_in_registers = kernels_widen_for_free(),
-                 .uses_winograd = true};
+                 .uses_winograd = true,
+                 .has_state = is_stateful};
     TRY(choose_kernels(options, &cpu->kernels, error));
     cpu->uses_pairs = options->fast && kernels_can_pair(cpu->kernels);
     TRY(read_switch(options, "CPU_WINOGRAD", &cpu->uses_winograd, error));

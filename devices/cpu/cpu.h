@@ -23,6 +23,7 @@ typedef struct Cpu {
     bool widens_in_registers;   // else f16 panels are widened ahead of their use
     bool uses_winograd;
     bool uses_pairs; // of 16-bit integers, for the fast precision
+    bool has_state;  // so it likely runs a token or a frame at a time
     WeightStore weights;
     Contention packing_contention; // under the weight store's lock
 } Cpu;
@@ -48,4 +49,5 @@ Lower lower_activation, lower_binary, lower_prelu, lower_scale_shift, lower_dequ
 Lower lower_fake_quantize, lower_pool, lower_reduce, lower_resize;
 Lower lower_softmax, lower_layer_norm, lower_mvn, lower_group_norm;
 Lower lower_reshape, lower_rearrangement, lower_concat, lower_pad, lower_gather, lower_convert;
+Lower lower_linear, lower_embedding, lower_compressed_gather;
 CopyLowering lower_copy;

@@ -18,7 +18,8 @@ typedef struct {
     Ref a;
     const int32_t *a_columns;
     StepWeights b;
-    Ref row_scales, column_scales; // if A and B are in pairs
+    const Prepacked *decoded, *gated; // B, if it is either
+    Ref row_scales, column_scales;    // if A and B are in pairs
     StepOutput to;
     Loops batch, rows;
     int64_t row_count, depth_blocks;
@@ -30,10 +31,15 @@ typedef struct {
     int64_t narrow_channels; // if not 0, for the narrow kernel
 } GemmArgs;
 
+// A gated product's sums, before they are halved. They come first in the scratch memory.
+static int64_t gated_floats(const GemmArgs *args) {
+    return args->gated ? MOST_BLOCK_ROWS * args->kernels->panel_width : 0;
+}
+
 // The block's panel is for the first of the rows of B; this works down all of them.
 static void multiply_panel(const GemmArgs *args, const StepContext *context, GemmBlock block,
                            int64_t row, int64_t column) {
-    float *scratch = context->scratch;
+    float *scratch = (float *)context->scratch + gated_floats(args);
     const Kernels *kernels = args->kernels;
     const int64_t row_size = panel_row_size(kernels, block.columns);
     if (args->narrow_channels) {
@@ -50,9 +56,11 @@ static void multiply_panel(const GemmArgs *args, const StepContext *context, Gem
         block.depth = depth.end - depth.begin;
         block.a_columns = args->a_columns + depth.begin;
         block.b = panel;
-        if (depth.begin)
+        if (args->decoded)
+            block.b = decode_panel(kernels, args->decoded, column, block.columns, depth, scratch);
+        else if (depth.begin)
             block.b.data = (const char *)panel.data + panel_bytes(panel, depth.begin * row_size);
-        if (args->widens_first) {
+        if (args->widens_first && !args->decoded) {
             kernels->widen(scratch, block.b.data, block.depth * row_size);
             block.b = (Panel){scratch, false};
         }
@@ -67,11 +75,30 @@ static void multiply_panel(const GemmArgs *args, const StepContext *context, Gem
     }
 }
 
+// The rows of C must be evenly spaced.
+static void multiply_gated(const GemmArgs *args, const StepContext *context, GemmBlock block,
+                           int64_t row, int64_t column) {
+    const Target to = {block.c + block.c_rows[0], args->b.columns / 2};
+    int64_t sum_rows[MOST_BLOCK_ROWS];
+    gemm_even_rows(sum_rows, block.rows, block.columns);
+    block.c = context->scratch;
+    block.c_rows = sum_rows;
+    block.c_is_cold = false;
+    multiply_panel(args, context, block, row, column);
+    apply_gate(args->kernels, args->gated, to, block.c, block.rows);
+}
+
+static int64_t stored_bytes(const GemmArgs *args, int64_t columns) {
+    const int64_t padded = panel_row_size(args->kernels, columns);
+    return args->decoded
+               ? padded * args->decoded->strips.column_bytes
+               : (int64_t)panel_bytes((Panel){NULL, args->b.is_half}, padded * args->b.depth);
+}
+
 // Weights are packed in the order of their use, so what follows a panel is needed next, even if it
 // belongs to the next layer. The tasks that share a panel share the fetching too.
 static void plan_prefetch(const GemmArgs *args, GemmBlock *block, int64_t row_block) {
-    const size_t bytes =
-        panel_bytes(block->b, args->b.depth * panel_row_size(args->kernels, block->columns));
+    const size_t bytes = stored_bytes(args, block->columns);
     const int64_t sharers = args->rows_are_outer ? 1 : args->row_blocks;
     block->upcoming_bytes = args->prefetches ? bytes / sharers : 0;
     block->upcoming =
@@ -104,13 +131,15 @@ static void run_gemm(const void *step_args, const StepContext *context, int64_t 
         const int64_t column = panel * kernels->panel_width;
         block.c_is_cold = true;
         block.columns = panel_columns(kernels, args->b.columns, column);
-        block.c = output_at(&args->to, context, start[GEMM_C] + column,
+        block.c = output_at(&args->to, context, start[GEMM_C] + (args->gated ? column / 2 : column),
                             start[GEMM_EPILOGUE] + column, &epilogue);
         if (args->b.depth) {
-            block.b = panel_at(kernels, &args->b, context, task / tasks, column, 0);
+            block.b = args->decoded
+                          ? (Panel){args->decoded->strips.data + stored_bytes(args, column)}
+                          : panel_at(kernels, &args->b, context, task / tasks, column, 0);
             plan_prefetch(args, &block, row_block);
         }
-        multiply_panel(args, context, block, rows.begin, column);
+        (args->gated ? multiply_gated : multiply_panel)(args, context, block, rows.begin, column);
     }
 }
 
@@ -119,8 +148,7 @@ static void run_gemm(const void *step_args, const StepContext *context, int64_t 
 static void cut_into_tasks(GemmArgs *args, int64_t batches, int threads) {
     const Kernels *kernels = args->kernels;
     const int64_t depth = max_i64(args->b.depth, 1);
-    const int64_t b_bytes =
-        (int64_t)panel_bytes((Panel){NULL, args->b.is_half}, args->b.matrix_size);
+    const int64_t b_bytes = stored_bytes(args, args->b.columns);
     const int64_t moved_bytes =
         args->row_count * (depth + args->b.columns) * (int64_t)sizeof(float);
     args->rows_are_outer = moved_bytes > 2 * b_bytes;
@@ -179,8 +207,11 @@ static void emit(Planner *planner, const Product *product, GemmArgs *args) {
     loops_coalesce(&args->rows);
     args->row_count = shape_count(&args->rows.shape);
     args->panels = ceil_div(product->columns, cpu->kernels->panel_width);
-    args->widens_first =
-        args->b.is_half && !cpu->widens_in_registers && args->row_count >= FEWEST_ROWS_TO_WIDEN;
+    const Prepacked *prepacked = product->prepacked;
+    args->decoded = prepacked && prepacked->strips.data ? prepacked : NULL;
+    args->gated = prepacked && prepacked->is_gated ? prepacked : NULL;
+    args->widens_first = args->decoded || (args->b.is_half && !cpu->widens_in_registers &&
+                                           args->row_count >= FEWEST_ROWS_TO_WIDEN);
     const Panel read = {NULL, args->b.is_half && !args->widens_first};
     const size_t row_bytes = panel_bytes(read, cpu->kernels->panel_width);
     args->depth_blocks =
@@ -189,17 +220,18 @@ static void emit(Planner *planner, const Product *product, GemmArgs *args) {
     if (args->depth_blocks == 1)
         destination_reuse_residual(planner, &product->to, args->a);
     cut_into_tasks(args, batches, planner->threads);
-    const Step step = {
-        .run = run_gemm,
-        .task_count = batches * args->row_blocks * args->panel_groups,
-        .scratch_bytes =
-            args->widens_first ? ceil_div(args->b.depth, args->depth_blocks) * row_bytes : 0,
-        .kernel = args->row_scales.buffer ? "i16 gemm"
-                  : args->narrow_channels ? "narrow gemm"
-                                          : product->kernel,
-        .flops = 2.0 * (double)(batches * args->row_count) *
-                 (double)(shape_count(&product->depth.shape) * product->columns),
-        .last_node = product->to.last};
+    const int64_t widened_rows =
+        args->widens_first ? ceil_div(args->b.depth, args->depth_blocks) + SPARE_DECODED_ROWS : 0;
+    const Step step = {.run = run_gemm,
+                       .task_count = batches * args->row_blocks * args->panel_groups,
+                       .scratch_bytes =
+                           gated_floats(args) * sizeof(float) + widened_rows * row_bytes,
+                       .kernel = args->row_scales.buffer ? "i16 gemm"
+                                 : args->narrow_channels ? "narrow gemm"
+                                                         : product->kernel,
+                       .flops = 2.0 * (double)(batches * args->row_count) *
+                                (double)(shape_count(&product->depth.shape) * product->columns),
+                       .last_node = product->to.last};
     planner_add_step(planner, step, args, sizeof *args);
 }
 
@@ -260,16 +292,25 @@ Loops product_depth_by_runs(const Product *product) {
     return depth;
 }
 
+static Packed pack_right_side(Planner *planner, const Product *product) {
+    if (product->prepacked && product->prepacked->strips.data)
+        return (Packed){.depth = shape_count(&product->depth.shape), .columns = product->columns};
+    if (product->prepacked)
+        return product->prepacked->panels;
+    const Matrices matrices = {loops_of(&product->batch, GEMM_B), loops_of(&product->depth, GEMM_B),
+                               product->columns, product->b_column_step};
+    return pack_matrices(planner, product->weights, &product->b, matrices);
+}
+
 void product_emit(Planner *planner, const Product *product) {
-    if (emit_narrow(planner, product))
+    const Prepacked *prepacked = product->prepacked;
+    if (!prepacked && emit_narrow(planner, product))
         return;
-    if (product_suits_pairs(planner, product)) {
+    if (prepacked ? prepacked->pair_scales != NULL : product_suits_pairs(planner, product)) {
         emit_in_pairs(planner, product);
         return;
     }
-    const Matrices matrices = {loops_of(&product->batch, GEMM_B), loops_of(&product->depth, GEMM_B),
-                               product->columns, product->b_column_step};
-    const Packed b = pack_matrices(planner, product->weights, &product->b, matrices);
+    const Packed b = pack_right_side(planner, product);
     emit(planner, product,
          &(GemmArgs){.a = planner_use(planner, &product->a),
                      .a_columns = gemm_columns(planner, loops_of(&product->depth, GEMM_A)),

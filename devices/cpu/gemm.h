@@ -3,16 +3,17 @@
 #pragma once
 
 #include "devices/cpu/fusion.h"
-#include "devices/cpu/packing.h"
+#include "devices/cpu/prepacked.h"
 
 // The operands of a product's loops. The epilogue steps through its columns.
 enum { GEMM_A, GEMM_C, GEMM_B, GEMM_EPILOGUE, GEMM_OPERANDS };
 
 // Of the views only the buffers and offsets count; the loops say where the elements are.
 typedef struct Product {
-    View a, b;            // B is from packing_source
-    const Value *weights; // that B is a view of
-    Loops batch;          // each pass has its own matrix of B
+    View a, b;                  // B is from packing_source
+    const Value *weights;       // that B is a view of
+    const Prepacked *prepacked; // if not NULL, it stands in for both
+    Loops batch;                // each pass has its own matrix of B
     Loops rows, depth;
     int64_t columns, b_column_step;
     Destination to; // its columns must be adjacent

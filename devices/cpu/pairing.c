@@ -91,6 +91,15 @@ static void pair_weights(Planner *planner, const Product *product, const Loops *
                          args.pair_count, product->columns, args.pair_count * width};
 }
 
+// They become pairs only as they are decoded.
+static void pair_strips(Planner *planner, const Product *product, Paired *paired) {
+    const Tensor scales = {OVR_F32, SHAPE(product->columns),
+                           (void *)product->prepacked->pair_scales};
+    paired->column_scales = planner_constant(planner, &scales);
+    paired->b = (Packed){.depth = ceil_div(shape_count(&product->depth.shape), 2),
+                         .columns = product->columns};
+}
+
 typedef struct {
     const Kernels *kernels;
     Ref from, to, scales;
@@ -130,7 +139,10 @@ Paired pair_operands(Planner *planner, const Product *product) {
     const Loops depth = product_depth_by_runs(product);
     const int64_t rows = shape_count(&product->rows.shape);
     Paired paired;
-    pair_weights(planner, product, &depth, &paired);
+    if (product->prepacked)
+        pair_strips(planner, product, &paired);
+    else
+        pair_weights(planner, product, &depth, &paired);
     paired.a = planner_new_dense(planner, OVR_F32, &SHAPE(rows, paired.b.depth));
     paired.row_scales = planner_new_dense(planner, OVR_F32, &SHAPE(rows));
     const int64_t count = shape_count(&depth.shape);

@@ -95,6 +95,12 @@ TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
     return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
 }
 
+TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(vec_load(table), (__m256i)bits),
+                            _mm256_permutevar8x32_ps(vec_load(table + LANES), (__m256i)bits),
+                            (Vec)_mm256_slli_epi32((__m256i)bits, 28));
+}
+
 #define HAS_PAIRS
 
 TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {

@@ -85,6 +85,10 @@ TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
         a, _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), b);
 }
 
+TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
+    return _mm512_permutexvar_ps((__m512i)bits, vec_load(table));
+}
+
 #define HAS_PAIRS
 
 // VNNI, in assembly so that the compiler cannot use it where its presence has not been checked.

@@ -70,3 +70,10 @@ TEMPLATE Vec vec_zip_low(Vec a, Vec b) {
 TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
     return vzip2q_f32(a, b);
 }
+
+// Each byte of a lane picks its own byte of the entry.
+TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
+    const uint32x4_t bytes = (vreinterpretq_u32_f32(bits) & 15) * 0x04040404 + 0x03020100;
+    return vreinterpretq_f32_u8(
+        vqtbl4q_u8(vld1q_u8_x4((const uint8_t *)table), vreinterpretq_u8_u32(bytes)));
+}

@@ -85,3 +85,8 @@ TEMPLATE Vec vec_zip_low(Vec a, Vec b) {
 TEMPLATE Vec vec_zip_high(Vec a, Vec b) {
     return (Vec){a[2], b[2], a[3], b[3]};
 }
+
+TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
+    const Bits at = (Bits)bits & 15;
+    return (Vec){table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
+}

@@ -255,6 +255,90 @@ static void matmul(Script *s) {
     result(s);
 }
 
+typedef struct {
+    const char *type, *scale_type;
+    int depth, groups;
+    bool is_transposed;
+    int zero_points; // none, one, or one for each scale
+} Compression;
+
+static Compression random_compression(Script *s) {
+    Compression c = {ONE_OF(s, "u8", "i8", "u4", "u4", "i4", "nf4", "u2", "f16", "bf16", "f32"),
+                     ONE_OF(s, "f16", "f16", "f32", "bf16"), .is_transposed = !sometimes(s)};
+    c.groups = sometimes(s) ? 1 : between(s, 2, 5);
+    c.depth = c.groups == 1 ? channels(s, 200) : c.groups * 8 * between(s, 1, 9);
+    if (between(s, 0, 9) == 0) { // more than the GEMM takes at once
+        c.groups = 43;
+        c.depth = 43 * 104;
+    }
+    c.zero_points = c.type[0] == 'n' ? 0 : between(s, 0, 2);
+    return c;
+}
+
+// As NNCF writes them. The result is `w`.
+static void compressed_weights(Script *s, const Compression *c, int columns) {
+    const int group = c->depth / c->groups;
+    const Shape matrix = c->is_transposed ? SHAPE(columns, c->depth) : SHAPE(c->depth, columns);
+    const double bound = between(s, 50, 100) * 0.01 / sqrt(c->depth);
+    if (c->type[0] == 'f' || c->type[0] == 'b') {
+        say(s, "w = Const %s%s random %g %g;", c->type, shape_text(&matrix).text, -bound, bound);
+    } else {
+        const Shape codes =
+            c->is_transposed ? SHAPE(columns, c->groups, group) : SHAPE(c->groups, group, columns);
+        Shape shared = codes;
+        shared.dims[1 + c->is_transposed] = 1;
+        const int high = c->type[0] == 'n' ? 1 : (1 << (c->type[1] - '0' - (c->type[0] == 'i')));
+        const int low = c->type[0] == 'u' ? 0 : -high;
+        say(s, "w = Const %s%s random %d %d; w = Convert(w) destination_type=%s;", c->type,
+            shape_text(&codes).text, low, high, c->scale_type);
+        if (c->zero_points)
+            say(s,
+                "z = Const %s%s random %d %d; z = Convert(z) destination_type=%s;"
+                "w = Subtract(w, z);",
+                c->type, c->zero_points == 1 ? "[]" : shape_text(&shared).text, low, high,
+                c->scale_type);
+        say(s, "k = Const %s%s random %g %g; w = Multiply(w, k);", c->scale_type,
+            shape_text(&shared).text, -bound / high, bound / high);
+        say(s, "to = Const i32[2] %d -1; w = Reshape(w, to) special_zero=0;", (int)matrix.dims[0]);
+    }
+    say(s, "w = Convert(w) destination_type=f32;");
+}
+
+static void linear_layer(Script *s, const Compression *c, int columns) {
+    compressed_weights(s, c, columns);
+    say(s, "y = MatMul(x, w) transpose_b=%d;", c->is_transposed);
+}
+
+// Alone, tied to a table, beside others with the same input, or gated.
+static void linear(Script *s) {
+    const Compression c = random_compression(s);
+    const int columns = 32 + channels(s, c.depth > 1000 ? 40 : 170);
+    const int rows = sometimes(s) && c.depth < 1000 ? between(s, 13, 150) : between(s, 1, 14);
+    input(s, "x", sometimes(s) ? SHAPE(c.depth) : SHAPE(between(s, 1, 2), rows, c.depth));
+    if (!sometimes(s)) // state puts floats into strips
+        say(s, "one = Const f32[1] 1; old = ReadValue-6() variable_id=v variable_type=f32 "
+               "variable_shape=1; Assign-6(one) variable_id=v;");
+    linear_layer(s, &c, columns);
+    const int form = between(s, 0, 3);
+    if (form == 0)
+        say(s, "picks = Parameter i32[2,3]; axis = Const i32[] 0;"
+               "rows = Gather-8(w, picks, axis); Result(rows);");
+    if (form == 1) {
+        epilogue(s, -1, false);
+        say(s, "gate = Identity(y);");
+        linear_layer(s, &c, columns);
+        say(s, "y = Multiply(y, gate);");
+    }
+    for (int i = form == 2 ? between(s, 1, 2) : 0; i > 0; i--) {
+        say(s, "bias = Const f32[%d] random; y = Add(y, bias); Result(y);",
+            (int)shape_of(s, "y").dims[shape_of(s, "y").rank - 1]);
+        linear_layer(s, &c, 32 + channels(s, 50));
+    }
+    if (form != 2)
+        epilogue(s, -1, true);
+    result(s);
+}
+
 static void attention(Script *s) {
     const int heads = between(s, 1, 3);
     const int queries = channels(s, 80);
@@ -412,6 +496,7 @@ const LayerKind LAYER_KINDS[] = {
      depthwise,
      {"depthwise", "gemm + depthwise", "depthwise + gemm", "gemm + depthwise + gemm"}},
     {"matmul", matmul, {"gemm"}},
+    {"linear", linear, {"stream", "gated stream", "gated gemm", "look-up"}},
     {"attention", attention, {"attention", "attention mask"}},
     {"recurrent", recurrent, {"recurrent gemm"}},
     {"pool", pool, {"pool"}},

@@ -1,0 +1,68 @@
+// A constant matrix in the form in which it stays compressed, and the kernels that read it.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    STRIP_VECTORS = 2, // across a strip
+    STRIP_STEP = 8,    // rows that the kernels take at once
+    TABLE_ENTRIES = 16,
+    STREAMED_TILE = 4, // rows of A that share one decoding
+};
+
+typedef enum Coding {
+    CODING_F32,
+    CODING_F16,
+    CODING_BF16,
+    CODING_TABLE,   // table[code] * scale, with codes of four bits
+    CODING_NIBBLES, // (code - zero point) * scale, with unsigned codes
+    CODING_BYTES,
+} Coding;
+
+// The matrix is cut into strips of columns, and each strip into groups of rows. Everything lies in
+// the order in which a product reads it. A group of codes starts with a row of scales, and then one
+// of zero points if they differ. Rows of f32 and f16 are plain. In the other codings each column
+// has 32-bit words, which hold the codes of consecutive rows from the low bits up.
+typedef struct Strips {
+    const char *data;
+    int64_t column_bytes;            // the strip of column c starts c times this far on
+    int64_t group_count, group_rows; // a whole number of steps
+    Coding coding;
+    bool has_half_scales; // they and the zero points are f16, not f32
+    bool has_zero_points;
+    float zero_point; // if there is only one. All are whole numbers, of 1024 at most.
+    float table[TABLE_ENTRIES];
+} Strips;
+
+static inline int coding_bits(Coding coding) {
+    return coding == CODING_F32 ? 32 : coding <= CODING_BF16 ? 16 : coding == CODING_BYTES ? 8 : 4;
+}
+
+static inline bool coding_has_scales(Coding coding) {
+    return coding >= CODING_TABLE;
+}
+
+// Of one column of one group.
+static inline int strips_header_bytes(const Strips *strips) {
+    return coding_has_scales(strips->coding) * (1 + strips->has_zero_points) *
+           (strips->has_half_scales ? 2 : 4);
+}
+
+// Some steps of the vector of columns that starts at `column`.
+typedef struct Decoding {
+    int64_t column;
+    int64_t first_step, step_count;
+    float *to;
+    int64_t row_step;
+    // If not NULL, the weights are divided by these and stored as pairs. See PairKernel.
+    const float *pair_scales;
+} Decoding;
+
+typedef void DecodeKernel(const Strips *strips, const Decoding *decoding);
+
+// C = A * B for a few rows, at the speed at which B can be read. B is the block's columns of the
+// strips from `column` on, to their full depth. The rows of A are contiguous and as deep, and there
+// must be an epilogue.
+struct GemmBlock;
+typedef void StreamKernel(const struct GemmBlock *block, const Strips *strips, int64_t column);
