@@ -72,6 +72,7 @@ enum NodeHint {
     HINT_DECOMPRESSION = 1 << 0, // a Convert that only widens stored weights
     HINT_PRECISE = 1 << 1,       // the file asks that its precision not be lowered
     HINT_NO_ROUNDING = 1 << 2,   // a Convert to a narrow float that changes only the declared type
+    HINT_UNFOLDED = 1 << 3,      // a later pass wants its constant inputs as they are
 };
 
 struct Node {

@@ -183,7 +183,7 @@ static Status fold_node(Folder *folder, Node *node) {
         return OVR_OK;
     if (folder->states[node->id].stale)
         TRY(refresh(folder, node));
-    if (node->op->flags & OP_SINK)
+    if ((node->op->flags & OP_SINK) || (node->hints & HINT_UNFOLDED))
         return OVR_OK;
     if (is_view(node)) {
         Tensor view = value_tensor(node->inputs[0]);

@@ -1,4 +1,5 @@
 // Convolution, its transpose and its binary form.
+#include "ops/codes.h"
 #include "ops/conv_patches.h"
 #include "ops/support.h"
 
@@ -32,6 +33,10 @@ static Status evaluate_convolution(OpCall *call) {
     TRY(matrix_operand(call, &call->in[0], &images));
     TRY(matrix_operand(call, &call->in[1], &weights));
     return patches_convolve(call, &geometry, &weights, unfold_images, &images);
+}
+
+static Status evaluate_integer_convolution(OpCall *call) {
+    return integer_product_evaluate(call, evaluate_convolution);
 }
 
 static void parse_deconvolution(AttributeReader *reader, void *attrs) {
@@ -111,6 +116,13 @@ const Op convolution_ops[] = {
      .types = convolution_types,
      .infer = infer_convolution,
      .evaluate = evaluate_convolution},
+    {.name = "IntegerConvolution",
+     .min_inputs = PRODUCT_INPUTS,
+     .attrs_size = sizeof(ConvAttrs),
+     .parse = parse_convolution,
+     .types = integer_product_types,
+     .infer = infer_convolution,
+     .evaluate = evaluate_integer_convolution},
     {.name = "Deconvolution",
      .spellings = {"ConvolutionBackpropData", "GroupConvolutionBackpropData"},
      .versions = OPSET(1),

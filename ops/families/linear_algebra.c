@@ -1,4 +1,5 @@
 // Products and inverses of batches of matrices.
+#include "ops/codes.h"
 #include "ops/matmul.h"
 #include "ops/matrix.h"
 #include "ops/support.h"
@@ -79,6 +80,10 @@ static Status evaluate_matmul(OpCall *call) {
     } while (index_next(index, &batches));
     matrix_finish(call, &result);
     return OVR_OK;
+}
+
+static Status evaluate_integer_matmul(OpCall *call) {
+    return integer_product_evaluate(call, evaluate_matmul);
 }
 
 // Weights are [groups, N, K]. The rows come as [groups, M, K], or as [rows, K] with each group's
@@ -189,6 +194,13 @@ const Op linear_algebra_ops[] = {
      .types = matmul_types,
      .infer = infer_matmul,
      .evaluate = evaluate_matmul},
+    {.name = "IntegerMatMul",
+     .min_inputs = PRODUCT_INPUTS,
+     .attrs_size = sizeof(MatMulAttrs),
+     .parse = parse_matmul,
+     .types = integer_product_types,
+     .infer = infer_matmul,
+     .evaluate = evaluate_integer_matmul},
     {.name = "GroupedMatMul",
      .versions = OPSET(17),
      .min_inputs = 2,

@@ -27,24 +27,12 @@ static void parse_fake_quantize(AttributeReader *reader, void *attrs) {
     attr_check(reader, quantize->levels >= 2, "levels must be at least 2");
 }
 
-// The spec's formula with each step in f32 decides near-ties as OpenVINO does when it folds
-// weights.
-static double nearest_level(double x, double low, double high, double steps, bool is_f64) {
-    if (is_f64)
-        return rint((x - low) / (high - low) * steps);
-    return rintf((float)(x - low) / (float)(high - low) * (float)steps);
-}
-
 static double fake_quantize(const Chunks *c, int i, double steps, bool is_f64) {
-    const double x = c->in[FQ_DATA][i].real;
-    const double low = c->in[FQ_INPUT_LOW][i].real, high = c->in[FQ_INPUT_HIGH][i].real;
     const double first = c->in[FQ_OUTPUT_LOW][i].real, last = c->in[FQ_OUTPUT_HIGH][i].real;
-    if (x <= low && x <= high)
-        return first;
-    if (x > low && x > high)
-        return last;
+    const double level = fake_quantize_level(c->in[FQ_DATA][i].real, c->in[FQ_INPUT_LOW][i].real,
+                                             c->in[FQ_INPUT_HIGH][i].real, steps, is_f64);
     // Multiplying first keeps whole outputs exact, for a Convert that truncates them.
-    return nearest_level(x, low, high, steps, is_f64) * (last - first) / steps + first;
+    return level == 0 ? first : level == steps ? last : level * (last - first) / steps + first;
 }
 
 static Status evaluate_fake_quantize(OpCall *call) {
