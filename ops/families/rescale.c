@@ -28,8 +28,8 @@ static Status infer_rescale(OpCall *call) {
     *shape = call->in[RESCALE_X].shape;
     if (call->in_count > RESCALE_Y)
         TRY(op_broadcast(call, shape, &call->in[RESCALE_Y].shape));
-    Shape vector = SHAPE(1);
-    if (tensor_count(&call->in[RESCALE_SCALE]) != 1) {
+    Shape vector = SHAPE(tensor_count(&call->in[RESCALE_SCALE]));
+    if (!dims_compatible(vector.dims[0], 1)) {
         int axis;
         TRY(op_axis(call, ((const RescaleAttrs *)call->attrs)->axis, shape->rank, &axis));
         vector.dims[0] = shape->dims[axis];
