@@ -46,9 +46,10 @@ static Status read_names(const Element *element, const char *attribute, Names *n
                        reading->error);
 }
 
-static Status read_output(const Element *element, OutputPort *port, const Reading *reading) {
+static Status read_output(const Element *element, const char *precision, OutputPort *port,
+                          const Reading *reading) {
     TRY(read_id(element, &port->id, reading->error));
-    type_from_name(element_text(element, "precision", "UNSPECIFIED"), &port->type);
+    type_from_name(element_text(element, "precision", precision), &port->type);
     port->dims = element->dims;
     port->rank = element->dim_count <= MAX_RANK ? element->dim_count : DYNAMIC;
     TRY(read_layout(element, &port->layout, reading));
@@ -64,7 +65,7 @@ static Status read_ports(const Element *element, Layer *layer, const Reading *re
     FOR_EACH_CHILD (port, inputs, "port")
         TRY(read_id(port, &layer->inputs[layer->input_count++].id, reading->error));
     FOR_EACH_CHILD (port, outputs, "port")
-        TRY(read_output(port, &layer->outputs[layer->output_count++], reading));
+        TRY(read_output(port, layer->precision, &layer->outputs[layer->output_count++], reading));
     if (layer->kind != LAYER_RESULT)
         return OVR_OK;
     TRY(read_layout(element_child(inputs, "port"), &layer->result_layout, reading));
@@ -123,6 +124,7 @@ static Status read_layer(const Element *element, Layer *layer, const Reading *re
     TRY(keep_text(element_text(element, "name", ""), &layer->name, reading));
     TRY(keep_text(type, &layer->spelling.type, reading));
     layer->line = element->line;
+    layer->precision = element_text(element, "precision", "UNSPECIFIED");
     layer->kind = kind_of(type);
     layer->spelling.opset = opset_of(type, layer->version);
     layer->hints = read_hints(element);

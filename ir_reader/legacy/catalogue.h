@@ -21,6 +21,8 @@ typedef struct LayerForm {
 // Each ends with {0}.
 extern const LayerForm ARITHMETIC_FORMS[], DETECTION_FORMS[], MOVEMENT_FORMS[], RECURRENT_FORMS[],
     SELECTION_FORMS[], SPATIAL_FORMS[];
+// All of those, and then NULL.
+extern const LayerForm *const LAYER_FAMILIES[];
 
 // In any letter case. NULL if there is none.
 const LayerForm *catalogue_find(const char *type);

@@ -98,7 +98,6 @@ static void translate(Translation *t) {
         t->type = working_type(t->layer->outputs[0].type);
         emitter_note(t->emitter, declared_shape(t->layer->outputs, &t->shape, t->emitter->error));
     }
-    require(t, t->out_count || strcmp(t->form->type, "Memory") == 0, "it has no output");
     convert_inputs(t);
     if (t->emitter->status != OVR_OK)
         return;

@@ -102,6 +102,8 @@ static Status read_layer(const Element *element, const char *precision, Layer *l
     REQUIRE_MEMORY(layer->name && layer->inputs, reading->error);
     for (int i = 0; i < layer->input_count; i++)
         layer->inputs[i].id = (*inputs)[i].id;
+    if (layer->output_count == 0 && strcasecmp(layer->spelling.type, "Memory") != 0)
+        return layer_blame(layer, INVALID(reading->error, "it has no output"), reading->error);
     assign_role(element, layer);
     return layer_blame(layer, read_body(element, layer, reading), reading->error);
 }
