@@ -175,24 +175,63 @@ __attribute__((no_sanitize_thread)) static void start_workers(int threads) {
         leave_processor(processor, threads);
 }
 
+static void *wait_at(void *gate) {
+    pthread_mutex_lock(gate);
+    pthread_mutex_unlock(gate);
+    return NULL;
+}
+
+// libgomp ends the process if it cannot start a worker, as under a limit on memory or on threads.
+static bool can_start(int threads) {
+    pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+    pthread_t trials[MOST_THREADS];
+    int started = 0;
+    pthread_mutex_lock(&gate);
+    while (started < threads && pthread_create(&trials[started], NULL, wait_at, &gate) == 0)
+        started++;
+    pthread_mutex_unlock(&gate);
+    for (int i = 0; i < started; i++)
+        pthread_join(trials[i], NULL);
+    pthread_mutex_destroy(&gate);
+    return started == threads;
+}
+
+static void halve_for_a_while(Contention *contention, double now) {
+    const double respite = 0.25;
+    *contention = (Contention){.halvings = contention->halvings + 1,
+                               .until = now + respite,
+                               .proven_threads = contention->proven_threads};
+}
+
+static int threads_to_use(int budget, Contention *contention, double now) {
+    if (now >= contention->until)
+        contention->halvings = 0;
+    for (;; halve_for_a_while(contention, now)) {
+        const int threads = budget >> contention->halvings;
+        if (threads <= 1 || threads <= contention->proven_threads)
+            return threads;
+        if (can_start(threads))
+            return contention->proven_threads = threads;
+    }
+}
+
 // One delay is not enough: any machine has those.
 static void note_loss(Contention *contention, double lost, double spent, double now) {
-    const double fading = 0.75, longest_loss = 0.002, enough_loss = 0.003, respite = 0.25;
+    const double fading = 0.75, longest_loss = 0.002, enough_loss = 0.003;
     contention->lost = contention->lost * fading + (lost < longest_loss ? lost : longest_loss);
     contention->spent = contention->spent * fading + spent;
     if (contention->lost > enough_loss && contention->lost > contention->spent / 16)
-        *contention = (Contention){.halvings = contention->halvings + 1, .until = now + respite};
+        halve_for_a_while(contention, now);
 }
 
 void parallel_run(const Job *job, int threads, Contention *contention) {
-    const double start = threads > 1 ? seconds_now() : 0;
-    if (threads > 1 && start >= contention->until)
-        contention->halvings = 0;
-    threads >>= contention->halvings;
+    if (threads > 1)
+        threads = threads_to_use(threads, contention, seconds_now());
     if (threads <= 1) {
         run_alone(job);
         return;
     }
+    const double start = seconds_now();
     if (contention->last_end == 0)
         start_workers(threads);
     const double inside = run_together(job, threads, start - contention->last_end > SHORTEST_SLEEP);

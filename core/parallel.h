@@ -21,7 +21,8 @@ typedef struct Contention {
     double lost, spent; // seconds, fading
     int halvings;
     double until;
-    double last_end; // of a region; 0 before the first
+    double last_end;    // of a region; 0 before the first
+    int proven_threads; // the system has shown that it allows so many
 } Contention;
 
 // Threads are numbered below `threads`. A budget of one never enters OpenMP.

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CHAIN_DEPTH = 9, CHAIN_SLOTS = 1 << 18 };
+enum { CHAIN_DEPTH = 11, CHAIN_SLOTS = 1 << 18 };
 
 static struct {
     FailurePlan plan;
