@@ -30,7 +30,7 @@ static Status describe_transpose(const OpCall *call, int output, Rearrangement *
 
 // ---- Broadcast ----
 
-typedef enum { TARGET_NUMPY, TARGET_EXPLICIT, TARGET_BIDIRECTIONAL } BroadcastMode;
+typedef enum { TARGET_NUMPY, TARGET_EXPLICIT, TARGET_BIDIRECTIONAL, TARGET_PDPD } BroadcastMode;
 
 typedef struct {
     BroadcastMode mode;
@@ -38,7 +38,7 @@ typedef struct {
 
 static void parse_broadcast(AttributeReader *reader, void *attrs) {
     const char *modes =
-        reader->version >= 3 ? "numpy|explicit,none|bidirectional" : "numpy|explicit,none";
+        reader->version >= 3 ? "numpy|explicit,none|bidirectional|pdpd" : "numpy|explicit,none";
     const BroadcastMode mode = attr_enum(reader, "mode", modes, TARGET_NUMPY);
     attr_check(reader, mode != TARGET_EXPLICIT || reader->input_count == 3,
                "explicit mode needs an axes mapping");
@@ -55,6 +55,10 @@ static Status map_axes(const OpCall *call, BroadcastMode mode, int rank, int *ta
     const Shape *in = &call->in[0].shape;
     REQUIRE(in->rank <= rank, call->error, "cannot broadcast %s to rank %d", shape_text(in).text,
             rank);
+    // A file does not hold the axis at which pdpd aligns a lower rank.
+    if (mode == TARGET_PDPD && in->rank > 0 && in->rank < rank)
+        return UNSUPPORTED(call->error, "pdpd mode needs an input of the target's rank, not %s",
+                           shape_text(in).text);
     // A scalar's mapping is often written as [0], and means nothing.
     if (mode == TARGET_EXPLICIT && in->rank > 0)
         TRY(op_require_shape(call, 2, SHAPE(in->rank)));
