@@ -19,9 +19,17 @@ bool is_lfs_pointer(const char *bytes, size_t size) {
     return starts_with(bytes, size, "version https://git-lfs.");
 }
 
+static bool starts_as_utf16(const char *bytes, size_t size) {
+    if (size < 4)
+        return false;
+    if (starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF"))
+        return (!bytes[2] != !bytes[3]) && strchr("< \t\r\n", bytes[2] | bytes[3]);
+    return memcmp(bytes, "<\0?\0", 4) == 0 || memcmp(bytes, "\0<\0?", 4) == 0;
+}
+
 static bool starts_as_xml(const char *bytes, size_t size) {
-    if (starts_with(bytes, size, "\xFF\xFE<") || starts_with(bytes, size, "\xFE\xFF"))
-        return true; // UTF-16
+    if (starts_as_utf16(bytes, size))
+        return true;
     size_t at = starts_with(bytes, size, "\xEF\xBB\xBF") ? 3 : 0;
     while (at < size && bytes[at] && strchr(" \t\r\n", bytes[at]))
         at++;
@@ -56,6 +64,18 @@ Status check_looks_like_xml(const char *bytes, size_t size, const char *path, Er
     REQUIRE(!format, error,
             "this is %s model, not OpenVINO IR: convert it with OpenVINO's `ovc` first", format);
     return INVALID(error, "this is not XML, so it is not an OpenVINO IR");
+}
+
+Status check_looks_like_weights(const char *bytes, size_t size, const char *name, Error *error) {
+    static const char *const MARKUP[] = {"<?xml ", "<net ", "<!DOCTYPE html", "<!doctype html",
+                                         "<html"};
+    REQUIRE(!is_lfs_pointer(bytes, size), error, "%s is " LFS_ADVICE, name);
+    for (int i = 0; i < COUNT_OF(MARKUP); i++)
+        REQUIRE(!starts_with(bytes, size, MARKUP[i]), error,
+                "%s holds a web page or XML, not weights", name);
+    REQUIRE(!starts_with(bytes, size, "PK\3\4"), error,
+            "%s is a zip archive, such as a PyTorch checkpoint, not the weights of an IR", name);
+    return OVR_OK;
 }
 
 bool is_truncated_ir(const char *bytes, size_t size) {
