@@ -14,11 +14,14 @@ import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-MEASURES = ("latency", "peak", "throughput", "batch", "fast", "startup", "call", "size")
+MEASURES: tuple[str, ...] = ("latency", "peak", "throughput", "batch", "small", "large", "shapes")
+MEASURES += ("fast", "startup", "call", "size")
 EXAMPLES = """examples:
   bench/compare.py
   bench/compare.py resnet50 my/model.xml --measure latency,startup --threads 4
   bench/compare.py standard cases/ --measure all --json results.json --svg latency.svg
+  bench/compare.py wide --measure latency,batch,shapes --avx2
+  bench/compare.py ops --f32-only --seconds 0.02
 """
 
 
@@ -44,13 +47,15 @@ def parse_arguments() -> argparse.Namespace:
         "models",
         nargs="*",
         default=["standard"],
-        help="'standard' (default), one of its names, an IR file, or a folder of case folders",
+        help="'standard' (default), 'wide', 'ops', a name in them, an IR file, or a folder of case folders",
     )
     add("--measure", type=measure_list, default=["latency"], help=f"all, or {','.join(MEASURES)}")
     add("--threads", type=positive, help="default: every available processor")
     add("--rounds", type=positive, default=5, help="turns that each runtime gets; default: 5")
     add("--seconds", type=float, default=0.2, help="the length of a turn; default: 0.2")
     add("--tolerance", type=float, default=1e-4, help="relative L2 error; default: 1e-4")
+    add("--f32-only", action="store_true", help="leave out OpenVINO's default precision")
+    add("--avx2", action="store_true", help="hold ovrun and OpenVINO to AVX2")
     add("--build", type=Path, default=HERE.parent / "build", help="ovrun's build folder")
     add("--model-dir", type=Path, help="where named models are kept; default: BUILD/bench/models")
     add("--json", type=Path, metavar="FILE", help="also save the tables as JSON")

@@ -1,6 +1,7 @@
 """What compare.py measures. Each measure makes one or more tables."""
 
 import json
+import os
 import platform
 import re
 import sys
@@ -8,15 +9,17 @@ import tempfile
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import onnxruntime
 import openvino as ov
 import processes
 import runners
 import timing
-from cases import Case, load_cases
+from cases import Case, Skipped, load_cases
 from libovrun import Library
 from runners import Runner
 from tables import OURS, Row, Table, as_json, markdown, svg
@@ -26,10 +29,9 @@ DEFAULT = "OpenVINO default"  # bf16 or f16 where the processor has it
 CACHED = "OpenVINO with its cache"
 F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 BATCH = 8
-
-
-class Skipped(Exception):
-    """The measure does not apply to a model, through no fault of ovrun's."""
+SMALL, LARGE = 0.5, 1.75
+CHANGING = (0.5, 0.75, 1.25)
+AVX2_CAPS = {"OVRUN_MAX_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
 
 
 class Bench:
@@ -40,6 +42,10 @@ class Bench:
         self.library = Library(self.library_path)
         self.threads: int = options.threads or self.library.c.ovr_available_threads()
         self.failed = False
+        self.uncapped = get_context("spawn").Pool(1) if options.avx2 else None
+        if options.avx2:
+            os.environ.update(AVX2_CAPS)
+        self.aside = "" if options.f32_only or options.avx2 else DEFAULT
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -53,7 +59,8 @@ class Bench:
     def description(self) -> str:
         named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         return (
-            f"{named[1] if named else platform.machine()}, {self.threads} threads; "
+            f"{named[1] if named else platform.machine()}, {self.threads} threads"
+            f"{', held to AVX2' if self.uncapped else ''}; "
             f"ovrun {self.library.version}, OpenVINO {ov.__version__.split('-')[0]}, "
             f"ONNX Runtime {onnxruntime.__version__}"
         )
@@ -75,16 +82,22 @@ class Bench:
     def contenders(self, case: Case, precision: str, throughput: bool) -> dict[str, Runner]:
         hint = {"PERFORMANCE_HINT": "THROUGHPUT" if throughput else "LATENCY"}
         streams = self.threads if throughput else 1
-        settings = {REFERENCE: hint | F32, DEFAULT: hint}
+        settings = {REFERENCE: hint | F32} | ({DEFAULT: hint} if self.aside else {})
         if throughput:
             settings["OpenVINO f32, all streams"] = F32 | {"NUM_STREAMS": str(streams)}
         try:
             peers = {name: runners.openvino(case, self.threads, s) for name, s in settings.items()}
         except RuntimeError as error:
             raise Skipped(f"OpenVINO says: {str(error).strip().splitlines()[-1]}") from error
-        if case.onnx:
+        if case.onnx and not self.uncapped:  # ONNX Runtime has no such cap
             peers["ONNX Runtime"] = runners.onnx_runtime(case, self.threads, streams)
         return {OURS: runners.ovrun(self.library, case, self.threads, streams, precision), **peers}
+
+    def expected(self, case: Case, reference: Runner) -> list[np.ndarray]:
+        """Some releases of OpenVINO give wrong outputs under the cap."""
+        if not self.uncapped:
+            return reference.outputs
+        return self.uncapped.apply(runners.openvino_outputs, (case, self.threads, F32))
 
     def race(
         self,
@@ -92,21 +105,21 @@ class Bench:
         turn: Callable[[Runner, float], float],
         precision: str = "f32",
         throughput: bool = False,
-        batch: int | None = None,
+        vary: Callable[[Case], Case] = lambda case: case,
     ) -> list[Table]:
         """Times every runtime on every model, in this process."""
 
         def measure(case: Case) -> None:
-            if batch and any(array.shape[:1] != (1,) for array in case.inputs):
-                raise Skipped("its inputs do not have a batch of 1")
-            field = self.contenders(case.batched(batch) if batch else case, precision, throughput)
-            errors = {name: runners.relative_error(field[name], field[REFERENCE]) for name in field}
+            case = vary(case)
+            field = self.contenders(case, precision, throughput)
+            expected = self.expected(case, field[REFERENCE])
+            errors = {name: runners.relative_error(field[name], expected) for name in field}
             for name, error in errors.items():
                 exact = name != DEFAULT and (name != OURS or precision == "f32")
                 if exact and not error <= self.options.tolerance:
                     self.fail(table, f"{case.name}: {name} is {error:.1e} from {REFERENCE}")
             turns = {name: partial(turn, field[name], self.options.seconds) for name in field}
-            shown = (OURS,) if precision == "f32" else (OURS, DEFAULT)
+            shown = (OURS,) if precision == "f32" or not self.aside else (OURS, DEFAULT)
             table.rows.append(Row(case.name, self.medians(turns), {n: errors[n] for n in shown}))
 
         self.for_each_case(table, measure)
@@ -117,7 +130,21 @@ class Bench:
         return {name: median(values) for name, values in results.items()}
 
     def latency(self) -> list[Table]:
-        return self.race(Table("Latency at f32", "ms", aside=DEFAULT), timing.latency_ms)
+        return self.race(Table("Latency at f32", "ms", aside=self.aside), timing.latency_ms)
+
+    def small(self) -> list[Table]:
+        table = Table(f"Latency at {SMALL} times the sides", "ms", aside=self.aside)
+        return self.race(table, timing.latency_ms, vary=lambda case: case.resized(SMALL))
+
+    def large(self) -> list[Table]:
+        table = Table(f"Latency at {LARGE} times the sides", "ms", aside=self.aside)
+        return self.race(table, timing.latency_ms, vary=lambda case: case.resized(LARGE))
+
+    def shapes(self) -> list[Table]:
+        table = Table(
+            f"A dynamic model on {len(CHANGING) + 1} sizes in turn", "ms", aside=self.aside
+        )
+        return self.race(table, timing.latency_ms, vary=lambda case: case.changing(CHANGING))
 
     def peak(self) -> list[Table]:
         table = Table("Direct arithmetic against the f32 peak", "GFLOP/s", higher_is_better=True)
@@ -141,7 +168,7 @@ class Bench:
 
     def throughput(self) -> list[Table]:
         table = Table(
-            "Throughput of parallel requests", "FPS", higher_is_better=True, aside=DEFAULT
+            "Throughput of parallel requests", "FPS", higher_is_better=True, aside=self.aside
         )
         return self.race(table, timing.runs_per_second, throughput=True)
 
@@ -149,8 +176,10 @@ class Bench:
         def frames_per_second(runner: Runner, seconds: float) -> float:
             return 1000 * BATCH / timing.latency_ms(runner, seconds)
 
-        table = Table(f"Throughput at batch {BATCH}", "FPS", higher_is_better=True, aside=DEFAULT)
-        return self.race(table, frames_per_second, batch=BATCH)
+        table = Table(
+            f"Throughput at batch {BATCH}", "FPS", higher_is_better=True, aside=self.aside
+        )
+        return self.race(table, frames_per_second, vary=lambda case: case.batched(BATCH))
 
     def startup(self) -> list[Table]:
         tables = [

@@ -6,7 +6,6 @@ the same weights, seeded inputs and PyTorch's outputs.
 
 import json
 import os
-import shutil
 import sys
 import warnings
 from collections.abc import Callable
@@ -18,6 +17,7 @@ os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
 import numpy as np
 import openvino as ov
 import torch
+from cases import new_case_folder
 from torch import nn
 
 Inputs = dict[str, torch.Tensor]
@@ -46,17 +46,22 @@ def timm_model(name: str) -> tuple[nn.Module, Inputs]:
     return timm.create_model(name, pretrained=True), picture()
 
 
+def calibrate_batch_norms(model: nn.Module, batch: torch.Tensor) -> None:
+    """Gives them statistics that keep every layer's output well scaled, under random weights."""
+    norms = [module for module in model.modules() if isinstance(module, nn.BatchNorm2d)]
+    for norm in norms:
+        norm.momentum = None
+        norm.weight.uniform_(0.4, 1.0)
+        norm.bias.normal_(0.3, 0.3)
+    if norms:
+        model.train()(batch)
+
+
 def torchvision_model(name: str) -> tuple[nn.Module, Inputs]:
-    """Random weights, with batch-norm statistics that keep every layer's output well scaled."""
     import torchvision
 
     model = torchvision.models.get_model(name)
-    for module in model.modules():
-        if isinstance(module, nn.BatchNorm2d):
-            module.momentum = None
-            module.weight.uniform_(0.4, 1.0)
-            module.bias.normal_(0.3, 0.3)
-    model.train()(torch.randn(4, 3, 224, 224))
+    calibrate_batch_norms(model, torch.randn(4, 3, 224, 224))
     return model, picture()
 
 
@@ -134,17 +139,12 @@ def build(name: str, folder: Path) -> None:
     load, source = SOURCES[name]
     model, inputs = load(source)
     round_weights(model.float().eval())
-    unfinished = folder.with_name(f".{folder.name}.tmp")
-    shutil.rmtree(unfinished, ignore_errors=True)
-    unfinished.mkdir(parents=True)
-    for index, tensor in enumerate(inputs.values()):
-        np.save(unfinished / f"input_{index}.npy", tensor.numpy())
-    np.save(unfinished / "output_0.npy", model(*inputs.values()).numpy())
-    (unfinished / "rules.json").write_text(json.dumps([{"rule": "relative_l2", "max": 1e-4}]))
-    program = export(model, inputs)
-    write_ir(program, inputs, unfinished / "model.xml")
-    torch.onnx.export(program, f=unfinished / "model.onnx", external_data=False, verbose=False)
-    unfinished.rename(folder)
+    with new_case_folder(folder, [tensor.numpy() for tensor in inputs.values()]) as unfinished:
+        np.save(unfinished / "output_0.npy", model(*inputs.values()).numpy())
+        (unfinished / "rules.json").write_text(json.dumps([{"rule": "relative_l2", "max": 1e-4}]))
+        program = export(model, inputs)
+        write_ir(program, inputs, unfinished / "model.xml")
+        torch.onnx.export(program, f=unfinished / "model.onnx", external_data=False, verbose=False)
 
 
 def main(arguments: list[str]) -> None:

@@ -18,13 +18,26 @@ class Runner:
     outputs: list[np.ndarray]  # of the first run
 
 
+def _cycling(
+    infer: Callable[[list[np.ndarray]], object], case: Case, outputs: list[np.ndarray]
+) -> Runner:
+    def run() -> None:
+        for inputs in (*case.others, case.inputs):
+            infer(inputs)
+
+    run()
+    return Runner([run], outputs)
+
+
 def ovrun(library: Library, case: Case, threads: int, streams: int, precision: str) -> Runner:
     model = library.read(case.xml)
-    if case.batch:
-        model.reshape([array.shape for array in case.inputs])
+    if case.shapes:
+        model.reshape(case.shapes)
     compiled = model.compile(precision=precision, threads=threads // streams)
     requests = [compiled.request() for _ in range(streams)]
     outputs = [request.infer(case.inputs) for request in requests]
+    if case.others:
+        return _cycling(requests[0].infer, case, outputs[0])
     return Runner([request.run for request in requests], outputs[0])
 
 
@@ -36,15 +49,21 @@ def _run_on_stream(request: ov.InferRequest) -> None:
 def openvino(case: Case, threads: int, settings: dict[str, str]) -> Runner:
     core = ov.Core()
     model = core.read_model(case.xml)
-    if case.batch:
-        model.reshape({index: list(array.shape) for index, array in enumerate(case.inputs)})
+    if case.shapes:
+        model.reshape({index: list(shape) for index, shape in enumerate(case.shapes)})
     compiled = core.compile_model(model, "CPU", {"INFERENCE_NUM_THREADS": threads, **settings})
     count = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
     requests = [compiled.create_infer_request() for _ in range(count)]
     outputs = [list(request.infer(case.inputs).to_tuple()) for request in requests]
+    if case.others:
+        return _cycling(partial(requests[0].infer, share_inputs=True), case, outputs[0])
     if count == 1:
         return Runner([partial(requests[0].infer, share_outputs=True)], outputs[0])
     return Runner([partial(_run_on_stream, request) for request in requests], outputs[0])
+
+
+def openvino_outputs(case: Case, threads: int, settings: dict[str, str]) -> list[np.ndarray]:
+    return openvino(case, threads, settings).outputs
 
 
 def onnx_runtime(case: Case, threads: int, streams: int) -> Runner:
@@ -87,10 +106,10 @@ def _comparable(output: np.ndarray) -> np.ndarray:
     return np.sort(np.where(confident[:, None], rows, 0), axis=0)
 
 
-def relative_error(runner: Runner, reference: Runner) -> float:
+def relative_error(runner: Runner, expected: list[np.ndarray]) -> float:
     """The largest relative L2 error of any output; NaN if any holds one."""
     errors = [0.0]
-    for got, wanted in zip(runner.outputs, reference.outputs, strict=True):
+    for got, wanted in zip(runner.outputs, expected, strict=True):
         if got.shape != wanted.shape:
             return float("inf")
         got, wanted = _comparable(got), _comparable(wanted)

@@ -1,0 +1,240 @@
+"""Each op alone, on a large tensor, with the attributes and types that models use."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import openvino as ov
+from openvino import opset4
+from openvino import opset15 as op
+
+MAP, TOKENS, SCORES = (1, 64, 96, 96), (1, 768, 768), (1, 8400, 80)
+
+
+class Inputs:
+    """Makes a model's parameters, and seeded values for them."""
+
+    def __init__(self) -> None:
+        self.random = np.random.default_rng(0)
+        self.parameters: list[ov.Node] = []
+        self.arrays: list[np.ndarray] = []
+
+    def given(self, array: np.ndarray) -> ov.Node:
+        self.parameters.append(op.parameter(array.shape, array.dtype))
+        self.arrays.append(array)
+        return self.parameters[-1]
+
+    def floats(self, shape: tuple[int, ...] = MAP, low: float = -4, high: float = 4) -> ov.Node:
+        return self.given(self.random.uniform(low, high, shape).astype(np.float32))
+
+    def positive(self, shape: tuple[int, ...] = MAP) -> ov.Node:
+        return self.floats(shape, 0.01, 1)
+
+    def distinct(self, shape: tuple[int, ...]) -> ov.Node:
+        """Without ties, which runtimes may break differently."""
+        ranks = self.random.permutation(np.prod(shape)).reshape(shape)
+        return self.given((ranks / ranks.size).astype(np.float32))
+
+    def integers(self, shape: tuple[int, ...] = MAP, end: int = 100, dtype: Any = "i8") -> ov.Node:
+        return self.given(self.random.integers(0, end, shape).astype(dtype))
+
+    def booleans(self, shape: tuple[int, ...] = MAP) -> ov.Node:
+        return self.integers(shape, 2, bool)
+
+    def weights(self, *shape: int) -> np.ndarray:
+        return self.random.normal(0, shape[-1] ** -0.5, shape).astype(np.float32)
+
+    def corners(self, *shape: int, scale: float = 1) -> np.ndarray:
+        first = self.random.uniform(0, 0.7, (*shape, 2))
+        boxes = np.concatenate([first, first + self.random.uniform(0.05, 0.3, first.shape)], -1)
+        return (scale * boxes).astype(np.float32)
+
+
+def f32(*values: float) -> np.ndarray:
+    return np.array(values, np.float32).squeeze()
+
+
+def unary(name: str, x: Inputs) -> ov.Node:
+    return getattr(op, name)(x.positive() if name in ("sqrt", "log") else x.floats())
+
+
+def binary(name: str, dtype: str, x: Inputs) -> ov.Node:
+    if dtype == "f4":
+        return getattr(op, name)(x.positive(), x.positive())
+    return getattr(op, name)(x.integers(dtype=dtype), x.integers(dtype=dtype))
+
+
+def reduction(name: str, axes: list[int], x: Inputs) -> ov.Node:
+    return getattr(op, f"reduce_{name}")(x.floats(MAP, 0.9, 1.1), axes, True)
+
+
+def convert(source: str, target: str, x: Inputs) -> ov.Node:
+    return op.convert(x.integers(dtype=source), np.dtype(target))
+
+
+def resize(mode: str, shape: tuple[int, ...], factor: float, x: Inputs) -> ov.Node:
+    sizes = [round(side * factor) for side in shape[2:]]
+    return op.interpolate(x.floats(shape), sizes, mode, "sizes", axes=[2, 3])
+
+
+def pool(function: Any, size: int, stride: int, x: Inputs, **more: Any) -> ov.Output:
+    pads = [(size - 1) // 2] * 2
+    window = {"strides": [stride] * 2, "kernel_shape": [size] * 2}
+    return function(x.floats(), pads_begin=pads, pads_end=pads, **window, **more).output(0)
+
+
+def deconvolution(channels: int, size: int, x: Inputs) -> ov.Node:
+    pads = [(size - 2) // 2] * 2
+    weights = x.weights(64, channels, size, size)
+    return op.convolution_backprop_data(x.floats(), weights, [2, 2], None, pads, pads)
+
+
+def recurrent(function: Any, gates: int, states: int, batch: int, x: Inputs) -> ov.Output:
+    initial = [x.floats((batch, 1, 256), -1, 1) for _ in range(states)]
+    weights = [x.weights(1, gates * 256, 256), x.weights(1, gates * 256, 256)]
+    data, lengths = x.floats((batch, 64, 256)), np.full(batch, 64)
+    bias = x.weights(1, gates * 256)
+    return function(data, *initial, lengths, *weights, bias, 256, "forward").output(0)
+
+
+def scatter_rows(x: Inputs) -> ov.Node:
+    rows = x.given(x.random.permutation(8192)[:4096, None])
+    return op.scatter_nd_update(x.floats((8192, 64)), rows, x.floats((4096, 64)))
+
+
+def scatter_elements(x: Inputs) -> ov.Node:
+    indices, updates = x.integers((1, 768, 128), 768), x.floats((1, 768, 128))
+    return op.scatter_elements_update(x.floats(TOKENS), indices, updates, 2, "sum")
+
+
+def roi_align(x: Inputs) -> ov.Node:
+    boxes, items = x.given(x.corners(100, scale=96)), np.zeros(100, np.int32)
+    return op.roi_align(x.floats(), boxes, items, 7, 7, 2, 1.0, "avg")
+
+
+def suppression(x: Inputs) -> ov.Output:
+    boxes, scores = x.given(x.corners(1, 4000)), x.distinct((1, 20, 4000))
+    return op.non_max_suppression(boxes, scores, np.array(100), f32(0.5), f32(0.9)).output(0)
+
+
+def detection_output(x: Inputs) -> ov.Node:
+    priors = np.stack([x.corners(8732), np.full((8732, 4), 0.1, np.float32)]).reshape(1, 2, -1)
+    attributes = {"keep_top_k": [200], "nms_threshold": 0.45, "top_k": 400, "normalized": True}
+    attributes |= {"confidence_threshold": 0.97, "code_type": "caffe.PriorBoxParameter.CENTER_SIZE"}
+    shifts, scores = x.floats((1, 8732 * 4), -1, 1), x.distinct((1, 8732 * 21))
+    return op.detection_output(shifts, scores, op.constant(priors), attributes)
+
+
+UNARY = "relu sigmoid tanh exp log sqrt erf sin cos abs negative floor ceiling sign softplus"
+UNARY += " softsign mish hswish swish round"
+BINARY = "add multiply divide maximum power floor_mod less equal"
+CONVERSIONS = "u1 f4, f4 u1, i8 f4, f4 i8, f4 i4, i4 i8, ? f4, f4 f2, f2 f4, i8 ?"
+
+OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
+    **{name: partial(unary, name) for name in UNARY.split()},
+    **{name: partial(binary, name, "f4") for name in BINARY.split()},
+    **{
+        f"{name}_{np.dtype(dtype)}": partial(binary, name, dtype)
+        for name in ("add", "multiply", "equal")
+        for dtype in ("i4", "i8")
+    },
+    **{
+        f"convert_{np.dtype(source)}_to_{np.dtype(target)}": partial(convert, source, target)
+        for source, target in map(str.split, CONVERSIONS.split(","))
+    },
+    **{
+        f"reduce_{name}_{where}": partial(reduction, name, axes)
+        for name in ("mean", "max", "l2", "prod")
+        for where, axes in (("channels", [1]), ("rows", [3]))
+    },
+    "reduce_sum_all": partial(reduction, "sum", [0, 1, 2, 3]),
+    "reduce_sum_int64": lambda x: op.reduce_sum(x.integers(), [3]),
+    "reduce_logical_or": lambda x: op.reduce_logical_or(x.booleans(), [3]),
+    "gelu": lambda x: op.gelu(x.floats(), "erf"),
+    "elu": lambda x: op.elu(x.floats(), 1.0),
+    "selu": lambda x: op.selu(x.floats(), f32(1.67)[None], f32(1.05)[None]),
+    "hard_sigmoid": lambda x: op.hard_sigmoid(x.floats(), f32(0.2), f32(0.5)),
+    "prelu": lambda x: op.prelu(x.floats(), x.weights(64)),
+    "cube": lambda x: op.power(x.floats(), f32(3)),
+    "inverse_root": lambda x: op.power(x.positive(), f32(-0.5)),
+    "add_by_channel": lambda x: op.add(x.floats(), x.floats((1, 64, 1, 1))),
+    "select": lambda x: op.select(x.booleans(), x.floats(), x.floats()),
+    "select_int64": lambda x: op.select(x.booleans(), x.integers(), x.integers()),
+    "masked_fill": lambda x: op.select(x.booleans((1, 1, 96, 96)), f32(-100), x.floats()),
+    "logical_and": lambda x: op.logical_and(x.booleans(), x.booleans()),
+    "logical_not": lambda x: op.logical_not(x.booleans()),
+    "is_nan": lambda x: op.is_nan(x.floats()),
+    "fake_quantize": lambda x: op.fake_quantize(x.floats(), *map(f32, (-2, 2, -2, 2)), 256),
+    "softmax_rows": lambda x: op.softmax(x.floats(TOKENS), 2),
+    "softmax_channels": lambda x: op.softmax(x.floats(), 1),
+    "log_softmax": lambda x: op.log_softmax(x.floats(SCORES), 2),
+    "mvn_rows": lambda x: op.mvn(x.floats(TOKENS), [2], True, 1e-5, "inside_sqrt"),
+    "mvn_planes": lambda x: op.mvn(x.floats(), [2, 3], True, 1e-5, "outside_sqrt"),
+    "group_norm": lambda x: op.group_normalization(x.floats(), *x.weights(2, 64), 8, 1e-5),
+    "normalize_l2": lambda x: op.normalize_l2(x.floats(), [1], 1e-10, "add"),
+    "lrn": lambda x: op.lrn(x.floats(), np.array([1]), 1e-4, 0.75, 1.0, 5),
+    "max_pool": partial(pool, op.max_pool, 3, 2, dilations=[1, 1]),
+    "max_pool_wide": partial(pool, op.max_pool, 9, 1, dilations=[1, 1]),
+    "avg_pool": partial(pool, op.avg_pool, 2, 2, exclude_pad=True),
+    "adaptive_avg_pool": lambda x: op.adaptive_avg_pool(x.floats(), np.array([7, 7])),
+    "resize_nearest": partial(resize, "nearest", (1, 64, 48, 48), 2),
+    "resize_linear": partial(resize, "linear_onnx", (1, 64, 48, 48), 2),
+    "resize_cubic": partial(resize, "cubic", (1, 3, 224, 224), 2),
+    "resize_picture": partial(resize, "linear_onnx", (1, 3, 720, 1280), 0.3),
+    "grid_sample": lambda x: op.grid_sample(x.floats(), x.floats((1, 96, 96, 2), -1, 1), {}),
+    "deconvolution": partial(deconvolution, 32, 2),
+    "deconvolution_to_picture": partial(deconvolution, 3, 4),
+    "lstm": partial(recurrent, op.lstm_sequence, 4, 2, 1),
+    "lstm_batch": partial(recurrent, op.lstm_sequence, 4, 2, 16),
+    "gru": partial(recurrent, op.gru_sequence, 3, 1, 1),
+    "einsum": lambda x: op.einsum([x.floats((8, 128, 64)) for _ in "ab"], "bik,bjk->bij"),
+    "transpose": lambda x: op.transpose(x.floats(), [0, 2, 3, 1]),
+    "transpose_picture": lambda x: op.transpose(x.floats((1, 512, 512, 3)), [0, 3, 1, 2]),
+    "transpose_uint8": lambda x: op.transpose(
+        x.integers((1, 512, 512, 3), 256, "u1"), [0, 3, 1, 2]
+    ),
+    "concat": lambda x: op.concat([x.floats(), x.floats()], 1),
+    "interleave": lambda x: op.concat([x.floats((*MAP, 1)), x.floats((*MAP, 1))], 4),
+    "every_other": lambda x: op.slice(x.floats(), [0, 0], [96, 96], [2, 2], [2, 3]),
+    "reverse": lambda x: op.slice(x.floats(), [-1], [-97], [-1], [3]),
+    "roll": lambda x: op.roll(x.floats((1, 56, 56, 96)), [-3, -3], [1, 2]),
+    "pad": lambda x: op.pad(x.floats(), [0, 0, 1, 1], [0, 0, 1, 1], "constant"),
+    "pad_reflect": lambda x: op.pad(x.floats(), [0, 0, 3, 3], [0, 0, 3, 3], "reflect"),
+    "tile": lambda x: op.tile(x.floats((1, 64, 48, 48)), [1, 1, 2, 2]),
+    "broadcast": lambda x: op.broadcast(x.floats((1, 64, 1, 96)), MAP),
+    "depth_to_space": lambda x: op.depth_to_space(x.floats(), "depth_first", 2),
+    "space_to_depth": lambda x: op.space_to_depth(x.floats(), "blocks_first", 2),
+    "space_to_batch": lambda x: op.space_to_batch(x.floats(), [1, 1, 2, 2], [0] * 4, [0] * 4),
+    "shuffle_channels": lambda x: op.shuffle_channels(x.floats(), 1, 4),
+    "gather_rows": lambda x: op.gather(x.floats((8192, 64)), x.integers((8192,), 8192), 0),
+    "gather_columns": lambda x: op.gather(x.floats(TOKENS), x.integers((768,), 768), 2),
+    "gather_int64": lambda x: op.gather(x.integers((4096,)), x.integers(MAP, 4096), 0),
+    "gather_elements": lambda x: op.gather_elements(x.floats(TOKENS), x.integers(TOKENS, 768), 2),
+    "gather_nd": lambda x: op.gather_nd(x.floats((96, 96, 64)), x.integers((8192, 2), 96)),
+    "scatter_nd": scatter_rows,
+    "scatter_elements": scatter_elements,
+    "scatter_rows": lambda x: op.scatter_update(x.floats(), [3, 9], x.floats((1, 2, 96, 96)), 1),
+    "one_hot": lambda x: op.one_hot(x.integers((8192,), 80), 80, f32(1), f32(0), -1),
+    "cum_sum": lambda x: op.cum_sum(x.floats(TOKENS), 2),
+    "cum_sum_columns": lambda x: op.cum_sum(x.floats(TOKENS), 1),
+    "non_zero": lambda x: op.non_zero(x.booleans(TOKENS)),
+    "arg_max_rows": lambda x: op.topk(x.distinct(SCORES), 1, 2, "max", "value"),
+    "arg_max_channels": lambda x: op.topk(x.distinct((1, 21, 160, 160)), 1, 1, "max", "value"),
+    "top_k": lambda x: op.topk(x.distinct((1, 672000)), 300, 1, "max", "value"),
+    "top_k_rows": lambda x: op.topk(x.distinct(TOKENS), 8, 2, "max", "value"),
+    "roi_align": roi_align,
+    "region_yolo": lambda x: opset4.region_yolo(
+        x.floats((1, 255, 52, 52)), 4, 80, 9, False, [0, 1, 2], 1, 3, [1.0] * 18
+    ),
+    "non_max_suppression": suppression,
+    "detection_output": detection_output,
+    "real_fourier": lambda x: op.rdft(x.floats((1024, 512)), np.array([1])),
+}
+
+
+def build(name: str) -> tuple[ov.Model, list[np.ndarray]]:
+    inputs = Inputs()
+    result = OPS[name](inputs)
+    outputs = result.outputs() if isinstance(result, ov.Node) else [result]
+    return ov.Model(outputs, inputs.parameters), inputs.arrays
