@@ -8,7 +8,6 @@ enum {
     STRIP_VECTORS = 2, // across a strip
     STRIP_STEP = 8,    // rows that the kernels take at once
     TABLE_ENTRIES = 16,
-    STREAMED_TILE = 4, // rows of A that share one decoding
 };
 
 typedef enum Coding {

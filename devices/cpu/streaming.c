@@ -1,9 +1,9 @@
 #include "devices/cpu/streaming.h"
 
 enum {
-    MOST_ROWS = 3 * STREAMED_TILE, // beyond which it pays to decode a panel once for all
-    SMALLEST_TASK = 16 << 10,      // bytes
-    MOST_TASKS_PER_THREAD = 8,
+    MOST_ROWS = 12,           // beyond which it pays to decode a panel once for all
+    SMALLEST_TASK = 16 << 10, // bytes
+    MOST_TASKS_PER_THREAD = 4,
     GATED_COLUMNS = 512, // at once
 };
 
@@ -13,7 +13,7 @@ typedef struct {
     Ref a;
     StepOutput to;
     int64_t rows, a_rows[MOST_ROWS], c_rows[MOST_ROWS];
-    int64_t columns, unit; // tasks take whole units of columns
+    int64_t columns, unit, units; // tasks take whole units of columns
     int64_t task_count;
 } StreamArgs;
 
@@ -38,8 +38,10 @@ static void stream_gated(const StreamArgs *args, const StepContext *context, Gem
 
 static void run_stream(const void *step_args, const StepContext *context, int64_t task) {
     const StreamArgs *args = step_args;
-    const Span units = even_part(ceil_div(args->columns, args->unit), args->task_count, task);
-    const Span columns = {units.begin * args->unit, min_i64(units.end * args->unit, args->columns)};
+    // The longer tasks are spread out, so that no thread gets them all.
+    const Span columns = {
+        task * args->units / args->task_count * args->unit,
+        min_i64((task + 1) * args->units / args->task_count * args->unit, args->columns)};
     Epilogue epilogue;
     GemmBlock block = {.rows = args->rows,
                        .columns = (int)(columns.end - columns.begin),
@@ -60,19 +62,6 @@ bool product_suits_streaming(const Product *product) {
            shape_count(&product->depth.shape) % STRIP_STEP == 0 && product->columns <= INT32_MAX;
 }
 
-// Threads get equal numbers of tasks, so the tasks should be equal too.
-static int64_t count_tasks(const Planner *planner, int64_t units, int64_t bytes) {
-    const int64_t most =
-        task_count_for(planner, min_i64(bytes / SMALLEST_TASK, units), MOST_TASKS_PER_THREAD);
-    int64_t best = most;
-    for (int64_t count = most; count >= planner->threads; count -= planner->threads) {
-        const int64_t first_share = even_part(units, count, count / planner->threads - 1).end;
-        if (first_share < even_part(units, best, best / planner->threads - 1).end)
-            best = count;
-    }
-    return best;
-}
-
 void streaming_emit(Planner *planner, const Product *product) {
     const Kernels *kernels = cpu_of(planner)->kernels;
     const Prepacked *b = product->prepacked;
@@ -87,8 +76,10 @@ void streaming_emit(Planner *planner, const Product *product) {
     const Loops c_rows = loops_of(&product->rows, GEMM_C);
     loops_list(&a_rows, 0, 0, args.rows, args.a_rows);
     loops_list(&c_rows, 0, 0, args.rows, args.c_rows);
-    args.task_count = count_tasks(planner, ceil_div(args.columns, args.unit),
-                                  args.columns * b->strips.column_bytes * args.rows);
+    args.units = ceil_div(args.columns, args.unit);
+    const int64_t bytes = args.columns * b->strips.column_bytes * args.rows;
+    args.task_count =
+        task_count_for(planner, min_i64(bytes / SMALLEST_TASK, args.units), MOST_TASKS_PER_THREAD);
     destination_reuse_residual(planner, &product->to, args.a);
     const Step step = {.run = run_stream,
                        .task_count = args.task_count,

@@ -6,8 +6,10 @@ typedef uint32_t Words __attribute__((vector_size(sizeof(Vec))));
 enum {
     STRIP_WIDTH = STRIP_VECTORS * LANES,
     PLACES = 4,            // of nibbles in half a word
-    PREFETCH_BYTES = 4096, // ahead; about what is in flight between memory and one core
-    CHAINS = ACCUMULATORS >= 20 ? 4 : 2, // sums for each vector of a lone row, to hide latency
+    PREFETCH_BYTES = 8192, // ahead; more than is in flight between memory and one core
+    TILE_ROWS = ACCUMULATORS >= 12 ? 4 : 1, // of A, which share one decoding
+    CHAINS = ACCUMULATORS >= 20 ? 4 : 2,    // sums for each vector of a lone row, to hide latency
+    MOST_SUMS = 4,
 };
 
 // What decoding one vector of columns takes, within one group.
@@ -113,12 +115,12 @@ void KERNEL(decode)(const Strips *strips, const Decoding *decoding) {
 // ---- Streaming ----
 
 // The sums of a tile's rows, or the chains of a lone row.
-typedef Vec Sums[STREAMED_TILE][STRIP_VECTORS];
+typedef Vec Sums[MOST_SUMS][STRIP_VECTORS];
 
 TEMPLATE void prefetch_ahead(const char *from, int64_t bytes) {
     UNROLLED
     for (int64_t i = 0; i < bytes; i += LINE_BYTES)
-        __builtin_prefetch(from + PREFETCH_BYTES + i);
+        __builtin_prefetch(from + PREFETCH_BYTES + i, 0, 2);
 }
 
 TEMPLATE void add_step(const Strips *strips, Coding coding, const Group *groups, const char *step,
@@ -163,7 +165,7 @@ TEMPLATE void multiply_strip(const Strips *strips, Coding coding, const char *ne
         for (int v = 0; v < STRIP_VECTORS; v++) {
             groups[v] = group_load(strips, coding, next, v);
             UNROLLED
-            for (int r = 0; r < STREAMED_TILE; r++)
+            for (int r = 0; r < MOST_SUMS; r++)
                 sums[r][v] = vec_zero();
         }
         prefetch_ahead(next, STRIP_WIDTH * sizeof(float));
@@ -182,7 +184,7 @@ static void multiply_tile(const Strips *strips, const char *strip, const float *
         if (coding == (int)strips->coding && is_lone)
             multiply_strip(strips, coding, strip, a, 1, totals);
         else if (coding == (int)strips->coding)
-            multiply_strip(strips, coding, strip, a, STREAMED_TILE, totals);
+            multiply_strip(strips, coding, strip, a, TILE_ROWS, totals);
     }
 }
 
@@ -190,7 +192,7 @@ static void store_tile(const GemmBlock *block, int64_t row, int column, Sums tot
     for (int v = 0; v < STRIP_VECTORS && column < block->columns; v++, column += LANES) {
         const int count = block->columns - column;
         const Finish finish = finish_load(block->epilogue, column, count);
-        for (int r = 0; r < STREAMED_TILE && row + r < block->rows; r++)
+        for (int r = 0; r < TILE_ROWS && row + r < block->rows; r++)
             finish_store(&finish, totals[r][v], block->c, block->epilogue->residual,
                          block->c_rows[row + r] + column, count);
     }
@@ -198,16 +200,16 @@ static void store_tile(const GemmBlock *block, int64_t row, int column, Sums tot
 
 void KERNEL(stream)(const GemmBlock *block, const Strips *strips, int64_t column) {
     for (int done = 0; done < block->columns; done += STRIP_WIDTH) {
-        for (int64_t row = 0; row < block->rows; row += STREAMED_TILE) {
-            const float *a[STREAMED_TILE];
+        for (int64_t row = 0; row < block->rows; row += TILE_ROWS) {
+            const float *a[TILE_ROWS];
             Sums totals;
             UNROLLED
-            for (int r = 0; r < STREAMED_TILE; r++) { // rows past the end repeat the first
+            for (int r = 0; r < TILE_ROWS; r++) { // rows past the end repeat the first
                 a[r] = block->a + block->a_rows[row + r < block->rows ? row + r : row];
                 totals[r][0] = totals[r][1] = vec_zero();
             }
             multiply_tile(strips, strips->data + (column + done) * strips->column_bytes, a,
-                          row + 1 == block->rows, totals);
+                          TILE_ROWS == 1 || row + 1 == block->rows, totals);
             store_tile(block, row, done, totals);
         }
     }
