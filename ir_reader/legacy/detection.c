@@ -6,7 +6,7 @@
 // Today's ops take the sizes of the grid and the image, where old layers took the tensors.
 static Value *plane_size(Translation *t, Value *tensor) {
     require(t, tensor->shape.rank == 4, "its inputs must have rank 4");
-    return emit_slice(t->emitter, APPLY(t, "ShapeOf-3 output_type=i64", tensor), 0, 2, 4);
+    return dims_of(t, tensor, 2, 4);
 }
 
 static Value *place_priors(Translation *t, const char *pattern, Value *image_size) {

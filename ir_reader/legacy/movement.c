@@ -80,58 +80,80 @@ static Value *split(Translation *t) {
     return APPLY(t, "VariadicSplit-1", t->in[0], along, integers(t, lengths, t->out_count));
 }
 
-// Old files have an element for each axis, and later ones have lists.
-static void read_crop_offsets(Translation *t, int rank, int64_t *offsets) {
+typedef struct {
+    bool is_cut[MAX_RANK];
+    int64_t offsets[MAX_RANK];
+} Cuts;
+
+static void add_cut(Translation *t, Cuts *cuts, int64_t given_axis, int64_t offset) {
+    const int axis = checked_axis(t, given_axis, t->in[0]->shape.rank);
+    cuts->is_cut[axis] = true;
+    cuts->offsets[axis] = offset;
+}
+
+// The first files have an element for each axis, and later ones have lists.
+static void read_cuts(Translation *t, Cuts *cuts) {
     AttributeReader *attributes = t->attributes;
     const Ints axes = attr_ints(attributes, "axis");
-    const Ints given =
+    const Ints offsets =
         attr_ints(attributes, attr_has(attributes, "crop_begin") ? "crop_begin" : "offset");
-    if (require(t, axes.count == given.count, "it needs an offset for each axis"))
+    if (require(t, axes.count == offsets.count, "it needs an offset for each axis"))
         for (int i = 0; i < axes.count; i++)
-            offsets[checked_axis(t, axes.items[i], rank)] = given.items[i];
+            add_cut(t, cuts, axes.items[i], offsets.items[i]);
     FOR_EACH_CHILD (entry, legacy_data(t->layer->old_form), "crop") {
         if (t->emitter->status != OVR_OK)
             return;
         AttributeReader reader = element_reader(entry, t->emitter->error);
         const int64_t axis = attr_int(&reader, "axis", 0), offset = attr_int(&reader, "offset", 0);
         emitter_note(t->emitter, element_status(entry, &reader));
-        offsets[checked_axis(t, axis, rank)] = offset;
+        add_cut(t, cuts, axis, offset);
     }
 }
 
-// Its three forms differ only in how they give the output's size.
+// The part has the size of a second input, or ends before a margin, or has a fixed size.
+static Value *cut(Translation *t, Value *value, int axis, int64_t offset) {
+    const int64_t end = offset + t->shape.dims[axis], margin = t->in[0]->shape.dims[axis] - end;
+    if (t->in_count == 2) {
+        Value *begin = integers(t, &offset, 1), *step = axis_range(t, 1, 2);
+        Value *stop = emit_add(t->emitter, begin, dims_of(t, t->in[1], axis, axis + 1));
+        return APPLY(t, "Slice-8", value, begin, stop, step, axis_range(t, axis, axis + 1));
+    }
+    if (attr_has(t->attributes, "crop_end"))
+        return emit_slice(t->emitter, value, axis, offset, margin ? -margin : INT64_MAX);
+    return offset || margin ? emit_slice(t->emitter, value, axis, offset, end) : value;
+}
+
 static Value *crop(Translation *t) {
     const Shape *data = &t->in[0]->shape;
-    int64_t offsets[MAX_RANK] = {0};
-    read_crop_offsets(t, data->rank, offsets);
+    Cuts cuts = {0};
+    read_cuts(t, &cuts);
     Value *part = t->in[0];
     for (int axis = 0; axis < data->rank; axis++) {
-        const int64_t size = t->shape.dims[axis];
-        if (require(t,
-                    t->shape.rank == data->rank && offsets[axis] >= 0 &&
-                        offsets[axis] <= data->dims[axis] - size,
-                    "its output of %s does not lie within %s", shape_text(&t->shape).text,
-                    shape_text(data).text) &&
-            size < data->dims[axis])
-            part = emit_slice(t->emitter, part, axis, offsets[axis], offsets[axis] + size);
+        const int64_t offset = cuts.offsets[axis];
+        const bool lies_within = t->shape.rank == data->rank && offset >= 0 &&
+                                 offset <= data->dims[axis] - t->shape.dims[axis];
+        if (cuts.is_cut[axis] && require(t, lies_within, "its output of %s does not lie within %s",
+                                         shape_text(&t->shape).text, shape_text(data).text))
+            part = cut(t, part, axis, offset);
     }
     return part;
 }
 
-// In these two masks, 1 meant that the bound counts. Today it means the opposite.
-static const char *inverted_mask(Translation *t, const char *name) {
-    const Ints mask = attr_ints(t->attributes, name);
-    Shape inverted = {.rank = (int)clamp_i64(mask.count, 1, MAX_RANK)};
-    require(t, mask.count <= MAX_RANK, "%s has over %d values", name, MAX_RANK);
-    for (int i = 0; i < mask.count && i < MAX_RANK; i++)
-        inverted.dims[i] = !mask.items[i];
-    return list_text(t, &inverted);
+// With a value for each bound, as OpenVINO wants all masks to be equally long. `off` is what the
+// old file says for a 0 of today.
+static const char *slice_mask(Translation *t, const char *name, bool off) {
+    const Ints given = attr_ints(t->attributes, name);
+    Shape mask = {.rank = (int)min_i64(shape_count(&t->in[1]->shape), MAX_RANK)};
+    for (int i = 0; i < given.count && i < mask.rank; i++)
+        mask.dims[i] = (given.items[i] != 0) != off;
+    return TEXT(t, "%s=%s", name, list_text(t, &mask));
 }
 
 static Value *strided_slice(Translation *t) {
     return apply(t,
-                 TEXT(t, "%s begin_mask=%s end_mask=%s", t->form->op,
-                      inverted_mask(t, "begin_mask"), inverted_mask(t, "end_mask")),
+                 TEXT(t, "StridedSlice-1 %s %s %s %s %s", slice_mask(t, "begin_mask", 1),
+                      slice_mask(t, "end_mask", 1), slice_mask(t, "new_axis_mask", 0),
+                      slice_mask(t, "shrink_axis_mask", 0), slice_mask(t, "ellipsis_mask", 0)),
                  t->in, t->in_count);
 }
 
@@ -180,8 +202,7 @@ const LayerForm MOVEMENT_FORMS[] = {
     {"Split", ".", NULL, split},
     {"Slice", ".", NULL, split},
     {"Crop", ".?.", NULL, crop},
-    {"StridedSlice", ".ii?i",
-     "StridedSlice-1 new_axis_mask=$|0 shrink_axis_mask=$|0 ellipsis_mask=$|0", strided_slice},
+    {"StridedSlice", ".ii?i", NULL, strided_slice},
     {"Pad", "o", "Pad-1 pad_mode=$|constant", pad},
     {"Gather", ".i", "Gather-8 batch_dims=0", along_axis},
     {"ScatterUpdate", "oio", "ScatterElementsUpdate-3", along_axis},

@@ -166,6 +166,14 @@ static Value *deformable_convolution(Translation *t) {
         t, APPLY(t, dilated_pattern(t, t->form->op, &window), t->in[0], t->in[1], weights), 3);
 }
 
+// OpenVINO's BinaryConvolution takes its bits only from a FakeQuantize.
+static Value *binarised(Translation *t, Value *value) {
+    if (node_is(value->producer, "FakeQuantize"))
+        return value;
+    Value *zero = number(t, 0);
+    return APPLY(t, "FakeQuantize-1 levels=2", value, zero, zero, zero, number(t, 1));
+}
+
 // The weights are bits, whatever the layer's precision says.
 static Value *binary_convolution(Translation *t) {
     Sliding window;
@@ -176,7 +184,8 @@ static Value *binary_convolution(Translation *t) {
         return NULL;
     merge_groups(&filter);
     Value *weights = blob_constant(t, blob, OVR_U1, &filter);
-    return add_biases(t, APPLY(t, dilated_pattern(t, t->form->op, &window), t->in[0], weights), 1);
+    Value *bits = binarised(t, t->in[0]);
+    return add_biases(t, APPLY(t, dilated_pattern(t, t->form->op, &window), bits, weights), 1);
 }
 
 static Value *deconvolution(Translation *t) {
@@ -203,55 +212,92 @@ static Value *deconvolution(Translation *t) {
                     &window, &filter);
 }
 
+// The default was to round up, but to drop a window that starts beyond the input. The dims tell
+// what came of it.
+static bool rounds_up(Translation *t, const Sliding *window) {
+    const int spelled = attr_enum(t->attributes, "rounding-type", "floor|ceil", 1);
+    return window->padding == PADS_GIVEN && pads_fit(t, window, true) &&
+           (attr_enum(t->attributes, "rounding_type", "floor|ceil", spelled) ||
+            !pads_fit(t, window, false));
+}
+
+// The old engine counted the padding in an average only if there was some at the start.
+static bool counts_padding(Translation *t, const Sliding *window) {
+    bool starts_padded = pads_to_same(window);
+    for (int axis = 0; axis < window->begin.rank; axis++)
+        starts_padded |= window->begin.dims[axis] > 0;
+    return starts_padded && !attr_bool(t->attributes, "exclude-pad", false);
+}
+
+static Value *pool(Translation *t, const char *op, const Sliding *window, bool is_ceil,
+                   Value *data) {
+    return APPLY(t,
+                 TEXT(t, "%s kernel=%s rounding_type=%s", sliding_pattern(t, op, window),
+                      list_text(t, &window->kernel), is_ceil ? "ceil" : "floor"),
+                 data);
+}
+
+// What a window had beyond the padding did not count, but would in OpenVINO today. So the average
+// over the whole window is divided by the share that lies within.
+static Value *overhanging_average(Translation *t, const char *op, Sliding *window) {
+    Sliding overhang = *window;
+    Shape padded = channel_shape(t, 1);
+    for (int axis = 0; axis < window->end.rank; axis++) {
+        padded.dims[2 + axis] =
+            t->in[0]->shape.dims[2 + axis] + window->begin.dims[axis] + window->end.dims[axis];
+        overhang.begin.dims[axis] = 0;
+        overhang.end.dims[axis] = needed_end(t, window, axis) - window->end.dims[axis];
+        window->end.dims[axis] += overhang.end.dims[axis];
+    }
+    Value *shares = pool(t, op, &overhang, false, filled(t, number(t, 1), &padded));
+    return APPLY(t, "Divide-1", pool(t, op, window, false, t->in[0]), shares);
+}
+
 static Value *pooling(Translation *t) {
-    AttributeReader *attributes = t->attributes;
     Sliding window;
     if (!read_sliding(t, &window))
         return NULL;
-    const bool is_average = attr_enum(attributes, "pool-method", "max|avg", 0);
-    // The old engine counted the padding only if there was some at the start.
-    bool counts_pads = pads_to_same(&window);
-    for (int axis = 0; axis < window.begin.rank; axis++)
-        counts_pads |= window.begin.dims[axis] > 0;
-    counts_pads &= is_average && !attr_bool(attributes, "exclude-pad", false);
-    // The default was to round up, but to drop a window that starts beyond the input. The dims
-    // tell what came of it.
-    const int spelled = attr_enum(attributes, "rounding-type", "floor|ceil", 1);
-    const bool may_round_up = window.padding == PADS_GIVEN && pads_fit(t, &window, true);
-    const bool rounds_up =
-        may_round_up && (attr_enum(attributes, "rounding_type", "floor|ceil", spelled) ||
-                         !pads_fit(t, &window, false));
-    if (!rounds_up)
-        fit_pads(t, &window);
+    const bool is_average = attr_enum(t->attributes, "pool-method", "max|avg", 0);
+    const bool is_ceil = rounds_up(t, &window);
+    const bool counts_pads = is_average && counts_padding(t, &window);
     const char *op = !is_average   ? "MaxPool-1"
                      : counts_pads ? "AvgPool-1 exclude-pad=false"
                                    : "AvgPool-1 exclude-pad=true";
-    return APPLY(t,
-                 TEXT(t, "%s kernel=%s rounding_type=%s", sliding_pattern(t, op, &window),
-                      list_text(t, &window.kernel), rounds_up ? "ceil" : "floor"),
-                 t->in[0]);
+    if (is_ceil && counts_pads && !pads_fit(t, &window, false))
+        return overhanging_average(t, op, &window);
+    if (!is_ceil)
+        fit_pads(t, &window);
+    return pool(t, op, &window, is_ceil, t->in[0]);
 }
 
-// To the declared size. A whole factor is kept as one, so that the input can be reshaped.
+static bool lists_output_shape(const Translation *t, const Value *list) {
+    const Tensor dims = value_tensor(list);
+    bool agrees = dims.data && shape_equal(&dims.shape, &SHAPE(t->shape.rank));
+    for (int axis = 2; agrees && axis < t->shape.rank; axis++)
+        agrees = tensor_get_int(&dims, axis) == t->shape.dims[axis];
+    return agrees;
+}
+
+// Always the declared sizes, but worked out so that they follow if the model is reshaped.
+static Value *resized_dims(Translation *t, Value *data) {
+    const int rank = t->shape.rank;
+    if (t->in_count == 2 && lists_output_shape(t, t->in[1]))
+        return emit_slice(t->emitter, t->in[1], 0, 2, rank);
+    Value *declared = integers(t, t->shape.dims + 2, rank - 2);
+    if (t->in_count == 2 || attr_float(t->attributes, "height", 0) != 0)
+        return declared;
+    Value *product = emit_multiply(t->emitter, dims_of(t, data, 2, rank), declared);
+    return APPLY(t, "Divide-1", product, integers(t, data->shape.dims + 2, rank - 2));
+}
+
 static Value *resize(Translation *t, Value *data, const char *modes) {
     const int rank = t->shape.rank;
     if (!data || !require(t, data->shape.rank == rank && rank >= 3, "it cannot turn %s into %s",
                           shape_text(&data->shape).text, shape_text(&t->shape).text))
         return NULL;
-    float scales[MAX_RANK];
-    bool is_scaled = t->in_count == 1 && attr_float(t->attributes, "height", 0) == 0;
-    for (int axis = 2; axis < rank; axis++) {
-        const int64_t factor = t->shape.dims[axis] / data->shape.dims[axis];
-        scales[axis - 2] = (float)factor;
-        is_scaled &= factor > 1 && factor * data->shape.dims[axis] == t->shape.dims[axis];
-    }
-    Value *target = is_scaled ? emit_copy(t->emitter, (Tensor){OVR_F32, SHAPE(rank - 2), scales})
-                              : integers(t, t->shape.dims + 2, rank - 2);
-    Value *axes = axis_range(t, 2, rank);
-    return APPLY(t,
-                 TEXT(t, "Interpolate-11 %s shape_calculation_mode=%s", modes,
-                      is_scaled ? "scales" : "sizes"),
-                 data, target, axes);
+    Value *sizes = resized_dims(t, data);
+    return APPLY(t, TEXT(t, "Interpolate-11 shape_calculation_mode=sizes %s", modes), data, sizes,
+                 axis_range(t, 2, rank));
 }
 
 // Its pads are negative, and crop the input.
@@ -274,7 +320,7 @@ static Value *resample(Translation *t) {
         attr_enum(t->attributes, attr_required(t->attributes, "type"),
                   "caffe.ResampleParameter.NEAREST|caffe.ResampleParameter.LINEAR", 0);
     const char *mode = !is_linear ? "nearest nearest_mode=round_prefer_ceil"
-                       : attr_bool(t->attributes, "antialias", false) ? "linear antialias=true"
+                       : attr_bool(t->attributes, "antialias", false) ? "bilinear_pillow"
                                                                       : "linear_onnx";
     return resize(t, t->in[0], TEXT(t, "mode=%s coordinate_transformation_mode=half_pixel", mode));
 }
@@ -320,8 +366,8 @@ const LayerForm SPATIAL_FORMS[] = {
      "DeformableConvolution-1 group=$|1 deformable_group=$|$num_deformable_group|1",
      deformable_convolution},
     {"Pooling", "f", NULL, pooling},
-    {"Interp", "f?.", NULL, interp},
-    {"Resample", "f?.", NULL, resample},
+    {"Interp", "f?i", NULL, interp},
+    {"Resample", "f?i", NULL, resample},
     {"SpatialTransformer", "ff",
      "GridSample-9 align_corners=false mode=bilinear padding_mode=zeros", spatial_transformer},
     {0},

@@ -101,6 +101,10 @@ Value *axis_range(Translation *t, int first, int end) {
     return integers(t, axes, count);
 }
 
+Value *dims_of(Translation *t, Value *tensor, int first, int end) {
+    return emit_slice(t->emitter, APPLY(t, "ShapeOf-3 output_type=i64", tensor), 0, first, end);
+}
+
 Value *filled(Translation *t, Value *scalar, const Shape *shape) {
     Value *dims = integers(t, shape->dims, shape->rank);
     return APPLY(t, "Broadcast-3 mode=numpy", scalar, dims);

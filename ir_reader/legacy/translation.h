@@ -55,6 +55,8 @@ Value *number_as(Translation *t, ElementType type, double value);
 Value *integers(Translation *t, const int64_t *values, int count);
 // first, first + 1, ..., end - 1
 Value *axis_range(Translation *t, int first, int end);
+// The tensor's dimensions from `first` up to `end`, which follow if the model is reshaped.
+Value *dims_of(Translation *t, Value *tensor, int first, int end);
 // A scalar repeated, which takes no memory until the model is compiled.
 Value *filled(Translation *t, Value *scalar, const Shape *shape);
 // The elements, if the value is a Const layer of the file. Else `data` is NULL.

@@ -37,6 +37,15 @@ static const char OLDEST[] =
     ONE_INPUT GIVES(DIMS(1, 1)) "<weights offset='0' size='4'/></layer>"
     "</layers><edges>" EDGE(0, 1, 0) EDGE(1, 2, 0) EDGE(2, 3, 0) "</edges></Net>";
 
+// Doubles the width, drops the last column, and then crops to the size of the input.
+static const char RESIZING[] = NET(5,
+    OLD(0, "x", "Input", GIVES(PLANE(1, 2)))
+    OLD(1, "up", "Resample", "<data type='caffe.ResampleParameter.NEAREST' factor='2'/>" ONE_INPUT
+        GIVES(PLANE(2, 4)))
+    OLD(2, "trim", "Crop", "<data axis='3' crop_begin='0' crop_end='1'/>" ONE_INPUT GIVES(PLANE(2, 3)))
+    OLD(3, "y", "Crop", "<data axis='2,3' offset='0,1'/>" TWO_INPUTS GIVES(PLANE(1, 2))),
+    EDGE(0, 1, 0) EDGE(1, 2, 0) EDGE(2, 3, 0) EDGE(0, 3, 1), "");
+
 static const char MEAN_IMAGE[] = NET(3,
     "<layer id='0' name='x' type='Input' precision='U8'>" GIVES(PLANE(1, 2)) "</layer>"
     OLD(1, "y", "Copy", ONE_INPUT GIVES(PLANE(1, 2))), EDGE(0, 1, 0),
@@ -158,6 +167,14 @@ static void the_batch_can_be_changed(void **state) {
     check_runs(model, LIST("f32[2,1,1,4] iota"), LIST("f32[2,1] 16 56"), 1);
 }
 
+static void sizes_follow_a_reshaped_input(void **state) {
+    (void)state;
+    Error error;
+    Model *model = model_from_xml(RESIZING, NULL, 0);
+    CHECK_OK(ovr_model_reshape(model, &SHAPE(1, 1, 1, 4), &error));
+    check_runs(model, LIST("f32[1,1,1,4] 1 2 3 4"), LIST("f32[1,1,1,4] 1 2 2 3"), 1);
+}
+
 static void a_mean_image_is_subtracted_in_floats(void **state) {
     (void)state;
     static const float MEANS[] = {0.5F, 100};
@@ -200,6 +217,7 @@ int main(void) {
         cmocka_unit_test(ports_are_in_the_order_of_their_names),
         cmocka_unit_test(the_oldest_spellings_are_read),
         cmocka_unit_test(the_batch_can_be_changed),
+        cmocka_unit_test(sizes_follow_a_reshaped_input),
         cmocka_unit_test(a_mean_image_is_subtracted_in_floats),
         cmocka_unit_test(memory_lasts_between_runs),
         cmocka_unit_test(an_iterator_maps_ports),

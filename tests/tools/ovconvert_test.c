@@ -1,6 +1,7 @@
 #include "ir_reader/reader.h"
 #include "tests/support/ir_text.h"
 #include "tests/support/literals.h"
+#include "tests/support/old_layers.h"
 #include "tests/support/programs.h"
 #include "tests/support/testing.h"
 #include "tools/common/files.h"
@@ -59,8 +60,23 @@ static void a_refusal_leaves_the_files_alone(void **state) {
     check_result("in.xml", "Multiply Add Add", "f32[2] 0.1 1e6");
 }
 
+static void it_upgrades_an_old_file(void **state) {
+    (void)state;
+    Arena arena = {0};
+    const OldFile file = old_layer_file(
+        &(OldLayer){"ScaleShift", "", "f16[2] 0", "f16[2] 2 3; f16[2] 10 20", "f16[2] 0"}, &arena);
+    save_text("old.xml", file.xml);
+    save_bytes("old.bin", file.weights, file.weights_size);
+    arena_free(&arena);
+    CHECK_PRINTS("ovconvert old.xml new.xml --json", "\"source_ir_version\":\t7");
+    check_result("new.xml", "Convert Multiply Convert Add", "f32[2] 12 23");
+    CHECK_PRINTS("ovconvert old.xml wide.xml --data-type FP32", "Wrote wide.xml");
+    check_result("wide.xml", "Multiply Add", "f32[2] 12 23");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(it_upgrades_an_old_file),
         SCRATCH_TEST(it_compresses_reports_and_widens),
         SCRATCH_TEST(a_refusal_leaves_the_files_alone),
     };

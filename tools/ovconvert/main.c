@@ -23,13 +23,14 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-static const char USAGE[] = "Usage: ovconvert IN OUT.xml [--data-type FP16|FP32]\n"
-                            "Writes a model as OpenVINO IR v11, in OUT.xml and OUT.bin.\n"
-                            "IN is an IR's .xml, or a Kaldi nnet3 model (.mdl or .raw).\n"
-                            "Its inputs and outputs keep their names, order and types.\n";
+static const char USAGE[] =
+    "Usage: ovconvert IN OUT.xml [--data-type FP16|FP32]\n"
+    "Writes a model as OpenVINO IR v11, in OUT.xml and OUT.bin.\n"
+    "IN is the .xml of an IR from v2 on, or a Kaldi nnet3 model (.mdl or .raw).\n"
+    "Its inputs and outputs keep their names, order and types.\n";
 
 static const char EXAMPLES[] = "  ovconvert model.xml half.xml --data-type FP16\n"
-                               "  ovconvert old-v10.xml new-v11.xml\n"
+                               "  ovconvert old-v5.xml new-v11.xml\n"
                                "  ovconvert final.mdl speech.xml\n";
 
 static Status choose_data_type(const char *text, ElementType *type, Error *error) {
