@@ -4,6 +4,7 @@
 #include "tools/common/ports.h"
 #include "tools/ovbench/options.h"
 #include "tools/ovbench/profile.h"
+#include "tools/ovbench/tokens.h"
 #include "tools/ovbench/trace.h"
 
 #include <inttypes.h>
@@ -171,8 +172,7 @@ static void print_results(const Bench *bench) {
     info(bench, "Peak memory: %.1f MiB", peak_memory_mib());
 }
 
-static Status print_json(const Bench *bench, Error *error) {
-    const Latencies *latencies = &bench->latencies;
+static Json *json_of_start(const Bench *bench) {
     Json *root = cJSON_CreateObject();
     json_add_text(root, "model", bench->options.model);
     json_add_text(root, "device", ovr_compiled_description(bench->compiled));
@@ -183,6 +183,12 @@ static Status print_json(const Bench *bench, Error *error) {
     json_add_number(root, "read_ms", bench->read_ms);
     json_add_number(root, "compile_ms", bench->compile_ms);
     json_add_number(root, "first_inference_ms", bench->first_ms);
+    return root;
+}
+
+static Status print_json(const Bench *bench, Error *error) {
+    const Latencies *latencies = &bench->latencies;
+    Json *root = json_of_start(bench);
     json_add_integer(root, "count", latencies->count);
     json_add_number(root, "duration_ms", bench->duration_ms);
     Json *latency = json_add_object(root, "latency_ms");
@@ -201,12 +207,84 @@ static Status print_json(const Bench *bench, Error *error) {
     return json_print(root, error);
 }
 
+// ---- Language models ----
+
+static bool times_tokens(const Bench *bench) {
+    const Options *options = &bench->options;
+    return options->prompt || options->tokens >= 0 ||
+           (is_language_model(bench->model) && !options->inputs.count && !options->shape &&
+            !options->data_shape);
+}
+
+// The median time of a run of so many tokens, and the rate that it makes.
+static void report_phase(const Bench *bench, const char *name, const Latencies *latencies,
+                         int64_t tokens, Json *phase) {
+    const double ms = latencies_percentile(latencies, 50);
+    const double rate = 1000 * (double)(tokens * bench->batch) / ms;
+    info(bench, "%s: %.1f tokens/s (median %.3f ms for %" PRId64 ", p99 %.3f ms, %" PRId64 " runs)",
+         name, rate, ms, tokens, latencies_percentile(latencies, 99), latencies->count);
+    json_add_integer(phase, "count", latencies->count);
+    json_add_number(phase, "median_ms", ms);
+    json_add_number(phase, "p99_ms", latencies_percentile(latencies, 99));
+    json_add_number(phase, "tokens_per_second", rate);
+}
+
+static Status report_tokens(const Bench *bench, TokenCounts counts, const TokenTimes *times,
+                            Error *error) {
+    Json *root = json_of_start(bench);
+    if (bench->options.profile && bench->options.json)
+        profile_add_to_json(&bench->profile, root);
+    else if (bench->options.profile)
+        profile_print(&bench->profile);
+    json_add_integer(root, "prompt_tokens", counts.prompt);
+    json_add_integer(root, "decoded_tokens", counts.decoded);
+    report_phase(bench, "Prompt", &times->prompts, counts.prompt, json_add_object(root, "prompt"));
+    if (counts.decoded)
+        report_phase(bench, "Decode", &times->tokens, 1, json_add_object(root, "decode"));
+    info(bench, "Peak memory: %.1f MiB", peak_memory_mib());
+    json_add_number(root, "peak_memory_mib", peak_memory_mib());
+    if (bench->options.json)
+        return json_print(root, error);
+    cJSON_Delete(root);
+    return OVR_OK;
+}
+
+static Status bench_tokens(Bench *bench, Error *error) {
+    enum { DEFAULT_TOKENS = 128 };
+    const Options *options = &bench->options;
+    REQUIRE(is_language_model(bench->model), error,
+            "-prompt and -tokens need a model with the inputs input_ids and beam_idx");
+    REQUIRE(options->streams == 1 && !options->trace && !options->inputs.count &&
+                !options->data_shape,
+            error, "tokens are timed on one stream, and without -i, -data_shape and -trace");
+    bench->batch = max_i64(options->batch, 1);
+    const TokenCounts counts = {bench->batch, options->prompt ? options->prompt : DEFAULT_TOKENS,
+                                options->tokens < 0 ? DEFAULT_TOKENS : options->tokens};
+    TRY(compile(bench, error));
+    bench->requests = ARENA_NEW(&bench->arena, ovr_request *, 1);
+    REQUIRE_MEMORY(bench->requests, error);
+    const double start_ms = now_ms();
+    Feeder feeder;
+    TRY(ovr_request_create(bench->compiled, bench->requests, error));
+    TRY(feeder_open(&feeder, bench->model, *bench->requests, counts, &bench->arena, error));
+    TRY(feed_prompt(&feeder, error));
+    bench->first_ms = now_ms() - start_ms;
+    info_ms(bench, "First inference took", bench->first_ms);
+    TokenTimes times;
+    TRY(time_tokens(&feeder, options->budget, &bench->arena, &times, error));
+    if (options->profile)
+        TRY(profile_tokens(&feeder, &bench->arena, &bench->profile, error));
+    return report_tokens(bench, counts, &times, error);
+}
+
 static Status obey(Bench *bench, int argc, char **argv, Error *error) {
     const Options *options = &bench->options;
     TRY(options_parse(argc, argv, &bench->arena, &bench->options, error));
     if (options->answered)
         return OVR_OK;
     TRY(read_model(bench, error));
+    if (times_tokens(bench))
+        return bench_tokens(bench, error);
     TRY(check_files(bench, error));
     TRY(gather_inputs(bench, error));
     TRY(compile(bench, error));

@@ -17,6 +17,7 @@ static const char USAGE[] =
 static const char EXAMPLES[] = "  ovbench resnet50.xml -t 10\n"
                                "  ovbench -m resnet50.xml -hint throughput -b 8\n"
                                "  ovbench -m bert.xml -shape [1,128] -nthreads 4 -niter 100 -pc\n"
+"  ovbench smollm2/openvino_model.xml -prompt 512 -tokens 64\n"
                                "  ovbench resnet50.xml -t 1 -trace trace.json\n";
 
 static const Option MODEL_OPTIONS[] = {
@@ -58,6 +59,12 @@ static const Option RUN_OPTIONS[] = {
     {0},
 };
 
+static const Option TOKEN_OPTIONS[] = {
+    OPTION(Options, prompt, "prompt", "N", "the prompt's length in tokens; default: 128"),
+    OPTION(Options, tokens, "tokens", "N", "how many to decode after it; default: 128"),
+    {0},
+};
+
 static Status wants_throughput(const char *hint, bool *throughput, Error *error) {
     static const char *const HINTS[] = {
         "latency", "none", "throughput", "tput", "ctput", "cumulative_throughput", NULL};
@@ -93,13 +100,14 @@ static Status plan_streams(Options *options, Error *error) {
 }
 
 Status options_parse(int argc, char **argv, Arena *arena, Options *options, Error *error) {
-    *options = (Options){.percentile = 50};
+    *options = (Options){.percentile = 50, .tokens = -1};
     const Command command = {"ovbench",
                              USAGE,
                              EXAMPLES,
                              {{"Model and inputs", MODEL_OPTIONS, options},
                               {"Device", DEVICE_OPTIONS, &options->device},
-                              {"Measuring", RUN_OPTIONS, options}},
+                              {"Measuring", RUN_OPTIONS, options},
+{"Language models", TOKEN_OPTIONS, options}},
                              .single_dash = true};
     Arguments arguments;
     TRY(cli_parse(&command, argc, argv, arena, &arguments, error));

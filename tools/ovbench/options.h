@@ -8,6 +8,8 @@ typedef struct Options {
     const char *model, *shape, *data_shape, *hint, *api, *trace;
     TextList inputs;
     int batch, streams, requests, percentile;
+    int prompt;     // in tokens, or 0 if it is not given
+    int64_t tokens; // or -1
     Budget budget;
     bool profile, json;
     bool answered;

@@ -77,7 +77,7 @@ static Status summarise(Profile *profile, Arena *arena, Error *error) {
     return OVR_OK;
 }
 
-Status profile_request(ovr_request *request, double seconds, Arena *arena, Profile *profile,
+Status profile_runs(ovr_request *request, ProfiledRun *run, void *context, double seconds, Arena *arena, Profile *profile,
                        Error *error) {
     Recorder recorder = {profile, arena};
     const ovr_observer observer = {.on_step = record_step, .user = &recorder};
@@ -86,12 +86,21 @@ Status profile_request(ovr_request *request, double seconds, Arena *arena, Profi
     *profile = (Profile){0};
     ovr_request_observe(request, &observer);
     do
-        status = run_afresh(request, error);
+        status = run(context, error);
     while (++profile->run_count < MOST_PROFILED_RUNS && status == OVR_OK && now_ms() < deadline_ms);
     ovr_request_observe(request, NULL);
     TRY(status);
     REQUIRE_MEMORY(!recorder.out_of_memory, error);
     return summarise(profile, arena, error);
+}
+
+static Status run_request(void *request, Error *error) {
+    return run_afresh(request, error);
+}
+
+Status profile_request(ovr_request *request, double seconds, Arena *arena, Profile *profile,
+                       Error *error) {
+    return profile_runs(request, run_request, request, seconds, arena, profile, error);
 }
 
 static double gflops(const ProfileRow *row) {

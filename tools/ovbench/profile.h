@@ -31,5 +31,9 @@ typedef struct Profile {
 // disturbed.
 Status profile_request(ovr_request *request, double seconds, Arena *arena, Profile *profile,
                        Error *error);
+// The same, where `run` makes each run of the request.
+typedef Status ProfiledRun(void *context, Error *error);
+Status profile_runs(ovr_request *request, ProfiledRun *run, void *context, double seconds,
+                    Arena *arena, Profile *profile, Error *error);
 void profile_print(const Profile *profile);
 void profile_add_to_json(const Profile *profile, Json *root);
