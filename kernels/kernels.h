@@ -248,6 +248,34 @@ typedef struct SoftmaxColumns {
 
 typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
 
+// ---- Attention for one query ----
+
+// Rotary embedding: x * cosines + (-second half of x, first half of x) * sines, for each row.
+typedef void RotateKernel(Target to, Source x, Source cosines, Source sines, Extent extent);
+
+// The sums of an online softmax, which start as zeros but for `largest`.
+typedef struct Attended {
+    float largest;               // of the scores; -FLT_MAX at first
+    float sum;                   // of the weights, each e^(score - largest)
+    _Alignas(64) float totals[]; // of the weighted values, padded to whole vectors
+} Attended;
+
+enum { ATTEND_KEYS = 64 };
+
+typedef struct AttendBlock {
+    const float *query;
+    float scale;
+    Source keys, values;
+    const float *mask; // to add to the scores, or NULL
+    int64_t count;     // 1 to ATTEND_KEYS
+    int64_t depth, value_depth;
+    Attended *state;
+    const float *upcoming_keys, *upcoming_values; // rows to bring into the cache meanwhile
+    int64_t upcoming_count;
+} AttendBlock;
+
+typedef void AttendKernel(const AttendBlock *block);
+
 #define FOR_EACH_KERNEL(X)                                                                         \
     X(ActivateKernel, activate)                                                                    \
     X(BinaryKernel, binary)                                                                        \
@@ -271,6 +299,8 @@ typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
     X(ScatterKernel, scatter)                                                                      \
     X(BlendKernel, blend)                                                                          \
     X(NormalizeKernel, normalize)                                                                  \
+    X(RotateKernel, rotate)                                                                        \
+    X(AttendKernel, attend)                                                                        \
     X(SoftmaxKernel, softmax)                                                                      \
     X(SoftmaxColumnsKernel, softmax_columns)
 

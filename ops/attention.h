@@ -14,6 +14,8 @@ enum AttentionInput {
     ATTENTION_SINK,  // broadcasts to [..., L, 1]: one more score in the softmax, with no value
 };
 
+enum { WIDEST_HEAD = 512 }; // that the fast paths take
+
 typedef struct AttentionAttrs {
     bool causal; // query i sees keys 0 to i
 } AttentionAttrs;

@@ -6,6 +6,7 @@
 #include "runtime/control_flow.h"
 #include "runtime/execution.h"
 #include "runtime/planning.h"
+#include "transforms/support.h"
 
 static Status open_segment(Frame *frame, const Segment *segment, StageMemory *memory, Arena *arena,
                            Error *error) {
@@ -122,6 +123,29 @@ static Status run_read_value(Frame *frame, const Stage *stage) {
     return OVR_OK;
 }
 
+static Status run_read_cache(Frame *frame, const Stage *stage) {
+    const Node *node = stage->node;
+    const VariableInfo *info = &frame->session->variable_infos[stage->variable];
+    Variable *variable = &frame->session->variables[stage->variable];
+    Error *error = frame_error(frame);
+    if (!variable->is_set) {
+        const Tensor *initial = frame_tensor(frame, node->inputs[0]);
+        TRY(variable_check_shape(info, &initial->shape, error));
+        TRY(cached_state_load(&variable->cached, initial, error));
+    }
+    Cache *cache;
+    TRY(cached_state_open(&variable->cached, &((const ReadCacheAttrs *)node->attrs)->gather,
+                          node->input_count > 1 ? frame_tensor(frame, node->inputs[1]) : NULL,
+                          &cache, error));
+    const Value *outputs = node->outputs;
+    *frame_tensor(frame, &outputs[READ_CACHE_BEFORE]) =
+        (Tensor){OVR_F32, variable->cached.kept.shape, NULL};
+    *frame_tensor(frame, &outputs[READ_CACHE_AFTER]) = (Tensor){OVR_F32, cache->shape, NULL};
+    *frame_tensor(frame, &outputs[READ_CACHE_HANDLE]) =
+        (Tensor){OVR_U8, SHAPE(sizeof *cache), cache};
+    return variable_check_shape(info, &cache->shape, error);
+}
+
 static Status run_data_dependent(Frame *frame, const Node *node) {
     Evaluation *evaluation = &frame->session->evaluation;
     OpCall call;
@@ -142,7 +166,8 @@ static Status run_host_stage(Frame *frame, const Stage *stage, StageMemory *memo
     if (node->body_count)
         return node_blame(node, run_control_flow(frame, node, memory), frame_error(frame));
     if (node->op->flags & OP_CONTROL)
-        return run_read_value(frame, stage);
+        return node_is(node, "ReadCache") ? run_read_cache(frame, stage)
+                                          : run_read_value(frame, stage);
     const double start = frame->session->observer.on_step ? seconds_now() : 0;
     const Status status = run_data_dependent(frame, node);
     arena_reset(&frame->session->evaluation.scratch);
@@ -151,19 +176,28 @@ static Status run_host_stage(Frame *frame, const Stage *stage, StageMemory *memo
     return status;
 }
 
+// Those of ReadCache and ReadMask are no tensors of the model's.
+static void report_outputs(const Frame *frame, const Node *node) {
+    if (!frame->session->observer.on_activation || frame->is_repeated ||
+        node_is_any(node, "ReadCache ReadMask"))
+        return;
+    for (int i = 0; i < node->output_count; i++)
+        report_activation(frame->session, &node->outputs[i],
+                          frame_tensor(frame, &node->outputs[i]));
+}
+
 Status frame_run(Frame *frame) {
     const Program *program = frame->program;
     for (int i = 0; i < program->stage_count; i++) {
         const Stage *stage = &program->stages[i];
+        if (stage->only_initialises && frame->session->is_initialised)
+            continue;
         if (stage->segment) {
             TRY(run_segment(frame, stage->segment, &frame->stages[i]));
             continue;
         }
         TRY(run_host_stage(frame, stage, &frame->stages[i]));
-        for (int output = 0; output < stage->node->output_count && !frame->is_repeated; output++) {
-            const Value *value = &stage->node->outputs[output];
-            report_activation(frame->session, value, frame_tensor(frame, value));
-        }
+        report_outputs(frame, stage->node);
     }
     return OVR_OK;
 }

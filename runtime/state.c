@@ -1,7 +1,7 @@
 #include "runtime/state.h"
 
 #include "ops/call.h"
-#include "ops/control.h"
+#include "transforms/support.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ typedef struct {
 } Mentions;
 
 static const char *variable_id(const Node *node) {
-    const bool is_access = node_is(node, "ReadValue") || node_is(node, "Assign");
+    const bool is_access = node_is_any(node, "ReadValue ReadCache Assign");
     return is_access ? ((const VariableAttrs *)node->attrs)->id : NULL;
 }
 
@@ -62,6 +62,7 @@ static Status note_access(VariableInfo *info, const Node *node, Error *error) {
     REQUIRE(!info->reader || shape_equal(&value->shape, &declared->shape), error,
             "variable \"%s\" is read with two shapes", info->id);
     info->reader = info->reader ? info->reader : node;
+    info->is_cached = node_is(node, "ReadCache");
     return OVR_OK;
 }
 
@@ -84,7 +85,7 @@ Status program_list_variables(Program *program, VariableInfo **variables, int *c
     }
     for (int i = 0; i < program->stage_count; i++) {
         Stage *stage = &program->stages[i];
-        if (stage->node && node_is(stage->node, "ReadValue"))
+        if (stage->node && variable_id(stage->node))
             stage->variable = find_mention(&mentions, stage->node)->number - 1;
     }
     return OVR_OK;
@@ -100,6 +101,12 @@ Status variable_check_shape(const VariableInfo *info, const Shape *shape, Error 
 
 Status variable_get(Variable *variable, const VariableInfo *info, Tensor *tensor, Error *error) {
     const Value *declared = variable_declaration(info);
+    if (variable->is_set && info->is_cached) {
+        *tensor = (Tensor){declared->type, variable->cached.kept.shape, NULL};
+        TRY(tensor_reserve(tensor, &variable->exported, error));
+        cached_state_store(&variable->cached, tensor);
+        return OVR_OK;
+    }
     Tensor source = variable->tensor;
     if (!variable->is_set) {
         const Value *initial =
@@ -135,8 +142,11 @@ Status variable_set(Variable *variable, const VariableInfo *info, ElementType pr
     Tensor held = {type_computed_in(type, precision), tensor->shape, NULL};
     TRY(tensor_reserve(&held, &storage, error));
     tensor_copy(&held, 0, tensor, 0, tensor_count(tensor));
-    buffer_free(&variable->storage);
-    variable->storage = storage;
+    if (info->is_cached)
+        cached_state_adopt(&variable->cached, &held.shape, &storage);
+    else
+        buffer_swap(&variable->storage, &storage);
+    buffer_free(&storage);
     variable->tensor = held;
     variable->is_set = true;
     return OVR_OK;
@@ -144,5 +154,6 @@ Status variable_set(Variable *variable, const VariableInfo *info, ElementType pr
 
 void variable_free(Variable *variable) {
     buffer_free(&variable->storage);
+    cached_state_free(&variable->cached);
     buffer_free(&variable->exported);
 }

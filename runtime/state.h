@@ -1,18 +1,21 @@
 // The variables of a model, and their values in a request.
 #pragma once
 
+#include "runtime/cached_state.h"
 #include "runtime/program.h"
 
 typedef struct VariableInfo {
     const char *id;
     const Node *reader; // its first ReadValue; NULL if it is only assigned
     const Node *writer; // its last Assign, or NULL
+    bool is_cached;     // its reader is a ReadCache, and it has no writer
 } VariableInfo;
 
 typedef struct Variable {
     bool is_set;
     Tensor tensor; // in the type that it is computed in
     Buffer storage;
+    CachedState cached; // in place of those two
     Buffer exported; // for the caller, in the declared type
 } Variable;
 

@@ -8,7 +8,7 @@ Status optimize(Graph *graph, Error *error) {
         remove_no_ops, // those that folding has revealed
         merge_duplicates, fuse_quantization, fuse_activations, fuse_norms, fuse_attention,
         fold_transposes, // those that attention has added
-        fold_padding,     fold_affine,
+        fuse_rotary,      fold_padding,      fold_affine,
     };
     for (int i = 0; i < COUNT_OF(PIPELINE); i++)
         TRY(PIPELINE[i](graph, error));

@@ -33,8 +33,13 @@ Pass fuse_activations;
 Pass fuse_norms;
 // Makes ScaledDotProductAttention, and moves the scales of its queries and keys into it.
 Pass fuse_attention;
+// Makes RotaryEmbedding.
+Pass fuse_rotary;
 // Moves a Pad with zeros into the convolution that follows.
 Pass fold_padding;
 // Turns a chain of scales and shifts by constants into one ScaleShift, or into the gamma and beta
 // of the norm that it follows. It runs last, as it takes the constants that patterns look for.
 Pass fold_affine;
+
+// Makes the ops of ops/cache.h, for a device that lowers CachedAttention. It follows `optimize`.
+Pass fuse_caches;

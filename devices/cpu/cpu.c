@@ -16,6 +16,8 @@ static const Lowering LOWERINGS[] = {
     {"MatMul", lower_matmul},
     {"CompressedMatMul", lower_linear},
     {"ScaledDotProductAttention", lower_attention},
+    {"CachedAttention", lower_cached_attention, .takes_any_type = true},
+    {"RotaryEmbedding", lower_rotary},
     {"RNNCell", lower_recurrent},
     {"GRUCell", lower_recurrent},
     {"LSTMCell", lower_recurrent},
@@ -80,7 +82,7 @@ static const Lowering *find_lowering(const Op *op) {
         return &RESHAPE;
     if (op_is_rearrangement(op))
         return &REARRANGEMENT;
-    for (int i = 0; op->evaluate && i < COUNT_OF(LOWERINGS); i++)
+    for (int i = 0; op->infer && i < COUNT_OF(LOWERINGS); i++)
         if (strcmp(LOWERINGS[i].op, op->name) == 0)
             return &LOWERINGS[i];
     return NULL;

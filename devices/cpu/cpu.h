@@ -50,4 +50,5 @@ Lower lower_fake_quantize, lower_pool, lower_reduce, lower_resize;
 Lower lower_softmax, lower_layer_norm, lower_mvn, lower_group_norm;
 Lower lower_reshape, lower_rearrangement, lower_concat, lower_pad, lower_gather, lower_convert;
 Lower lower_linear, lower_embedding, lower_compressed_gather;
+Lower lower_cached_attention, lower_rotary;
 CopyLowering lower_copy;
