@@ -37,7 +37,8 @@ typedef enum ovr_status {
     OVR_INVALID,     /* a malformed model, input or argument */
     OVR_UNSUPPORTED, /* well formed, but beyond what ovrun implements or past a stated limit */
     OVR_NO_MEMORY,
-    OVR_IO /* a file could not be read or written */
+    OVR_IO,     /* a file could not be read or written */
+    OVR_STOPPED /* at the wish of ovr_observer.should_stop */
 } ovr_status;
 
 typedef struct ovr_error {
@@ -99,6 +100,10 @@ typedef struct ovr_tensor {
 /* The name that IR files use, such as "f32". */
 OVR_API const char *ovr_type_name(ovr_type type);
 OVR_API size_t ovr_tensor_bytes(const ovr_tensor *tensor);
+/* Writes the values as `type` to `data`, which must have room for them. One float type rounds to
+ * another. Any other conversion fails at a value that `type` cannot hold exactly. */
+OVR_API ovr_status ovr_tensor_convert(const ovr_tensor *tensor, ovr_type type, void *data,
+                                      ovr_error *error);
 
 /* ---- Models ---- */
 
@@ -132,6 +137,8 @@ OVR_API int ovr_model_find_input(const ovr_model *model, const char *name);
 OVR_API int ovr_model_find_output(const ovr_model *model, const char *name);
 /* An entry of the model's rt_info, such as "model_info/labels", or NULL. */
 OVR_API const char *ovr_model_info(const ovr_model *model, const char *path);
+/* The .bin file as it is mapped. `*size` is 0 if there is none, or the model came from memory. */
+OVR_API const void *ovr_model_weights(const ovr_model *model, size_t *size);
 
 /* Gives every input a new shape, which may be dynamic. On failure the model is unchanged.
  * Models that are already compiled are not affected. */
@@ -157,6 +164,8 @@ typedef struct ovr_options {
     int calibration_runs;
 } ovr_options;
 
+/* The name of each device in turn, and then NULL. */
+OVR_API const char *ovr_device_name(int index);
 /* The processors that affinity and the cgroup's quota leave to this process. */
 OVR_API int ovr_available_threads(void);
 
@@ -200,10 +209,24 @@ OVR_API ovr_status ovr_request_run(ovr_request *request, ovr_error *error);
  * NULL if the index is out of range or the last run did not succeed. */
 OVR_API const ovr_tensor *ovr_request_output(const ovr_request *request, int index);
 
+/* Memory that the library allocated. A zeroed one is empty. */
+typedef struct ovr_buffer {
+    void *data;
+    size_t capacity;
+} ovr_buffer;
+
+/* Exchanges the request's own buffer for an output with the caller's, which is empty or came from
+ * an earlier exchange. After a run, that keeps the output's data for as long as the caller likes,
+ * without a copy; before one, it returns a buffer for reuse. Strings' characters are not kept. */
+OVR_API void ovr_request_swap_output(ovr_request *request, int index, ovr_buffer *buffer);
+OVR_API void ovr_buffer_free(ovr_buffer *buffer);
+
 /* ---- State: the variables that ReadValue and Assign carry from one run to the next ---- */
 
 OVR_API int ovr_request_state_count(const ovr_request *request);
 OVR_API const char *ovr_request_state_name(const ovr_request *request, int index);
+/* OVR_UNDEFINED if the index is out of range. */
+OVR_API ovr_type ovr_request_state_type(const ovr_request *request, int index);
 /* Valid until the request next runs or its state is written. Fails for a variable that takes its
  * first value from the graph and has not been run or written since the last reset. */
 OVR_API ovr_status ovr_request_get_state(ovr_request *request, int index, ovr_tensor *tensor,
@@ -240,6 +263,8 @@ typedef struct ovr_observer {
     void *user;
     /* How many of a layer's values an integer device has just clipped, if any. */
     void (*on_saturation)(void *user, const char *layer, int64_t count);
+    /* Asked between steps, while other threads wait, so it must be quick. True fails the run. */
+    bool (*should_stop)(void *user);
 } ovr_observer;
 
 /* Any callback may be NULL. A NULL observer stops observing. */

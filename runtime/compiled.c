@@ -10,6 +10,10 @@
 
 static const Device *const DEVICES[] = {&cpu_device, &gna_device, &reference_device};
 
+const char *ovr_device_name(int index) {
+    return index >= 0 && index < COUNT_OF(DEVICES) ? DEVICES[index]->name : NULL;
+}
+
 static Status read_precision(const Device *device, const char *name, DeviceOptions *options,
                              Error *error) {
     options->precision = OVR_F32;

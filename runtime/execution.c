@@ -3,12 +3,15 @@
 #include "core/clock.h"
 #include "core/parallel.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     const Plan *plan;
     const Step *steps;
     void *const *bases;
     char *scratch;
     Evaluation *evaluation;
+    atomic_bool is_stopped;
 } Run;
 
 static int64_t count_tasks(void *context, int phase) {
@@ -16,13 +19,24 @@ static int64_t count_tasks(void *context, int phase) {
 }
 
 static void run_task(void *context, int phase, int64_t task, int thread) {
-    const Run *run = context;
+    Run *run = context;
+    const ovr_observer *observer = run->evaluation->observer;
+    if (thread == 0 && task == 0 && observer->should_stop && !run->is_stopped &&
+        observer->should_stop(observer->user))
+        run->is_stopped = true;
     const Step *step = &run->steps[phase];
     const StepContext step_context = {run->plan->buffers, run->bases,
                                       run->scratch + thread * run->plan->scratch_bytes,
                                       run->evaluation};
-    if (run->evaluation->status == OVR_OK)
+    if (run->evaluation->status == OVR_OK && !run->is_stopped)
         step->run(step->args, &step_context, task);
+}
+
+static Status outcome(const Run *run) {
+    if (!run->is_stopped)
+        return run->evaluation->status;
+    error_format(run->evaluation->error, "the run was stopped");
+    return OVR_STOPPED;
 }
 
 void report_step(const Session *session, const Step *step, double start) {
@@ -67,7 +81,7 @@ static Status run_observed(Run *run, int threads, Session *session) {
         const double start = seconds_now();
         parallel_run(&(Job){1, count_tasks, run_task, run},
                      run->steps->task_count > 1 ? threads : 1, &session->contention);
-        TRY(run->evaluation->status);
+        TRY(outcome(run));
         report_step(session, run->steps, start);
     }
 }
@@ -85,5 +99,5 @@ Status plan_execute(const Plan *plan, void **bases, int threads, Session *sessio
         return run_observed(&run, threads, session);
     parallel_run(&(Job){plan->step_count, count_tasks, run_task, &run}, threads,
                  &session->contention);
-    return session->evaluation.status;
+    return outcome(&run);
 }

@@ -159,6 +159,22 @@ const ovr_tensor *ovr_request_output(const ovr_request *request, int index) {
     return frame_tensor(request->frame, frame_result(request->frame, index));
 }
 
+void ovr_request_swap_output(ovr_request *request, int index, ovr_buffer *buffer) {
+    if (index < 0 || index >= graph_of(request)->result_count)
+        return;
+    Buffer *storage = frame_storage(request->frame, frame_result(request->frame, index));
+    const Buffer given = {buffer->data, buffer->capacity};
+    *buffer = (ovr_buffer){storage->data, storage->capacity};
+    *storage = given;
+}
+
+void ovr_buffer_free(ovr_buffer *buffer) {
+    if (!buffer)
+        return;
+    buffer_free(&(Buffer){buffer->data, buffer->capacity});
+    *buffer = (ovr_buffer){0};
+}
+
 int ovr_request_state_count(const ovr_request *request) {
     return request->compiled->variable_count;
 }
@@ -166,6 +182,12 @@ int ovr_request_state_count(const ovr_request *request) {
 const char *ovr_request_state_name(const ovr_request *request, int index) {
     const bool exists = index >= 0 && index < request->compiled->variable_count;
     return exists ? request->compiled->variables[index].id : NULL;
+}
+
+ovr_type ovr_request_state_type(const ovr_request *request, int index) {
+    return ovr_request_state_name(request, index)
+               ? variable_declaration(&request->compiled->variables[index])->type
+               : OVR_UNDEFINED;
 }
 
 ovr_status ovr_request_get_state(ovr_request *request, int index, ovr_tensor *tensor,

@@ -8,30 +8,15 @@
 
 #include <string.h>
 
-// A long double holds every i64, u64 and f64 exactly on x86-64 and AArch64.
-static long double exact_value(const Tensor *tensor, int64_t index) {
-    if (type_is_float(tensor->type))
-        return tensor_get_float(tensor, index);
-    const int64_t bits = tensor_get_int(tensor, index);
-    return tensor->type == OVR_U64 ? (long double)(uint64_t)bits : (long double)bits;
-}
-
 static Status convert(Tensor *tensor, ElementType type, Arena *arena, Error *error) {
     const Tensor given = *tensor;
-    REQUIRE(given.type != OVR_STRING && type != OVR_STRING, error,
-            "it holds %s, but the input takes %s", type_name(given.type), type_name(type));
-    const int64_t count = tensor_count(&given);
     tensor->type = type;
     TRY(tensor_allocate(tensor, arena, error));
-    tensor_copy(tensor, 0, &given, 0, count);
-    if (type_is_float(given.type) && type_is_float(type))
-        return OVR_OK;
-    for (int64_t i = 0; i < count; i++)
-        REQUIRE(exact_value(tensor, i) == exact_value(&given, i), error,
-                "it holds %s, but the input takes %s, which cannot hold the value %.*Lg",
-                type_name(given.type), type_name(type), type_is_float(given.type) ? 9 : 20,
-                exact_value(&given, i));
-    return OVR_OK;
+    const Status status = ovr_tensor_convert(&given, type, tensor->data, error);
+    if (status != OVR_OK)
+        error_prefix(error, "it holds %s, but the input takes %s", type_name(given.type),
+                     type_name(type));
+    return status;
 }
 
 Status tensor_adapt(const ovr_port *port, Tensor *tensor, Arena *arena, Error *error) {
