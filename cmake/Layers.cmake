@@ -25,14 +25,3 @@ function(ovrun_list_op_families target)
     file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/op_families.inc CONTENT "${listing}")
     target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
 endfunction()
-
-# The public library: the top layer whole, and what it needs of the others.
-function(ovrun_shared_library target)
-    cmake_parse_arguments(LIBRARY "" "FROM" "" ${ARGN})
-    add_library(${target} SHARED $<TARGET_OBJECTS:ovrun_${LIBRARY_FROM}>)
-    target_link_libraries(${target} PRIVATE ovrun_${LIBRARY_FROM})
-    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
-    target_link_options(${target} PRIVATE -Wl,--no-undefined)
-    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION}
-                                               SOVERSION ${PROJECT_VERSION_MAJOR})
-endfunction()

@@ -18,5 +18,7 @@ foreach(program ${programs})
     set_target_properties(${program}_program PROPERTIES OUTPUT_NAME ${program})
     target_link_libraries(${program}_program PRIVATE ovrun_tools)
     add_dependencies(programs ${program}_program)
-    install(TARGETS ${program}_program)
 endforeach()
+
+list(TRANSFORM programs APPEND _program)
+set(OVRUN_PROGRAMS ${programs} PARENT_SCOPE)
