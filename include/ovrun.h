@@ -140,8 +140,8 @@ OVR_API const char *ovr_model_info(const ovr_model *model, const char *path);
 /* The .bin file as it is mapped. `*size` is 0 if there is none, or the model came from memory. */
 OVR_API const void *ovr_model_weights(const ovr_model *model, size_t *size);
 
-/* Gives every input a new shape, which may be dynamic. On failure the model is unchanged.
- * Models that are already compiled are not affected. */
+/* Gives every input a new shape, which may be dynamic and has no bounds. On failure the model is
+ * unchanged. Models that are already compiled are not affected. */
 OVR_API ovr_status ovr_model_reshape(ovr_model *model, const ovr_shape *input_shapes,
                                      ovr_error *error);
 /* Reshapes the N dimension of each input's layout, or its first dimension if it has no layout. */

@@ -1,5 +1,6 @@
 #include "ir_reader/writer.h"
 
+#include "core/bounds.h"
 #include "ir_reader/hints.h"
 #include "ir_reader/info_writer.h"
 #include "ir_reader/names.h"
@@ -108,17 +109,11 @@ static Status write_outputs(const Writer *writer, const Node *node) {
 
 static void write_declaration(XmlWriter *xml, const Node *node) {
     const Value *value = &node->outputs[0];
-    // The file's own words may give bounds, such as 1..8, that a Shape does not keep.
-    const char *spelled = spelling_find(&node->spelling, "shape");
-    Shape shape;
-    Error ignored;
-    const bool has_bounds = spelled && strstr(spelled, "..") &&
-                            shape_parse(spelled, &shape, &ignored) == OVR_OK &&
-                            shape_equal(&shape, &value->shape);
+    const char *bounded = parameter_bounded_shape(node);
     ShapeText bracketed = shape_text(&value->shape);
     *strchr(bracketed.text, ']') = '\0';
     xml_attribute(xml, "element_type", type_name(value->type));
-    xml_attribute(xml, "shape", has_bounds ? spelled : bracketed.text + 1);
+    xml_attribute(xml, "shape", bounded ? bounded : bracketed.text + 1);
 }
 
 static void write_data(const Writer *writer, const Node *node) {

@@ -1,6 +1,7 @@
 // The public API for tensors and models.
 #include "core/model.h"
 
+#include "core/bounds.h"
 #include "ir_reader/reader.h"
 #include "ops/infer.h"
 
@@ -125,17 +126,39 @@ static Status set_input_shapes(Graph *graph, const Shape *shapes, Error *error) 
     return graph_infer(graph, error);
 }
 
+// Undoes inference, from a clone that was made before it.
+static void restore_values(Graph *graph, const Graph *clone) {
+    const Node *saved = clone->first;
+    for (Node *node = graph->first; node; node = node->next, saved = saved->next) {
+        for (int i = 0; i < node->output_count; i++) {
+            Value *value = &node->outputs[i];
+            value->type = saved->outputs[i].type;
+            value->shape = saved->outputs[i].shape;
+            value->data = saved->outputs[i].data;
+            value->stored_type = saved->outputs[i].stored_type;
+        }
+        for (int i = 0; i < node->body_count; i++)
+            restore_values(node->bodies[i].graph, saved->bodies[i].graph);
+    }
+}
+
+static Status reshape(Graph *graph, const Shape *shapes, Arena *scratch, Error *error) {
+    Graph *saved;
+    TRY(graph_clone(graph, scratch, &saved, error));
+    const Status status = set_input_shapes(graph, shapes, error);
+    if (status != OVR_OK)
+        restore_values(graph, saved);
+    for (int i = 0; status == OVR_OK && i < graph->parameter_count; i++)
+        parameter_drop_bounds(graph->parameters[i]);
+    return status;
+}
+
 ovr_status ovr_model_reshape(ovr_model *model, const ovr_shape *input_shapes, ovr_error *error) {
-    // A trial on a copy, so that shapes that do not fit leave the model as it was.
     Arena scratch = {0};
-    Graph *trial;
-    Status status = graph_clone(model->graph, &scratch, &trial, error);
-    if (status == OVR_OK)
-        status = set_input_shapes(trial, input_shapes, error);
+    const Status status = reshape(model->graph, input_shapes, &scratch, error);
     arena_free(&scratch);
-    if (status == OVR_OK)
-        return set_input_shapes(model->graph, input_shapes, error);
-    error_prefix(error, "cannot reshape %s", model->source);
+    if (status != OVR_OK)
+        error_prefix(error, "cannot reshape %s", model->source);
     return status;
 }
 

@@ -1,4 +1,5 @@
 // The public API for requests and their state.
+#include "core/bounds.h"
 #include "runtime/compiled.h"
 #include "runtime/frame.h"
 
@@ -67,6 +68,17 @@ static Status check_alignment(ElementType type, const void *data, Error *error) 
     return OVR_OK;
 }
 
+// A converter may have simplified the graph in ways that hold only within them.
+static Status check_bounds(const Node *parameter, const Shape *shape, Error *error) {
+    const char *spelled = parameter_bounded_shape(parameter);
+    for (int axis = 0; spelled && axis < shape->rank; axis++) {
+        const Bounds bounds = parameter_bounds(parameter, axis);
+        REQUIRE(shape->dims[axis] >= bounds.low && shape->dims[axis] <= bounds.high, error,
+                "the model takes shape \"%.200s\", not %s", spelled, shape_text(shape).text);
+    }
+    return OVR_OK;
+}
+
 static Status check_input(const Value *port, const Tensor *tensor, Error *error) {
     REQUIRE(tensor->type == port->type, error, "the model takes %s, not %s", type_name(port->type),
             type_name(tensor->type));
@@ -74,6 +86,7 @@ static Status check_input(const Value *port, const Tensor *tensor, Error *error)
     REQUIRE(shape_is_static(&tensor->shape) && shapes_compatible(&tensor->shape, &port->shape),
             error, "the model takes shape %s, not %s", shape_text(&port->shape).text,
             shape_text(&tensor->shape).text);
+    TRY(check_bounds(port->producer, &tensor->shape, error));
     REQUIRE(tensor_has_values(tensor), error, "the tensor has no data");
     return check_alignment(tensor->type, tensor->data, error);
 }

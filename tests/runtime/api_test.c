@@ -158,6 +158,31 @@ static void reshaping_changes_only_later_compilations(void **state) {
     model_release(model);
 }
 
+static Status bind_shape(const Model *model, Shape shape, Error *error) {
+    ovr_request *request = request_for(model, NULL);
+    const Status status = ovr_request_set_input(request, 0, &(Tensor){OVR_U8, shape, ""}, error);
+    ovr_request_free(request);
+    return status;
+}
+
+static void bounds_hold_until_the_model_is_reshaped(void **state) {
+    (void)state;
+    Model *model = model_from_xml(
+        NET(11, PARAMETER(0, "x", "u8", "2..4,?,..3,1,5..") RESULT(1), EDGE(0, 1, 0), ""), NULL, 0);
+    Error error;
+    CHECK_OK(bind_shape(model, SHAPE(2, 9, 0, 1, 5), &error));
+    CHECK_OK(bind_shape(model, SHAPE(4, 0, 3, 1, 999), &error));
+    CHECK_ERROR(bind_shape(model, SHAPE(1, 1, 1, 1, 5), &error),
+                "takes shape \"2..4,?,..3,1,5..\", not [1,1,1,1,5]");
+    CHECK_ERROR(bind_shape(model, SHAPE(5, 1, 1, 1, 5), &error), "2..4");
+    CHECK_ERROR(bind_shape(model, SHAPE(2, 1, 4, 1, 5), &error), "..3");
+    CHECK_ERROR(bind_shape(model, SHAPE(2, 1, 1, 1, 4), &error), "5..");
+    const Shape unbounded = ovr_model_input(model, 0).shape;
+    CHECK_OK(ovr_model_reshape(model, &unbounded, &error));
+    CHECK_OK(bind_shape(model, SHAPE(5, 1, 4, 1, 4), &error));
+    model_release(model);
+}
+
 static size_t heap_in_use(void) {
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
@@ -249,6 +274,7 @@ int main(void) {
         cmocka_unit_test(an_output_can_be_the_next_input),
         cmocka_unit_test(shapes_may_come_from_data_and_ranks_may_change),
         cmocka_unit_test(reshaping_changes_only_later_compilations),
+        cmocka_unit_test(bounds_hold_until_the_model_is_reshaped),
         cmocka_unit_test(memory_is_flat_after_ten_thousand_shapes),
         cmocka_unit_test(state_can_be_read_written_and_reset),
         cmocka_unit_test(state_can_grow_from_nothing),

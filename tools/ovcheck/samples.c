@@ -1,5 +1,6 @@
 #include "tools/ovcheck/samples.h"
 
+#include "core/bounds.h"
 #include "core/text.h"
 #include "ops/op.h"
 #include "tools/common/ports.h"
@@ -38,12 +39,15 @@ static Status parse_range(const char *text, Range *range, Error *error) {
 }
 
 // A batch of one and three colours. All other sizes are alike, since inputs often must agree.
-static void settle_dynamic_dims(Shape *shape) {
+static void settle_dynamic_dims(const Node *parameter, Shape *shape) {
     enum { COLOURS = 3, SIZE = 64 };
     const int colour_axis = shape->rank != 4 ? -1 : shape->dims[3] == COLOURS ? 3 : 1;
-    for (int axis = 0; axis < shape->rank; axis++)
+    for (int axis = 0; axis < shape->rank; axis++) {
+        const Bounds bounds = parameter_bounds(parameter, axis);
+        const int64_t usual = axis == 0 ? 1 : axis == colour_axis ? COLOURS : SIZE;
         if (shape->dims[axis] == DYNAMIC)
-            shape->dims[axis] = axis == 0 ? 1 : axis == colour_axis ? COLOURS : SIZE;
+            shape->dims[axis] = clamp_i64(usual, bounds.low, bounds.high);
+    }
 }
 
 // The rows of the smallest table that the value indexes, or INT64_MAX if it indexes none.
@@ -115,7 +119,7 @@ Status samples_make(const Model *model, const SampleOptions *options, Arena *are
             REQUIRE(shapes[i].rank != DYNAMIC, error,
                     "input %s has no fixed rank; give it a file, or sizes with --shape",
                     label.text);
-            settle_dynamic_dims(&shapes[i]);
+            settle_dynamic_dims(model->graph->parameters[i], &shapes[i]);
             REQUIRE(shapes_compatible(&port.shape, &shapes[i]), error, "input %s takes %s, not %s",
                     label.text, shape_text(&port.shape).text, shape_text(&shapes[i]).text);
             TRY(shape_check(&shapes[i], error));

@@ -1,6 +1,6 @@
 #include "tools/ovcheck/shapes_search.h"
 
-#include "core/text.h"
+#include "core/bounds.h"
 #include "ops/infer.h"
 #include "ops/shape_paths.h"
 
@@ -9,10 +9,6 @@
 
 // By default sizes go to twice the largest f16, or for a big graph as far as takes a few seconds.
 enum { MOST_DEFAULT_SIZE = 1 << 17, LEAST_DEFAULT_SIZE = 4200, DEFAULT_NODE_VISITS = 4000000 };
-
-typedef struct {
-    int64_t low, high;
-} Bounds;
 
 typedef struct {
     Graph *graph;
@@ -26,21 +22,11 @@ typedef struct {
     Error *error;
 } Searcher;
 
-// The file may limit a dynamic dimension, as in shape="1,3,..1024,32..".
 static void read_bounds(const Node *parameter, Bounds bounds[MAX_RANK]) {
-    const char *cursor = spelling_find(&parameter->spelling, "shape");
     for (int axis = 0; axis < MAX_RANK; axis++) {
-        Bounds written = bounds[axis] = (Bounds){1, INT32_MAX};
-        if (!cursor)
-            continue;
-        text_take(&cursor, axis ? "," : "[");
-        text_take_int(&cursor, &written.low);
-        if (text_take(&cursor, "..")) {
-            bounds[axis].low = max_i64(written.low, 1);
-            if (text_take_int(&cursor, &written.high))
-                bounds[axis].high = max_i64(written.high, bounds[axis].low);
-        }
-        cursor = strchr(cursor, ',');
+        const Bounds given = parameter_bounds(parameter, axis);
+        bounds[axis] =
+            (Bounds){clamp_i64(given.low, 1, INT32_MAX), clamp_i64(given.high, 1, INT32_MAX)};
     }
 }
 
