@@ -1,14 +1,16 @@
-// Running out of memory at every place, in every op case and golden model. See sweep.h.
+// Running out of memory at every place, in the cases and models of the other tests. See sweep.h.
 //
 // An allocation is failed once for each chain of calls that reaches it. `allocation_test --every`
 // fails every single one, which takes minutes.
 #include "ops/op.h"
 #include "tests/allocation/failures.h"
 #include "tests/allocation/sweep.h"
+#include "tests/kernels/layers.h"
 #include "tests/support/body_models.h"
 #include "tests/support/evaluation.h"
 #include "tests/support/large_models.h"
 #include "tests/support/literals.h"
+#include "tests/support/old_layers.h"
 #include "tests/support/op_cases.h"
 #include "tests/support/programs.h"
 #include "tests/support/testing.h"
@@ -175,6 +177,40 @@ static void growing_state_and_large_buffers(void **state) {
     finish(&sweeper);
 }
 
+// Their shapes are static, so compiling plans them.
+static void graphs_for_every_kernel(void **state) {
+    (void)state;
+    Sweeper sweeper = new_sweeper();
+    for (const LayerKind *kind = LAYER_KINDS; kind->name; kind++) {
+        sweeper.label = kind->name;
+        for (uint64_t seed = 0; seed < 12; seed++) {
+            Script script = {.seed = seed};
+            Error error;
+            kind->write(&script);
+            Model *model = model_from_text("%s", script.text);
+            CHECK_OK(sweep_inference(&sweeper, model, seed % 3 ? &CPU : &FAST, &(Runs){0}, &error));
+            model_release(model);
+        }
+    }
+    finish(&sweeper);
+}
+
+static void old_layers(void **state) {
+    (void)state;
+    Sweeper sweeper = new_sweeper();
+    for (const OldLayer *layer = OLD_LAYER_CASES; layer->type; layer++) {
+        Arena arena = {0};
+        Error error;
+        const OldFile file = old_layer_file(layer, &arena);
+        save_text("old.xml", file.xml);
+        save_bytes("old.bin", file.weights, file.weights_size);
+        sweeper.label = layer->type;
+        CHECK_OK(sweep_file(&sweeper, "old.xml", &error));
+        arena_free(&arena);
+    }
+    finish(&sweeper);
+}
+
 static void kaldi_models(void **state) {
     (void)state;
     save_text("m.raw", "<Nnet3>\ninput-node name=input dim=1\ninput-node name=ivector dim=1\n"
@@ -233,8 +269,10 @@ int main(int count, char **arguments) {
         cmocka_unit_test(op_cases),
         SCRATCH_TEST(loops_and_branches),
         SCRATCH_TEST(growing_state_and_large_buffers),
+        SCRATCH_TEST(old_layers),
         SCRATCH_TEST(kaldi_models),
         cmocka_unit_test(golden_models),
+        cmocka_unit_test(graphs_for_every_kernel),
         cmocka_unit_test(memory_grows_linearly_with_the_layers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

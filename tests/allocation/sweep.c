@@ -100,9 +100,21 @@ static Status write_in_both_precisions(Trial *trial) {
     return status;
 }
 
+static uint64_t shapes_digest(const Graph *graph) {
+    Trial sums = {0};
+    for (const Node *node = graph->first; node; node = node->next)
+        for (int i = 0; i < node->output_count; i++)
+            digest(&sums, node->outputs[i].shape.dims,
+                   max_i64(node->outputs[i].shape.rank, 0) * sizeof(int64_t));
+    return sums.digest;
+}
+
 // Not every model can take any batch, but one that cannot must stay as it was.
 static Status free_the_batch(Trial *trial) {
+    const uint64_t before = shapes_digest(trial->read->graph);
     const Status status = ovr_model_set_batch(trial->read, DYNAMIC, &trial->error);
+    if (status != OVR_OK && shapes_digest(trial->read->graph) != before)
+        return INVALID(&trial->error, "a reshape that failed has changed the model");
     return status == OVR_NO_MEMORY ? status : OVR_OK;
 }
 
