@@ -130,9 +130,26 @@ typedef void NarrowGemmKernel(const GemmBlock *block, int64_t channels);
 // float. Returns what to multiply the integers by; NaN if the row is not finite. An odd row gains a
 // zero.
 typedef float PairKernel(float *pairs, const float *row, int64_t count);
+// By the Cauchy-Schwarz inequality, the product of two vectors of length 46340 fits in 32 bits.
+// Rounding moves each element by up to a half, and the length itself is rounded too.
+static inline float pair_length(int64_t count) {
+    return 0.999F * 46340 - __builtin_sqrtf((float)count) / 2;
+}
 // Until the block that has the epilogue, C holds integers.
 typedef void PairedGemmKernel(const GemmBlock *block, const float *row_scales,
                               const float *column_scales);
+
+// A value counts as `above` if it is above the limit, and else as `below`. Each has an entry for
+// every column, and then zeros up to a multiple of 32.
+typedef struct Thresholds {
+    const float *limits, *below, *above;
+} Thresholds;
+
+// Each row becomes whole words, with a bit that is set for each value that counts as positive.
+typedef void BinarizeKernel(uint32_t *to, Source from, const Thresholds *thresholds, Extent extent);
+// For A and B in such words, whose bits stand for +1 and -1. `signs` of them are not padding. The
+// panel has its full width, and there must be an epilogue.
+typedef void BinaryGemmKernel(const GemmBlock *block, float signs);
 
 // Outputs are computed in runs of seven where that takes no more runs than eight would.
 static inline int depthwise_run(int64_t width) {
@@ -288,6 +305,8 @@ typedef void AttendKernel(const AttendBlock *block);
     X(GemmKernel, gemm)                                                                            \
     X(DecodeKernel, decode)                                                                        \
     X(StreamKernel, stream)                                                                        \
+    X(BinarizeKernel, binarize)                                                                    \
+    X(BinaryGemmKernel, binary_gemm)                                                               \
     X(NarrowGemmKernel, narrow_gemm)                                                               \
     X(DepthwiseKernel, depthwise)                                                                  \
     X(WinogradInputKernel, winograd_input)                                                         \

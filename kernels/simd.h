@@ -15,6 +15,8 @@
 //     vec_ldexp(x, n)                  x * 2^n, for a whole n from -252 to 254
 //     vec_zip_low, vec_zip_high        interleave the low or the high halves of two vectors
 //     vec_lookup(table, bits)          the one of 16 floats that each lane's low four bits pick
+//     vec_count_bits(bits)             the number of ones in each byte
+//     vec_positive_lanes(x)            an integer with a bit for each lane that is above zero
 //
 // Where 16-bit products are faster than floats, it also defines HAS_PAIRS and these, for which a
 // Vec is only bits:
@@ -31,6 +33,9 @@
 #define UNROLLED _Pragma("GCC unroll 32")
 
 #include ISA_HEADER
+
+// A vector's bits.
+typedef uint32_t Words __attribute__((vector_size(sizeof(Vec))));
 
 #define PASTE_(a, b) a##_##b
 #define PASTE(a, b) PASTE_(a, b)

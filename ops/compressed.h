@@ -14,14 +14,12 @@ enum { COMPRESSED_CODES = 1, COMPRESSED_SCALES, COMPRESSED_ZERO_POINTS, COMPRESS
 enum { COMPRESSED_STEP = 8 };
 
 typedef struct CompressedAttrs {
-    ElementType code_type; // what codes that are floats, such as nf4, are first rounded to
     bool transpose_b;
     GatherAttrs gather;
 } CompressedAttrs;
 
 typedef struct Compressed {
     Tensor codes, scales, zero_points;
-    ElementType code_type;
 } Compressed;
 
 // Of a node whose last three inputs are constants.

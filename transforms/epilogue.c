@@ -4,7 +4,8 @@
 #include "transforms/support.h"
 
 static bool is_product(const Node *node) {
-    return node_is_any(node, "Convolution Deconvolution MatMul CompressedMatMul") &&
+    return node_is_any(node,
+                       "Convolution BinaryConvolution Deconvolution MatMul CompressedMatMul") &&
            type_is_float(node->outputs[0].type);
 }
 

@@ -59,7 +59,8 @@ static bool has_constant_operands(const Node *node) {
 static Chain empty_chain(Value *source) {
     Node *producer = source->producer;
     Chain chain = {.source = source, .axis = EVERY_AXIS};
-    chain.after_dot = node_is_any(producer, "Convolution Deconvolution MatMul CompressedMatMul");
+    chain.after_dot = node_is_any(
+        producer, "Convolution BinaryConvolution Deconvolution MatMul CompressedMatMul");
     if (node_is_any(producer, "LayerNorm RMSNorm GroupNormalization") &&
         value_sole_consumer(source) && has_constant_operands(producer))
         chain.norm = producer;

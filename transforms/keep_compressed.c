@@ -7,7 +7,6 @@
 #include "transforms/support.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum { FEWEST_COLUMNS = 8, LONGEST_DETOUR = 8 };
 
@@ -16,8 +15,7 @@ static bool is_exact_conversion(const Node *node) {
     const ElementType to = node->outputs[0].type;
     if (!is_fusable_type(to) || type_bits(to) < 16)
         return false;
-    return type_is_integer(from) ? type_bits(from) <= 8
-                                 : from != OVR_F64 && (to == OVR_F32 || to == from);
+    return type_bits(from) <= 8 || (is_fusable_type(from) && (to == OVR_F32 || to == from));
 }
 
 // The value that this one repeats, in another type or shape.
@@ -96,8 +94,7 @@ static bool find_weights(const Value *matrix, Compressed *weights) {
         shape_count(&matrix->shape) == 0 || !is_fusable_type(matrix->type))
         return false;
     *weights = (Compressed){.scales = {OVR_F32, SHAPE(1, 1), (void *)&ONE},
-                            .zero_points = {OVR_U8, SHAPE(1, 1), (void *)&ZERO},
-                            .code_type = OVR_F32};
+                            .zero_points = {OVR_U8, SHAPE(1, 1), (void *)&ZERO}};
     const int64_t rows = matrix->shape.dims[0];
     const Value *data = origin_of(matrix);
     Tensor operand;
@@ -106,16 +103,12 @@ static bool find_weights(const Value *matrix, Compressed *weights) {
     const bool is_shifted = take_operand(&data, "Subtract", rows, &operand);
     if (is_shifted)
         weights->zero_points = operand;
-    if (node_is(data->producer, "Convert") && type_is_half(data->type)) {
-        weights->code_type = data->type;
-        data = origin_of(data->producer->inputs[0]);
-    }
     if (!value_is_constant(data) || !type_is_float(weights->scales.type))
         return false;
     weights->codes = (Tensor){data->stored_type, matrix->shape, (void *)data->data};
-    const int bits = type_bits(data->stored_type);
-    return type_is_integer(data->stored_type) ? bits <= 8 && suit_zero_points(&weights->zero_points)
-                                              : bits == 4 && !is_shifted;
+    return type_bits(data->stored_type) <= 8 &&
+           (type_is_integer(data->stored_type) ? suit_zero_points(&weights->zero_points)
+                                               : type_is_float(data->stored_type) && !is_shifted);
 }
 
 static Status rewrite(Graph *graph, Node *node, const char *op, Value *input, Compressed weights,
@@ -133,9 +126,7 @@ static Status rewrite(Graph *graph, Node *node, const char *op, Value *input, Co
     TRY(graph_add_constant(graph, node, type, &weights.scales, &inputs[COMPRESSED_SCALES], error));
     TRY(graph_add_constant(graph, node, weights.zero_points.type, &weights.zero_points,
                            &inputs[COMPRESSED_ZERO_POINTS], error));
-    char text[96];
-    snprintf(text, sizeof text, "%s code_type=%s", op, type_name(weights.code_type));
-    return node_rewrite(graph, node, text, inputs, COMPRESSED_INPUTS, error);
+    return node_rewrite(graph, node, op, inputs, COMPRESSED_INPUTS, error);
 }
 
 // Such a product is one of integers.
@@ -155,6 +146,7 @@ static Status keep_product(Graph *graph, Node *node, Error *error) {
     Compressed weights;
     if (attrs->transpose_a || !find_weights(node->inputs[1], &weights) ||
         weights.codes.shape.dims[!attrs->transpose_b] < FEWEST_COLUMNS ||
+        (type_is_float(weights.codes.type) && type_bits(weights.codes.type) != 4) ||
         !compressed_group(&weights, attrs->transpose_b) || is_quantized(node->inputs[0]))
         return OVR_OK;
     return rewrite(graph, node,

@@ -12,6 +12,7 @@
 
 static const Lowering LOWERINGS[] = {
     {"Convolution", lower_convolution},
+    {"BinaryConvolution", lower_binary_convolution},
     {"Deconvolution", lower_deconvolution},
     {"MatMul", lower_matmul},
     {"CompressedMatMul", lower_linear},

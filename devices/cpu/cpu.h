@@ -49,6 +49,6 @@ Lower lower_activation, lower_binary, lower_prelu, lower_scale_shift, lower_dequ
 Lower lower_fake_quantize, lower_pool, lower_reduce, lower_resize;
 Lower lower_softmax, lower_layer_norm, lower_mvn, lower_group_norm;
 Lower lower_reshape, lower_rearrangement, lower_concat, lower_pad, lower_gather, lower_convert;
-Lower lower_linear, lower_embedding, lower_compressed_gather;
+Lower lower_linear, lower_embedding, lower_compressed_gather, lower_binary_convolution;
 Lower lower_cached_attention, lower_rotary;
 CopyLowering lower_copy;

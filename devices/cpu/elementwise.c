@@ -163,6 +163,8 @@ bool lower_fake_quantize(Planner *planner, const OpCall *call) {
     const int64_t levels = ((const FakeQuantizeAttrs *)call->attrs)->levels;
     if (levels > MOST_LEVELS)
         return false;
+    if (lower_binary_convolution(planner, call))
+        return true;
     const View data = input_floats(planner, call->node->inputs[FQ_DATA]);
     Chain chain = chain_start(planner, call->node, &data);
     chain.links[chain.link_count++] =

@@ -50,8 +50,7 @@ static bool has_same_weights(const Node *product, const Node *look_up) {
         return node_is(product, "MatMul");
     return node_is(product, "CompressedMatMul") &&
            product->inputs[COMPRESSED_SCALES] == look_up->inputs[COMPRESSED_SCALES] &&
-           product->inputs[COMPRESSED_ZERO_POINTS] == look_up->inputs[COMPRESSED_ZERO_POINTS] &&
-           compressed_of(product).code_type == compressed_of(look_up).code_type;
+           product->inputs[COMPRESSED_ZERO_POINTS] == look_up->inputs[COMPRESSED_ZERO_POINTS];
 }
 
 // An output layer that shares the table has all of it packed. Reading the file as well would bring

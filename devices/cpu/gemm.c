@@ -173,7 +173,7 @@ static void cut_into_tasks(GemmArgs *args, int64_t batches, int threads) {
                            args->row_blocks, tasks_per_block, threads);
 }
 
-static const int32_t *gemm_columns(Planner *planner, Loops depth) {
+const int32_t *gemm_columns(Planner *planner, Loops depth) {
     const int64_t count = shape_count(&depth.shape);
     const int inner = depth.shape.rank - 1;
     int64_t reach = 0;

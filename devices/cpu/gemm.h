@@ -41,7 +41,8 @@ static inline bool gemm_can_reach(const Shape *a) {
     return shape_count(a) <= INT32_MAX / 2;
 }
 
-// GemmBlock's `a_columns` for an even step, in the plan's memory. NULL on failure.
+// GemmBlock's `a_columns` for these loops or for an even step, in the plan's memory; else NULL.
+const int32_t *gemm_columns(Planner *planner, Loops depth);
 const int32_t *gemm_even_columns(Planner *planner, int64_t depth, int64_t step);
 
 static inline void gemm_even_rows(int64_t *offsets, int64_t count, int64_t step) {

@@ -26,8 +26,7 @@ static bool describe_codes(Layer *layer) {
     if (type_is_float(type)) {
         format->coding = CODING_TABLE;
         for (int code = 0; code < TABLE_ENTRIES; code++)
-            format->table[code] =
-                (float)round_to_type(weights->code_type, small_float_decode(type, code));
+            format->table[code] = (float)small_float_decode(type, code);
         return true;
     }
     format->coding = type_bits(type) > 4 ? CODING_BYTES : CODING_NIBBLES;
@@ -97,9 +96,8 @@ bool layer_of(const Cpu *cpu, const Node *node, Layer *layer) {
 bool layers_can_stack(const Layer *a, const Layer *b) {
     const Strips *x = &a->format, *y = &b->format;
     return a->is_in_strips == b->is_in_strips && a->weights.codes.type == b->weights.codes.type &&
-           a->weights.code_type == b->weights.code_type && x->group_rows == y->group_rows &&
-           x->has_half_scales == y->has_half_scales && x->has_zero_points == y->has_zero_points &&
-           x->zero_point == y->zero_point;
+           x->group_rows == y->group_rows && x->has_half_scales == y->has_half_scales &&
+           x->has_zero_points == y->has_zero_points && x->zero_point == y->zero_point;
 }
 
 int64_t stack_start(const Kernels *kernels, const Stack *stack, int layer) {

@@ -207,7 +207,7 @@ static void *stored_form(Planner *planner, Packing *packing, size_t column_bytes
     for (int i = 0; i < stack->count; i++) {
         const Layer *layer = &stack->layers[i];
         int32_t *entry = key + 2 + i * COMPRESSED_INPUTS;
-        entry[0] = 1 + layer->is_transposed + 2 * (int)layer->weights.code_type;
+        entry[0] = 1 + layer->is_transposed;
         for (int input = 1; input < layer->node->input_count; input++)
             entry[input] = layer->node->inputs[input]->id;
     }
@@ -242,13 +242,13 @@ Prepacked *stack_pack(Planner *planner, const Stack *stack) {
 
 // ---- The fast precision ----
 
-// No element of a column is larger than its length, and this length suits PairKernel.
+// As PairKernel does it. No element is larger than the length of the block of rows that holds it.
 static void measure_task(void *context, int64_t vector) {
     const Packing *packing = context;
     const Kernels *kernels = packing->cpu->kernels;
     const int64_t depth = packing->stack->layers[0].depth;
     const float zeros[WIDEST_PANEL] = {0};
-    double squares[WIDEST_PANEL] = {0};
+    double whole[WIDEST_PANEL] = {0}, largest[WIDEST_PANEL] = {0}; // squared lengths
     float rows[MEASURED_STEPS * STRIP_STEP * WIDEST_PANEL];
     for (int64_t row = 0; row < depth; row += MEASURED_STEPS * STRIP_STEP) {
         const int64_t count = min_i64(depth - row, MEASURED_STEPS * STRIP_STEP);
@@ -258,13 +258,18 @@ static void measure_task(void *context, int64_t vector) {
                                     ceil_div(count, STRIP_STEP), rows, kernels->lanes});
         kernels->scatter(sums, zeros, (Source){rows, kernels->lanes},
                          (Extent){count, kernels->lanes});
-        for (int i = 0; i < kernels->lanes; i++)
-            squares[i] += sums[i];
+        for (int i = 0; i < kernels->lanes; i++) {
+            whole[i] += sums[i];
+            largest[i] = sums[i] > largest[i] ? sums[i] : largest[i];
+        }
     }
     // The small term covers squares that were too small for a float.
-    for (int i = 0; i < kernels->lanes; i++)
+    for (int i = 0; i < kernels->lanes; i++) {
+        const double for_sums = sqrt(whole[i] + 1e-34) / pair_length(depth);
+        const double for_elements = sqrt(largest[i] + 1e-34) / (INT16_MAX - 8);
         ((float *)packing->made)[vector * kernels->lanes + i] =
-            (float)(sqrt(squares[i] + 1e-37) / (INT16_MAX - 8));
+            (float)(for_elements > for_sums ? for_elements : for_sums);
+    }
 }
 
 static void make_pair_scales(void *context, void *data) {

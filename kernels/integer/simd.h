@@ -16,8 +16,6 @@
 
 // A comparison gives -1 in the lanes where it holds, and 0 elsewhere.
 typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
-// For arithmetic that may wrap.
-typedef uint32_t Words __attribute__((vector_size(4 * LANES)));
 
 TEMPLATE Ints ints_splat(int32_t x) {
     return (Ints){0} + x;

@@ -5,9 +5,6 @@
 
 #ifdef HAS_PAIRS
 
-// By the Cauchy-Schwarz inequality, the product of two vectors this long fits in 32 bits.
-static const float LONGEST = 46340;
-
 static Vec largest_magnitude(const float *row, int64_t count) {
     Vec largest[] = {vec_splat(1e-30F), vec_splat(1e-30F)}; // so that it has a reciprocal
     int64_t i = 0;
@@ -39,10 +36,9 @@ static Vec scaled_length(const float *row, int64_t count, Vec scale) {
 
 float KERNEL(pair)(float *pairs, const float *row, int64_t count) {
     const Vec to_unit = 1 / largest_magnitude(row, count);
-    // Rounding moves each element by up to a half, and the length itself is rounded too.
-    const float allowed = 0.999F * LONGEST - sqrtf((float)count) / 2;
     const Vec scale =
-        vec_min(vec_splat(INT16_MAX), allowed / scaled_length(row, count, to_unit)) * to_unit;
+        vec_min(vec_splat(INT16_MAX), pair_length(count) / scaled_length(row, count, to_unit)) *
+        to_unit;
     char *to = (char *)pairs;
     int64_t i = 0;
     for (; i + LANES <= count; i += LANES)

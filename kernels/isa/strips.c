@@ -1,8 +1,6 @@
 // Compressed weights, widened in registers. See kernels/strips.h.
 #include "kernels/epilogue.h"
 
-typedef uint32_t Words __attribute__((vector_size(sizeof(Vec))));
-
 enum {
     STRIP_WIDTH = STRIP_VECTORS * LANES,
     PLACES = 4,            // of nibbles in half a word

@@ -101,6 +101,19 @@ TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
                             (Vec)_mm256_slli_epi32((__m256i)bits, 28));
 }
 
+TEMPLATE Vec vec_count_bits(Vec bits) {
+    const __m256i counts =
+        _mm256_broadcastsi128_si256(_mm_set_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100));
+    const __m256i nibble = _mm256_set1_epi8(15);
+    return (Vec)_mm256_add_epi8(
+        _mm256_shuffle_epi8(counts, (__m256i)bits & nibble),
+        _mm256_shuffle_epi8(counts, _mm256_srli_epi32((__m256i)bits, 4) & nibble));
+}
+
+TEMPLATE uint32_t vec_positive_lanes(Vec x) {
+    return _mm256_movemask_ps(_mm256_cmp_ps(x, vec_splat(0), _CMP_GT_OQ));
+}
+
 #define HAS_PAIRS
 
 TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {

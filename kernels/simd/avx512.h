@@ -89,6 +89,18 @@ TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
     return _mm512_permutexvar_ps((__m512i)bits, vec_load(table));
 }
 
+TEMPLATE Vec vec_count_bits(Vec bits) {
+    const __m512i counts = _mm512_set4_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100);
+    const __m512i nibble = _mm512_set1_epi8(15);
+    return (Vec)_mm512_add_epi8(
+        _mm512_shuffle_epi8(counts, (__m512i)bits & nibble),
+        _mm512_shuffle_epi8(counts, _mm512_srli_epi32((__m512i)bits, 4) & nibble));
+}
+
+TEMPLATE uint32_t vec_positive_lanes(Vec x) {
+    return _mm512_cmp_ps_mask(x, vec_splat(0), _CMP_GT_OQ);
+}
+
 #define HAS_PAIRS
 
 // VNNI, in assembly so that the compiler cannot use it where its presence has not been checked.

@@ -77,3 +77,11 @@ TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
     return vreinterpretq_f32_u8(
         vqtbl4q_u8(vld1q_u8_x4((const uint8_t *)table), vreinterpretq_u8_u32(bytes)));
 }
+
+TEMPLATE Vec vec_count_bits(Vec bits) {
+    return vreinterpretq_f32_u8(vcntq_u8(vreinterpretq_u8_f32(bits)));
+}
+
+TEMPLATE uint32_t vec_positive_lanes(Vec x) {
+    return vaddvq_u32(vcgtzq_f32(x) & (uint32x4_t){1, 2, 4, 8});
+}

@@ -90,3 +90,14 @@ TEMPLATE Vec vec_lookup(const float *table, Vec bits) {
     const Bits at = (Bits)bits & 15;
     return (Vec){table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
 }
+
+TEMPLATE Vec vec_count_bits(Vec bits) {
+    const Bits pairs = (Bits)bits - ((Bits)bits >> 1 & 0x55555555);
+    const Bits nibbles = (pairs & 0x33333333) + (pairs >> 2 & 0x33333333);
+    return (Vec)((nibbles + (nibbles >> 4)) & 0x0F0F0F0F);
+}
+
+TEMPLATE uint32_t vec_positive_lanes(Vec x) {
+    const Bits lanes = (Bits)(x > 0) & (Bits){1, 2, 4, 8};
+    return lanes[0] | lanes[1] | lanes[2] | lanes[3];
+}

@@ -7,8 +7,7 @@
 Compressed compressed_of(const Node *node) {
     return (Compressed){value_tensor(node->inputs[COMPRESSED_CODES]),
                         value_tensor(node->inputs[COMPRESSED_SCALES]),
-                        value_tensor(node->inputs[COMPRESSED_ZERO_POINTS]),
-                        ((const CompressedAttrs *)node->attrs)->code_type};
+                        value_tensor(node->inputs[COMPRESSED_ZERO_POINTS])};
 }
 
 int64_t compressed_group(const Compressed *weights, int axis) {
@@ -37,8 +36,6 @@ void compressed_read_row(const Compressed *weights, int64_t row, Tensor *to, int
         const double scale = shared_by(codes, &weights->scales, row, begin, &end);
         const double zero_point = shared_by(codes, &weights->zero_points, row, begin, &end);
         tensor_read(codes, row * length + begin, end - begin, OVR_F64, numbers);
-        for (int64_t i = 0; type_is_float(codes->type) && i < end - begin; i++)
-            numbers[i] = round_to_type(weights->code_type, numbers[i]);
         for (int64_t i = 0; i < end - begin; i++)
             numbers[i] = (numbers[i] - zero_point) * scale;
         tensor_write(to, start + begin, end - begin, OVR_F64, numbers);
@@ -47,17 +44,13 @@ void compressed_read_row(const Compressed *weights, int64_t row, Tensor *to, int
 
 static Compressed weights_in(const OpCall *call) {
     return (Compressed){call->in[COMPRESSED_CODES], call->in[COMPRESSED_SCALES],
-                        call->in[COMPRESSED_ZERO_POINTS],
-                        ((const CompressedAttrs *)call->attrs)->code_type};
+                        call->in[COMPRESSED_ZERO_POINTS]};
 }
 
 static void parse_compressed(AttributeReader *reader, void *attrs) {
     *(CompressedAttrs *)attrs =
-        (CompressedAttrs){attr_type(reader, "code_type", OVR_F32),
-                          attr_bool(reader, "transpose_b", false),
+        (CompressedAttrs){attr_bool(reader, "transpose_b", false),
                           {.wraps_negative = attr_bool(reader, "wraps_negative", true)}};
-    attr_check(reader, type_is_float(((CompressedAttrs *)attrs)->code_type),
-               "code_type must be a float");
 }
 
 static Status types_compressed(OpCall *call, unsigned floats, unsigned integers) {

@@ -2,10 +2,13 @@
 #include "ops/support.h"
 
 // An output may be held in another float type than it declares. Converting to a narrow float then
-// still rounds, since the model may count on that; f32 stands for "the working precision".
+// still rounds, since the model may count on that; f32 stands for "the working precision". From a
+// float of a byte or less to a half, it only decompresses, as in OpenVINO.
 static bool must_round(const OpCall *call, int port) {
     const ElementType declared = call->node->outputs[port].type;
     if (declared == call->out[port].type || (call->node->hints & HINT_NO_ROUNDING))
+        return false;
+    if (type_is_half(declared) && type_bits(op_input_type(call, port)) <= 8)
         return false;
     return declared != OVR_F32 || op_input_type(call, port) == OVR_F64;
 }

@@ -1,4 +1,5 @@
 // Convolution, its transpose and its binary form.
+#include "ops/binary_convolution.h"
 #include "ops/codes.h"
 #include "ops/conv_patches.h"
 #include "ops/support.h"
@@ -62,25 +63,22 @@ static Status evaluate_deconvolution(OpCall *call) {
     return patches_deconvolve(call, &geometry, &weights, &images);
 }
 
-typedef struct {
-    ConvAttrs conv; // first, for convolution_geometry
-    double pad_value;
-} BinaryAttrs;
-
 static void parse_binary(AttributeReader *reader, void *attrs) {
-    BinaryAttrs *binary = attrs;
+    BinaryConvAttrs *binary = attrs;
     parse_convolution(reader, &binary->conv);
     attr_enum(reader, "mode", "xnor-popcount", 0);
     binary->pad_value = attr_float(reader, "pad_value", 0);
 }
 
-// Bits as +1 and -1, less `bias`. Packed weights start at the low bit, unlike any other u1 tensor.
+// Bits as +1 and -1, less `bias`.
 static Status read_signs(const OpCall *call, int input, double bias, Tensor *signs) {
     const Tensor *bits = &call->in[input];
-    const int64_t flip = input == 1 && bits->type == OVR_U1 ? 7 : 0;
     TRY(matrix_scratch(call, bits->shape, signs));
-    for (int64_t i = 0, count = tensor_count(bits); i < count; i++)
-        tensor_set_float(signs, i, (tensor_get_float(bits, i ^ flip) > 0 ? 1 : -1) - bias);
+    for (int64_t i = 0, count = tensor_count(bits); i < count; i++) {
+        const bool is_positive =
+            input == 1 ? binary_weight(bits, i) : tensor_get_float(bits, i) > 0;
+        tensor_set_float(signs, i, (is_positive ? 1 : -1) - bias);
+    }
     return OVR_OK;
 }
 
@@ -97,7 +95,7 @@ static void unfold_padded_images(Patches *patches, int64_t group, const void *co
 }
 
 static Status evaluate_binary(OpCall *call) {
-    PaddedImages images = {((const BinaryAttrs *)call->attrs)->pad_value};
+    PaddedImages images = {((const BinaryConvAttrs *)call->attrs)->pad_value};
     ConvGeometry geometry;
     Tensor weights;
     TRY(convolution_geometry(call, &geometry));
@@ -137,7 +135,7 @@ const Op convolution_ops[] = {
     {.name = "BinaryConvolution",
      .versions = OPSET(1),
      .min_inputs = 2,
-     .attrs_size = sizeof(BinaryAttrs),
+     .attrs_size = sizeof(BinaryConvAttrs),
      .parse = parse_binary,
      .infer = infer_convolution,
      .evaluate = evaluate_binary},

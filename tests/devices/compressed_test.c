@@ -91,6 +91,23 @@ static void zero_points_cancel_exactly(void **state) {
               "f32[1,8] 1e30 3.3 -7e12 0.1 1 2 3 4", "stream");
 }
 
+// Through f16, the code would be 0.72314.
+static void nf4_is_not_rounded_on_the_way(void **state) {
+    (void)state;
+    Model *model = model_from_text(
+        "x = Parameter f32[1,1]; q = Const nf4[1,8] 0.7229568; h = Convert(q) destination_type=f16;"
+        "w = Convert(h) destination_type=f32; y = MatMul(x, w); Result(y)");
+    for (int i = 0; i < 2; i++) {
+        Error error;
+        ovr_request *request = request_for(model, &(ovr_options){.device = i ? "REF" : "CPU"});
+        bind_input(request, model, 0, "f32[1,1] 1");
+        CHECK_OK(ovr_request_run(request, &error));
+        check_tensor(ovr_request_output(request, 0), "f32[1,8] 0.7229568");
+        ovr_request_free(request);
+    }
+    model_release(model);
+}
+
 static void nan_and_infinity_propagate(void **state) {
     (void)state;
     check_run("x = Parameter f32[2,8]; q = Const u4[8,8] 3; q = Convert(q) destination_type=f32;"
@@ -104,6 +121,7 @@ int main(void) {
         cmocka_unit_test(products_of_one_input_are_one_step),
         cmocka_unit_test(tables_give_their_rows),
         cmocka_unit_test(zero_points_cancel_exactly),
+        cmocka_unit_test(nf4_is_not_rounded_on_the_way),
         cmocka_unit_test(nan_and_infinity_propagate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

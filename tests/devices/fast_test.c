@@ -73,6 +73,27 @@ static void products_stay_close(void **state) {
         "y = ConvolutionBackpropData(x, w) strides=2,2 dilations=1,1 pads_begin=1,1 pads_end=1,1");
 }
 
+static void compressed_weights_stay_close(void **state) {
+    (void)state;
+    check_layer("[13,131]", "random",
+                "q = Const i8[131,77] random -128 127; w = Convert(q) destination_type=f32;"
+                "k = Const f32[77] random; w = Multiply(w, k); y = MatMul(x, w)");
+    check_layer("[13,2600]", "random",
+                "q = Const nf4[65,2600] random; w = Convert(q) destination_type=f32;"
+                "y = MatMul(x, w) transpose_b=1");
+    check_layer("[20,256]", "random",
+                "q = Const u4[70,2,128] random 0 15; q = Convert(q) destination_type=f32;"
+                "z = Const f32[] 8; q = Subtract(q, z); to = Const i32[2] 70 -1;"
+                "k = Const f32[70,2,1] random; g = Multiply(q, k);"
+                "k = Const f32[70,2,1] random 0 1; u = Multiply(q, k);"
+                "g = Reshape(g, to) special_zero=0; g = MatMul(x, g) transpose_b=1; g = Relu(g);"
+                "u = Reshape(u, to) special_zero=0; u = MatMul(x, u) transpose_b=1;"
+                "y = Multiply(g, u)");
+    check_layer(
+        "[13,1024]", "-3e30",
+        "q = Const i8[1024,64] -128; w = Convert(q) destination_type=f32; y = MatMul(x, w)");
+}
+
 // Equal factors give the largest sum that two vectors of their lengths can have.
 static void no_magnitude_overflows(void **state) {
     (void)state;
@@ -86,6 +107,7 @@ static void no_magnitude_overflows(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(products_stay_close),
+        cmocka_unit_test(compressed_weights_stay_close),
         cmocka_unit_test(no_magnitude_overflows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -176,6 +176,25 @@ static void convolution(Script *s) {
     result(s);
 }
 
+static void binary_convolution(Script *s) {
+    const Sliding w = random_sliding(s, between(s, 1, 3), 3, 6);
+    const int inputs = channels(s, 140);
+    const Shape filters = followed_by(SHAPE(channels(s, 80), inputs), w.kernel, w.rank);
+    const Shape limits =
+        followed_by(SHAPE(1, sometimes(s) ? 1 : inputs), (int64_t[]){1, 1, 1}, w.rank);
+    image(s, "x", inputs, &w);
+    if (!sometimes(s))
+        say(s,
+            "t = Const f32%s random; low = Const f32%s random -1 0.2; high = Const f32[] 1;"
+            "x = FakeQuantize(x, t, t, low, high) levels=2;",
+            shape_text(&limits).text, shape_text(&limits).text);
+    say(s, "w = Const u1%s random 0 1; y = BinaryConvolution(x, w) pad_value=%s",
+        shape_text(&filters).text, ONE_OF(s, "0", "1", "-1", "0.5"));
+    say_sliding(s, &w);
+    epilogue(s, 1, true);
+    result(s);
+}
+
 static void deconvolution(Script *s) {
     const int rank = between(s, 1, 3);
     Sliding w = random_sliding(s, rank, rank == 3 ? 2 : 4, 8 / rank);
@@ -490,6 +509,7 @@ static void movement(Script *s) {
 
 const LayerKind LAYER_KINDS[] = {
     {"convolution", convolution, {"direct gemm", "narrow gemm", "pack"}},
+    {"binary convolution", binary_convolution, {"to bits", "binary gemm"}},
     {"deconvolution", deconvolution, {"deconvolution gemm"}},
     {"winograd", winograd, {"winograd"}},
     {"depthwise",
