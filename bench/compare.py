@@ -61,8 +61,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--json", type=Path, metavar="FILE", help="also save the tables as JSON")
     add("--svg", type=Path, metavar="FILE", help="also save the first table as a bar chart")
     arguments = parser.parse_args()
-    if not (arguments.build / "lib" / "libovrun.so").exists():
-        parser.error(f"ovrun is not built in {arguments.build}")
+    if not any(arguments.build.glob("python/ovrun/*.so")):
+        parser.error(f"build ovrun in {arguments.build} with -DOVRUN_PYTHON=ON first")
     return arguments
 
 
@@ -84,6 +84,7 @@ if __name__ == "__main__":
     options = parse_arguments()
     ensure_peers(options.build / "bench" / "venv")
     os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
+    sys.path.insert(0, str(options.build.resolve() / "python"))
     import measures
 
     sys.exit(measures.run(options))

@@ -16,11 +16,11 @@ from statistics import median
 import numpy as np
 import onnxruntime
 import openvino as ov
+import ovrun
 import processes
 import runners
 import timing
 from cases import Case, Skipped, load_cases
-from libovrun import Library
 from runners import Runner
 from tables import OURS, Row, Table, as_json, markdown, svg
 
@@ -39,8 +39,7 @@ class Bench:
         self.options = options
         self.scratch = scratch
         self.library_path: Path = options.build / "lib" / "libovrun.so"
-        self.library = Library(self.library_path)
-        self.threads: int = options.threads or self.library.c.ovr_available_threads()
+        self.threads: int = options.threads or ovrun.available_threads()
         self.failed = False
         self.uncapped = get_context("spawn").Pool(1) if options.avx2 else None
         if options.avx2:
@@ -61,7 +60,7 @@ class Bench:
         return (
             f"{named[1] if named else platform.machine()}, {self.threads} threads"
             f"{', held to AVX2' if self.uncapped else ''}; "
-            f"ovrun {self.library.version}, OpenVINO {ov.__version__.split('-')[0]}, "
+            f"ovrun {ovrun.__version__}, OpenVINO {ov.__version__.split('-')[0]}, "
             f"ONNX Runtime {onnxruntime.__version__}"
         )
 
@@ -91,7 +90,7 @@ class Bench:
             raise Skipped(f"OpenVINO says: {str(error).strip().splitlines()[-1]}") from error
         if case.onnx and not self.uncapped:  # ONNX Runtime has no such cap
             peers["ONNX Runtime"] = runners.onnx_runtime(case, self.threads, streams)
-        return {OURS: runners.ovrun(self.library, case, self.threads, streams, precision), **peers}
+        return {OURS: runners.ovrun(case, self.threads, streams, precision), **peers}
 
     def expected(self, case: Case, reference: Runner) -> list[np.ndarray]:
         """Some releases of OpenVINO give wrong outputs under the cap."""
@@ -151,7 +150,7 @@ class Bench:
         seconds = self.options.seconds
 
         def measure(case: Case) -> None:
-            runner = runners.ovrun(self.library, case, self.threads, 1, "f32")
+            runner = runners.ovrun(case, self.threads, 1, "f32")
             work = self.programs.megaflops(case)
             turns: dict[str, Callable[[], float]] = {
                 OURS: lambda: work / timing.latency_ms(runner, seconds),
@@ -214,8 +213,14 @@ class Bench:
             OURS: partial(self.programs.ovrun_call_us, xml, 1_000_000),
             REFERENCE: partial(self.programs.openvino_call_us, xml, 50_000),
         }
-        row = Row("an Add of two elements", self.medians(turns))
-        return [Table("One call through the C API", "µs", rows=[row])]
+        rows = [Row("C, with the input bound", self.medians(turns))]
+        for name, calls in runners.python_calls(xml, self.threads).items():
+            turns = {
+                who: partial(timing.call_us, call, self.options.seconds)
+                for who, call in zip((OURS, REFERENCE), calls, strict=True)
+            }
+            rows.append(Row(f"Python, {name}", self.medians(turns)))
+        return [Table("One call of an Add of two elements", "µs", rows=rows)]
 
     def size(self) -> list[Table]:
         libraries = {

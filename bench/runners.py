@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
 import openvino as ov
 from cases import Case
-from libovrun import Library
+from ovrun import compile_model, read_model
 
 
 @dataclass
@@ -29,16 +30,16 @@ def _cycling(
     return Runner([run], outputs)
 
 
-def ovrun(library: Library, case: Case, threads: int, streams: int, precision: str) -> Runner:
-    model = library.read(case.xml)
+def ovrun(case: Case, threads: int, streams: int, precision: str) -> Runner:
+    model = read_model(case.xml)
     if case.shapes:
         model.reshape(case.shapes)
-    compiled = model.compile(precision=precision, threads=threads // streams)
-    requests = [compiled.request() for _ in range(streams)]
-    outputs = [request.infer(case.inputs) for request in requests]
+    compiled = compile_model(model, precision=precision, threads=threads // streams)
+    requests = [compiled.create_infer_request() for _ in range(streams)]
+    outputs = [list(request.infer(case.inputs).to_tuple()) for request in requests]
     if case.others:
         return _cycling(requests[0].infer, case, outputs[0])
-    return Runner([request.run for request in requests], outputs[0])
+    return Runner([request.infer for request in requests], outputs[0])
 
 
 def _run_on_stream(request: ov.InferRequest) -> None:
@@ -64,6 +65,23 @@ def openvino(case: Case, threads: int, settings: dict[str, str]) -> Runner:
 
 def openvino_outputs(case: Case, threads: int, settings: dict[str, str]) -> list[np.ndarray]:
     return openvino(case, threads, settings).outputs
+
+
+def python_calls(xml: Path, threads: int) -> dict[str, list[Callable[[], object]]]:
+    """Ways to call a model of one input, each in ovrun and in OpenVINO with no copies."""
+    ours = compile_model(xml, threads=threads)
+    settings = {"INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
+    peer = ov.Core().compile_model(xml, "CPU", settings)
+    array = np.ones(peer.input().shape, np.float32)
+    shared = {"share_inputs": True, "share_outputs": True}
+    infer, peer_infer = ours.create_infer_request().infer, peer.create_infer_request().infer
+    return {
+        "model(x)": [partial(ours, array), partial(peer, array, **shared)],
+        "request.infer(dict)": [
+            partial(infer, {0: array}),
+            partial(peer_infer, {0: array}, **shared),
+        ],
+    }
 
 
 def onnx_runtime(case: Case, threads: int, streams: int) -> Runner:

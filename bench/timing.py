@@ -1,8 +1,10 @@
 """Timing in alternation, so that a machine's changing speed falls on every runtime alike."""
 
 import time
+import timeit
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from statistics import median
 from typing import TypeVar
 
@@ -46,6 +48,12 @@ def _time_lane(run: Callable[[], object], seconds: float) -> list[float]:
 
 def latency_ms(runner: Runner, seconds: float) -> float:
     return 1000 * median(_time_lane(runner.lanes[0], seconds))
+
+
+def call_us(call: Callable[[], object], seconds: float) -> float:
+    """For calls so short that reading the clock at each would count."""
+    batch = 100
+    return 1e6 * median(_time_lane(partial(timeit.Timer(call).timeit, batch), seconds)) / batch
 
 
 def runs_per_second(runner: Runner, seconds: float) -> float:

@@ -5,18 +5,16 @@ from __future__ import annotations
 import argparse
 import math
 import os
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 # Stops OpenVINO from sending usage statistics, in child processes too.
 os.environ["CI"] = "true"
-sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
 
 import numpy as np
 import openvino as ov
-from libovrun import Library, OvrunError
+import ovrun
 
 Arrays = list[np.ndarray]
 
@@ -65,13 +63,16 @@ def relative_error(got: np.ndarray, want: np.ndarray) -> float:
     return float(np.abs(got.astype(float) - want).max() / np.abs(want).max())
 
 
+def _comparable(results: ovrun.Results) -> Arrays:
+    """OpenVINO gives strings a fixed width."""
+    return [array.astype(str) if array.dtype == object else array for array in results.values()]
+
+
 Judge = Callable[[np.ndarray, np.ndarray], float]
 
 
 def add_common_options(parser: argparse.ArgumentParser) -> None:
-    library = Path(__file__).resolve().parents[2] / "build/lib/libovrun.so"
     add = parser.add_argument
-    add("--library", type=Path, default=library, help="default: build/lib/libovrun.so")
     add("--devices", nargs="+", default=["CPU", "REF"], metavar="DEVICE", help="default: CPU REF")
     add("--threads", type=int, default=0, help="for each runtime (default: all)")
 
@@ -80,9 +81,6 @@ class Table:
     """Prints a row for each model and device, as it goes."""
 
     def __init__(self, options: argparse.Namespace) -> None:
-        if not options.library.is_file():
-            sys.exit(f"{options.library} does not exist")
-        self._library = Library(options.library)
         self._options = options
         self.failed = False
         print(ROW.format("model", "device", "runs", "error", "limit", "verdict"), flush=True)
@@ -104,16 +102,15 @@ class Table:
         """Repeats OpenVINO's runs, in order, on one request of each device."""
         for device in self._options.devices:
             try:
-                model = self._library.read(oracle.xml)
-                request = model.compile(device, threads=self._options.threads).request()
+                model = ovrun.compile_model(oracle.xml, device, threads=self._options.threads)
                 error, run_index, output = max(
                     (judge(got, want), run_index, output)
                     for run_index, run in enumerate(oracle.runs)
                     for output, (got, want) in enumerate(
-                        zip(request.infer(run.inputs), run.expected, strict=True)
+                        zip(_comparable(model(run.inputs)), run.expected, strict=True)
                     )
                 )
-            except OvrunError as failure:
+            except ovrun.Error as failure:
                 self.fail(name, device, str(failure))
                 continue
             agrees = error <= tolerance < 1  # a limit of 1 would pass an output of zeros

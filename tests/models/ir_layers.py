@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass, field
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
-
 import numpy as np
-from libovrun import DTYPES
+from ovrun._arrays import DTYPES
 
 DYNAMIC = -1
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from ovrun._errors import InvalidError
 if TYPE_CHECKING:
     from ovrun._native import Shape, Value
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 STRING = np.dtype(object)
 DTYPES: dict[str, np.dtype[Any]] = {"boolean": np.dtype(bool), "string": STRING} | {

@@ -77,7 +77,7 @@ class InferRequest:
         steps: list[Step] | None = None if self._steps is None else []
         outputs = _native.request_run(self._handle, values, keeps_inputs, steps)
         self._steps = steps
-        arrays = []
+        arrays: list[Array] = []
         for dtype in self._dtypes:
             shape, data = outputs[len(arrays)]
             arrays.append(to_array(shape, dtype, data))
