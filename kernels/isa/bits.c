@@ -2,25 +2,35 @@
 #include "kernels/epilogue.h"
 
 enum {
+    WORD_BITS = 32,
     ROWS = ACCUMULATORS >= 20 ? 4 : 2,
     LONGEST_RUN = 31, // words whose counts fit in a byte
 };
 
 typedef Vec Sums[ROWS][PANEL_VECTORS];
 
+TEMPLATE uint32_t word_of(const float *row, Thresholds thresholds, int64_t first, int64_t count) {
+    uint32_t word = 0;
+    UNROLLED
+    for (int i = 0; i < WORD_BITS; i += LANES) {
+        if (i >= count)
+            break;
+        const Vec x = vec_load_n(row + first + i, count - i);
+        const Vec level = vec_if_less(vec_load(thresholds.limits + first + i), x,
+                                      vec_load(thresholds.above + first + i),
+                                      vec_load(thresholds.below + first + i));
+        word |= vec_positive_lanes(vec_if_nan(x, x, level)) << i;
+    }
+    return word;
+}
+
 void KERNEL(binarize)(uint32_t *to, Source from, const Thresholds *thresholds, Extent extent) {
     for (int64_t row = 0; row < extent.rows; row++, from.data += from.row_step) {
-        for (int64_t first = 0; first < extent.columns; first += 32) {
-            uint32_t word = 0;
-            for (int64_t i = first; i < first + 32 && i < extent.columns; i += LANES) {
-                const Vec x = vec_load_n(from.data + i, extent.columns - i);
-                const Vec level =
-                    vec_if_less(vec_load(thresholds->limits + i), x,
-                                vec_load(thresholds->above + i), vec_load(thresholds->below + i));
-                word |= vec_positive_lanes(vec_if_nan(x, x, level)) << (i - first);
-            }
-            *to++ = word;
-        }
+        int64_t first = 0;
+        for (; first + WORD_BITS <= extent.columns; first += WORD_BITS)
+            *to++ = word_of(from.data, *thresholds, first, WORD_BITS);
+        if (first < extent.columns)
+            *to++ = word_of(from.data, *thresholds, first, extent.columns - first);
     }
 }
 
@@ -54,18 +64,35 @@ TEMPLATE void subtract_differences(const GemmBlock *block, const float *const *a
     }
 }
 
-static void store_rows(const GemmBlock *block, int64_t row, Sums sums) {
-    const int64_t rows = block->rows - row < ROWS ? block->rows - row : ROWS;
-    for (int v = 0; v < vectors_for(block->columns); v++) {
-        const int count = block->columns - v * LANES;
-        const Finish finish = finish_load(block->epilogue, v * LANES, count);
-        for (int r = 0; r < rows; r++) {
-            const int64_t offset = block->c_rows[row + r] + v * LANES;
-            const Vec start =
-                block->accumulates ? vec_load_n(block->c + offset, count) : vec_zero();
-            finish_store(&finish, start + sums[r][v], block->c, block->epilogue->residual, offset,
-                         count);
+// Rows past the end repeat the first of their tile.
+TEMPLATE int64_t tile_row(const GemmBlock *block, int64_t first, int r) {
+    return first + r < block->rows ? first + r : first;
+}
+
+TEMPLATE void store_rows(const GemmBlock *block, int64_t row, Sums sums) {
+    float *c = block->c;
+    const Epilogue epilogue = *block->epilogue;
+    const int columns = block->columns;
+    int64_t offsets[ROWS];
+    UNROLLED
+    for (int r = 0; r < ROWS; r++)
+        offsets[r] = block->c_rows[tile_row(block, row, r)];
+    UNROLLED
+    for (int v = 0; v < PANEL_VECTORS; v++) {
+        const int count = columns - v * LANES;
+        if (count <= 0)
+            break;
+        const Finish finish = finish_load(&epilogue, v * LANES, count);
+        UNROLLED
+        for (int r = 0; r < ROWS; r++) {
+            const int64_t at = offsets[r] + v * LANES;
+            const Vec sum =
+                block->accumulates ? sums[r][v] + vec_load_n(c + at, count) : sums[r][v];
+            sums[r][v] = finish_value(&finish, sum, epilogue.residual, at, count);
         }
+        UNROLLED
+        for (int r = 0; r < ROWS; r++)
+            vec_store_n(c + offsets[r] + v * LANES, sums[r][v], count);
     }
 }
 
@@ -74,8 +101,10 @@ void KERNEL(binary_gemm)(const GemmBlock *block, float signs) {
         const float *a[ROWS];
         Sums sums;
         UNROLLED
-        for (int r = 0; r < ROWS; r++) { // rows past the end repeat the first
-            a[r] = block->a + block->a_rows[row + r < block->rows ? row + r : row];
+        for (int r = 0; r < ROWS; r++) {
+            a[r] = block->a + block->a_rows[tile_row(block, row, r)];
+            prefetch_for_writing(block->c + block->c_rows[tile_row(block, row, 2 * ROWS + r)],
+                                 PANEL_WIDTH);
             UNROLLED
             for (int v = 0; v < PANEL_VECTORS; v++)
                 sums[r][v] = vec_splat(signs);
