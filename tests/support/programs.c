@@ -61,30 +61,41 @@ static void read_and_close(FILE *file, char *text, size_t room) {
     fclose(file);
 }
 
-const Outcome *run_program(const char *format, ...) {
-    static Outcome outcome;
+pid_t start_program(const char *command, int out, int err) {
     char line[4096], program[sizeof line + sizeof PROGRAM_DIR], *words[64] = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    snprintf(line, sizeof line, "%s", command);
     char *rest = line;
     for (int i = 0; rest && i + 1 < COUNT_OF(words); i++)
         words[i] = strsep(&rest, " ");
+    CHECK(!rest);
     snprintf(program, sizeof program, PROGRAM_DIR "/%s", line);
 
-    FILE *out = tmpfile(), *err = tmpfile();
-    CHECK(out && err && !rest);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(out), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(err), STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
     pid_t child;
-    int status;
     CHECK(posix_spawn(&child, program, &actions, NULL, words, environ) == 0);
     posix_spawn_file_actions_destroy(&actions);
+    return child;
+}
+
+int wait_for_program(pid_t child) {
+    int status;
     CHECK(waitpid(child, &status, 0) == child);
-    outcome.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+const Outcome *run_program(const char *format, ...) {
+    static Outcome outcome;
+    char command[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(command, sizeof command, format, arguments);
+    va_end(arguments);
+    FILE *out = tmpfile(), *err = tmpfile();
+    CHECK(out && err);
+    outcome.exit_status = wait_for_program(start_program(command, fileno(out), fileno(err)));
     read_and_close(out, outcome.out, sizeof outcome.out);
     read_and_close(err, outcome.err, sizeof outcome.err);
     return &outcome;

@@ -3,6 +3,8 @@
 
 #include "core/model.h"
 
+#include <sys/types.h>
+
 // cmocka fixtures: the first makes an empty folder the current one, and the second removes it.
 int scratch_enter(void **state);
 int scratch_leave(void **state);
@@ -22,6 +24,9 @@ typedef struct Outcome {
 // The command line is split at spaces, with no shell. Its first word is a program in PROGRAM_DIR.
 // The outcome lasts until the next call.
 const Outcome *run_program(const char *format, ...) PRINTF_LIKE(1);
+// The same in two halves, printing to the descriptors given. A signal's status is 128 + its number.
+pid_t start_program(const char *command, int out, int err);
+int wait_for_program(pid_t child);
 
 #define CHECK_CONTAINS(text, words)                                                                \
     (strstr(text, words) ? (void)0 : FAIL("\"%s\" is not in:\n%s", words, text))

@@ -26,7 +26,7 @@ static uint8_t palette_level(int entry, int channel) {
     return (uint8_t)(entry * (3 + 2 * channel) + channel);
 }
 
-static File make_png(int colour_type, int depth, int interlace) {
+static File make_png(int colour_type, int depth, int interlace, uint8_t orientation) {
     File file;
     FILE *stream = open_memstream(&file.bytes, &file.size);
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
@@ -34,6 +34,10 @@ static File make_png(int colour_type, int depth, int interlace) {
     png_init_io(png, stream);
     png_set_IHDR(png, info, WIDTH, HEIGHT, depth, colour_type, interlace, 0, 0);
     png_set_gAMA(png, info, 1.0); // must not change the pixels
+    png_byte exif[] = "MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0?\0\0";
+    exif[19] = orientation;
+    if (orientation)
+        png_set_eXIf_1(png, info, sizeof exif, exif);
     if (colour_type == PNG_COLOR_TYPE_PALETTE) {
         png_color palette[256];
         for (int i = 0; i < 256; i++)
@@ -57,7 +61,7 @@ static File make_png(int colour_type, int depth, int interlace) {
 }
 
 static void check_png(int colour_type, int depth, int interlace) {
-    const File file = make_png(colour_type, depth, interlace);
+    const File file = make_png(colour_type, depth, interlace, 0);
     Image image;
     CHECK_OK(image_decode(file.bytes, file.size, &arena, &image, &error));
     CHECK(image.width == WIDTH && image.height == HEIGHT);
@@ -86,6 +90,19 @@ static void reads_every_kind_of_png(void **state) {
         for (int depth = KINDS[kind][1]; depth <= KINDS[kind][2]; depth *= 2)
             for (int interlace = 0; interlace < 2; interlace++)
                 check_png(KINDS[kind][0], depth, interlace);
+}
+
+// Orientation 6 is a quarter turn clockwise, so the left column, read upwards, becomes the top row.
+static void reads_png_upright(void **state) {
+    (void)state;
+    const File file = make_png(PNG_COLOR_TYPE_RGB, 8, 0, 6);
+    Image image;
+    CHECK_OK(image_decode(file.bytes, file.size, &arena, &image, &error));
+    CHECK(image.width == HEIGHT && image.height == WIDTH);
+    for (int i = 0; i < WIDTH * HEIGHT * 3; i++)
+        assert_int_equal(image.pixels[i],
+                         sample(i / 3 / HEIGHT, HEIGHT - 1 - i / 3 % HEIGHT, i % 3, 8));
+    free(file.bytes);
 }
 
 // 32x16, in flat quarters of level 40, 100, 160 and 220, in reading order.
@@ -143,6 +160,64 @@ static void reads_jpeg_upright(void **state) {
     }
 }
 
+static Status decode_png_claiming(uint32_t width, uint32_t height) {
+    File file;
+    FILE *stream = open_memstream(&file.bytes, &file.size);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_byte header[13] = {[8] = 8, [9] = PNG_COLOR_TYPE_RGB};
+    png_save_uint_32(header, width);
+    png_save_uint_32(header + 4, height);
+    png_init_io(png, stream);
+    png_write_sig(png);
+    png_write_chunk(png, (png_const_bytep) "IHDR", header, sizeof header);
+    png_write_chunk(png, (png_const_bytep) "IDAT", header, sizeof header);
+    png_destroy_write_struct(&png, NULL);
+    fclose(stream);
+    const Status status = image_decode(file.bytes, file.size, &arena, &(Image){0}, &error);
+    free(file.bytes);
+    return status;
+}
+
+static Status decode_jpeg_claiming(uint32_t side) {
+    const File file = make_jpeg(JCS_RGB, 3, true, 1);
+    char *frame = memmem(file.bytes, file.size, "\xFF\xC2", 2);
+    CHECK(frame);
+    png_save_uint_32((png_bytep)frame + 5, side << 16 | side);
+    const Status status = image_decode(file.bytes, file.size, &arena, &(Image){0}, &error);
+    free(file.bytes);
+    return status;
+}
+
+static Status decode_jpeg_with_more_scans(int count) {
+    const File file = make_jpeg(JCS_GRAYSCALE, 1, true, 1);
+    const char *first = memmem(file.bytes, file.size, "\xFF\xDA", 2);
+    CHECK(first);
+    const char *end = memmem(first, file.bytes + file.size - first, "\xFF\xC4", 2);
+    CHECK(end);
+    File longer;
+    FILE *stream = open_memstream(&longer.bytes, &longer.size);
+    fwrite(file.bytes, 1, first - file.bytes, stream);
+    for (int i = 0; i < count; i++)
+        fwrite(first, 1, end - first, stream);
+    fwrite(first, 1, file.bytes + file.size - first, stream);
+    fclose(stream);
+    const Status status = image_decode(longer.bytes, longer.size, &arena, &(Image){0}, &error);
+    free(longer.bytes);
+    free(file.bytes);
+    return status;
+}
+
+static void refuses_huge_and_hostile_files(void **state) {
+    (void)state;
+    CHECK_ERROR(decode_png_claiming(INT32_MAX, 1), "past the limit");
+    CHECK_ERROR(decode_png_claiming(16385, 16384), "past the limit");
+    CHECK_ERROR(decode_png_claiming(16384, 16384), "too short for an image of 16384x16384");
+    CHECK_ERROR(decode_jpeg_claiming(65000), "past the limit");
+    CHECK_ERROR(decode_jpeg_claiming(16000), "too short for an image of 16000x16000");
+    CHECK_OK(decode_jpeg_with_more_scans(90));
+    CHECK_ERROR(decode_jpeg_with_more_scans(100), "limit of 100 scans");
+}
+
 // The expected pixels are Pillow 13's. It would take the last case down first, so that one was made
 // in two calls.
 static void resizes_like_pillow(void **state) {
@@ -171,6 +246,30 @@ static void resizes_like_pillow(void **state) {
         assert_memory_equal(canvas.pixels, CASES[i].pixels, all.width * all.height);
     }
     CHECK_ERROR(image_create(100000, 100000, 3, &arena, &image, &error), "past the limit");
+}
+
+// Grey is checked against Pillow above. A hard edge makes the cubic overshoot both ends.
+static void resizes_colours_as_three_greys(void **state) {
+    (void)state;
+    Image colour, grey, colour_canvas, grey_canvas;
+    CHECK_OK(image_create(37, 21, 3, &arena, &colour, &error));
+    CHECK_OK(image_create(37, 21, 1, &arena, &grey, &error));
+    CHECK_OK(image_create(19, 30, 3, &arena, &colour_canvas, &error));
+    CHECK_OK(image_create(19, 30, 1, &arena, &grey_canvas, &error));
+    for (int i = 0; i < 37 * 21 * 3; i++)
+        colour.pixels[i] = i % 3 ? i * i % 251 : 255 * (i >= 37 * 10 * 3);
+    const Rectangle place = {-3, 1, 22, 29};
+    CHECK_OK(image_resize(&colour, FILTER_BICUBIC, place, &colour_canvas, &error));
+    for (int channel = 0; channel < 3; channel++) {
+        for (int i = 0; i < 37 * 21; i++)
+            grey.pixels[i] = colour.pixels[3 * i + channel];
+        CHECK_OK(image_resize(&grey, FILTER_BICUBIC, place, &grey_canvas, &error));
+        for (int i = 0; i < 19 * 30; i++)
+            assert_int_equal(colour_canvas.pixels[3 * i + channel], grey_canvas.pixels[i]);
+    }
+    for (int y = 0; y < 30; y++)
+        if (y != 14 && y != 15)
+            assert_int_equal(*image_pixel(&colour_canvas, 18, y), y < 14 ? 0 : 255);
 }
 
 // Fits a picture of three pixels in a row to the port that `port_text` describes.
@@ -224,9 +323,9 @@ static void fits_the_input(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reads_every_kind_of_png),
-        cmocka_unit_test(reads_jpeg_upright),
-        cmocka_unit_test(resizes_like_pillow),
+        cmocka_unit_test(reads_every_kind_of_png), cmocka_unit_test(reads_png_upright),
+        cmocka_unit_test(reads_jpeg_upright),      cmocka_unit_test(refuses_huge_and_hostile_files),
+        cmocka_unit_test(resizes_like_pillow),     cmocka_unit_test(resizes_colours_as_three_greys),
         cmocka_unit_test(fits_the_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

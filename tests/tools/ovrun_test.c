@@ -1,10 +1,6 @@
-#include "tests/support/literals.h"
-#include "tests/support/programs.h"
-#include "tests/support/testing.h"
+#include "tests/tools/saved_files.h"
 
-#include "tools/common/files.h"
 #include "tools/common/image.h"
-#include "tools/common/npy.h"
 
 #include <minizip/unzip.h>
 #include <string.h>
@@ -12,24 +8,6 @@
 
 static Arena arena;
 static Error error;
-
-static void save_npy(const char *path, const char *text) {
-    Tensor tensor;
-    CHECK_OK(tensor_from_text(text, &arena, &tensor, &error));
-    CHECK_OK(npy_write(path, &tensor, &error));
-}
-
-static void check_tensor(const Tensor *actual, const char *text) {
-    Tensor expected;
-    CHECK_OK(tensor_from_text(text, &arena, &expected, &error));
-    CHECK_OK(tensors_match(actual, &expected, 0, &error));
-}
-
-static void check_npy(const char *path, const char *text) {
-    Tensor actual;
-    CHECK_OK(npy_read(path, &arena, &actual, &error));
-    check_tensor(&actual, text);
-}
 
 static void check_npz(const char *path, const char *member, const char *text) {
     char bytes[1024];
@@ -39,7 +17,7 @@ static void check_npz(const char *path, const char *member, const char *text) {
     const int size = unzReadCurrentFile(zip, bytes, sizeof bytes);
     CHECK(size > 0 && unzCloseCurrentFile(zip) == UNZ_OK && unzClose(zip) == UNZ_OK);
     CHECK_OK(npy_decode(bytes, size, &arena, &actual, &error));
-    check_tensor(&actual, text);
+    check_tensor_text(&actual, text);
 }
 
 static Image load_png(const char *path) {
@@ -55,8 +33,8 @@ static void save_two_input_model(void) {
     save_model("m", model_from_text("a = Parameter f32[?]; b = Parameter f32[2];"
                                     "less = Subtract-1(a, b); sum = Add-1(a, b);"
                                     "Result(less); Result(sum)"));
-    save_npy("a.npy", "f32[2] 5 7");
-    save_npy("b=1.npy", "i64[2] 1 2");
+    save_tensor("a.npy", "f32[2] 5 7");
+    save_tensor("b=1.npy", "i64[2] 1 2");
 }
 
 static void classifies_the_example(void **state) {
@@ -98,7 +76,8 @@ static void names_the_cause(void **state) {
         {"ovrun missing.xml", "missing.xml"},
         {"ovrun m.xml --frobnicate", "--frobnicate is not an option"},
         {"ovrun m.xml --input", "--input needs a value"},
-        {"ovrun m.xml a.npy", "needs its own --input"},
+        {"ovrun m.xml a.npy", "no file is given for b f32[2]"},
+        {"ovrun m.xml a.ark", "needs its own --input"},
         {"ovrun m.xml --threads 0", "--threads takes a whole number of at least 1"},
         {"ovrun m.xml --input a.npy", "no file is given for b f32[2]"},
         {"ovrun m.xml --input c=a.npy", "no input \"c\"; its inputs are: a f32[?], b f32[2]"},
@@ -118,7 +97,7 @@ static void names_the_cause(void **state) {
         {"ovrun m.xml --shape 2 --random --draw o.png", "needs a PNG or JPEG"},
     };
     save_two_input_model();
-    save_npy("three.npy", "f32[3] 0");
+    save_tensor("three.npy", "f32[3] 0");
     for (int i = 0; i < COUNT_OF(CASES); i++)
         assert_string_equal(CHECK_REFUSES(CASES[i][0], CASES[i][1])->out, "");
     CHECK(!file_exists("o.png"));
@@ -135,6 +114,8 @@ static void never_overwrites_an_input(void **state) {
                       "will not be overwritten");
     CHECK_REFUSES("ovrun m.xml --input a.npy --random --output sum=o.npy --output less=o.npy",
                   "twice");
+    CHECK_REFUSES("ovrun m.xml --input a.npy --random --output sum=o.npy --output less=./o.npy",
+                  "./o.npy leads to o.npy, which would be written twice");
     check_npy("a.npy", "f32[2] 5 7");
     CHECK(!file_exists("output_0.npy"));
 }
@@ -142,7 +123,7 @@ static void never_overwrites_an_input(void **state) {
 static void summarises_large_outputs(void **state) {
     (void)state;
     save_model("m", model_from_text("x = Parameter f32[18]; Result(x)"));
-    save_npy("x.npy", "f32[18] nan inf 1 5 1 5 1 5 1 5 1 5 1 5 1 5 1 5");
+    save_tensor("x.npy", "f32[18] nan inf 1 5 1 5 1 5 1 5 1 5 1 5 1 5 1 5");
     CHECK_PRINTS("ovrun m.xml --input x.npy", "min 1  max 5  mean 3  std 2  1 NaN  1 infinite\n");
 }
 
@@ -158,7 +139,7 @@ static void reads_labels_from_any_editor(void **state) {
     static const char *const FILES[] = {"a\n\ncafé au lait", "a\r\rcafé au lait\r",
                                         "\uFEFFa \r\n\r\ncafé au lait\r\n\r\n"};
     save_model("m", model_from_text("x = Parameter f32[1,3]; Result(x)"));
-    save_npy("x.npy", "f32[1,3] 1 0 2");
+    save_tensor("x.npy", "f32[1,3] 1 0 2");
     for (int i = 0; i < COUNT_OF(FILES); i++) {
         save_text("labels.txt", FILES[i]);
         CHECK_PRINTS(COMMAND, TABLE);
@@ -171,6 +152,18 @@ static void reads_labels_from_any_editor(void **state) {
     CHECK_REFUSES(COMMAND, "labels.txt:3: this is not UTF-8");
     save_text("labels.txt", "a\nb\n");
     CHECK_REFUSES(COMMAND, "has 2 labels, but the model has 3 classes");
+}
+
+static void ranks_the_best_of_many_classes(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter f32[2,12]; Result(x)"));
+    save_tensor("x.npy", "f32[2,12] 1 2 3 4 5 6 7 8 9 10 11 12  nan 0 7 0 0 0 0 7 0 7 0 -1");
+    // The softmax of the first is (1 - 1/e) / (1 - e^-12), and of the next 1/e of that.
+    const Outcome *outcome =
+        CHECK_PRINTS("ovrun m.xml --input x.npy --top 2",
+                     "63.21%   12.0000     11\n       23.25%   11.0000     10\n");
+    CHECK_CONTAINS(outcome->out, "7.0000      2\n");
+    CHECK_CONTAINS(outcome->out, "7.0000      7\n");
 }
 
 static void save_black_picture(int width, int height) {
@@ -210,12 +203,27 @@ static void lists_and_draws_detections(void **state) {
 static void saves_pictures(void **state) {
     (void)state;
     save_model("m", model_from_text("x = Parameter f32[1,3,1,2]; Result(x)"));
-    save_npy("x.npy", "f32[1,3,1,2] 1 2  3 4  -5 300");
+    save_tensor("x.npy", "f32[1,3,1,2] 1 2  3 4  -5 300");
     CHECK_PRINTS("ovrun m.xml --input x.npy --output o.png", "");
     assert_memory_equal(load_png("o.png").pixels, ((uint8_t[]){0, 3, 1, 255, 4, 2}), 6);
-    save_npy("x.npy", "f32[1,3,1,2] 0 0.2  0.4 0.6  0.8 1.1");
+    save_tensor("x.npy", "f32[1,3,1,2] 0 0.2  0.4 0.6  0.8 1.1");
     CHECK_PRINTS("ovrun m.xml --input x.npy --output o.png --color rgb", "");
     assert_memory_equal(load_png("o.png").pixels, ((uint8_t[]){0, 102, 204, 51, 153, 255}), 6);
+}
+
+static void writes_the_graph_before_and_after_transforms(void **state) {
+    (void)state;
+    Model *model =
+        model_from_text("x = Parameter f32[2]; c = Const f32[] -3; n = Abs-1(c);"
+                        "r = Relu-1(x); y = Maximum-1(r, n); z = Subtract-1(y, x); Result(z)");
+    graph_node_named(model->graph, "r")->name = "\"]; a\\N &lt;";
+    save_model("m", model);
+    CHECK_PRINTS("ovrun m.xml --info --graph a.dot --compiled-graph b.dot", "Layers (4)");
+    CHECK(file_contains("a.dot", "[label=\"Abs\\nn\\nin 0: f32[] = -3\\nout: f32[]\"];\n"));
+    CHECK(file_contains("a.dot", "[label=\"Relu\\n\\\"]; a\\\\N &amp;lt;\\nout: f32[2]\"];\n"));
+    CHECK(file_contains("a.dot", "  n0_0 -> n0_5 [headlabel=1];\n"));
+    CHECK(file_contains("b.dot", "in 1: f32[] = 3\\n"));
+    CHECK(!file_contains("b.dot", "Abs"));
 }
 
 int main(void) {
@@ -226,8 +234,10 @@ int main(void) {
         SCRATCH_TEST(never_overwrites_an_input),
         SCRATCH_TEST(summarises_large_outputs),
         SCRATCH_TEST(reads_labels_from_any_editor),
+        SCRATCH_TEST(ranks_the_best_of_many_classes),
         SCRATCH_TEST(lists_and_draws_detections),
         SCRATCH_TEST(saves_pictures),
+        SCRATCH_TEST(writes_the_graph_before_and_after_transforms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -200,13 +200,19 @@ Status cli_parse(const Command *command, int argc, char **argv, Arena *arena, Ar
     return OVR_OK;
 }
 
+Status cli_flush(Error *error) {
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return IO_FAILURE(error, "cannot write to standard output: %s", strerror(errno));
+    return OVR_OK;
+}
+
 int cli_finish(const char *program, Status status, const Error *error) {
-    const bool written = fflush(stdout) == 0 && !ferror(stdout);
-    if (status != OVR_OK)
-        print_notice(program, error->message);
-    else if (!written)
-        fprintf(stderr, "%s: cannot write to standard output: %s\n", program, strerror(errno));
-    return status == OVR_OK && written ? EXIT_DONE : EXIT_BAD_INPUT;
+    Error lost;
+    const bool written = cli_flush(&lost) == OVR_OK;
+    if (status == OVR_OK && written)
+        return EXIT_DONE;
+    print_notice(program, (status == OVR_OK ? &lost : error)->message);
+    return EXIT_BAD_INPUT;
 }
 
 Status cli_choose(const char *what, const char *text, const char *const *choices, int *choice,

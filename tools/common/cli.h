@@ -63,6 +63,8 @@ typedef struct Arguments {
 Status cli_parse(const Command *command, int argc, char **argv, Arena *arena, Arguments *arguments,
                  Error *error);
 void cli_print_help(const Command *command);
+// Fails if anything printed to standard output has been lost.
+Status cli_flush(Error *error);
 // Ends a program's work: prints the error, if any, checks that standard output was written, and
 // returns EXIT_DONE or EXIT_BAD_INPUT.
 int cli_finish(const char *program, Status status, const Error *error);

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-Status image_create(int64_t width, int64_t height, int channels, Arena *arena, Image *image,
-                    Error *error) {
+static Status check_size(int64_t width, int64_t height, Error *error) {
     REQUIRE(width > 0 && height > 0, error, "an image cannot be %" PRId64 "x%" PRId64, width,
             height);
     if (width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE || width * height > MAX_IMAGE_PIXELS)
@@ -12,6 +11,20 @@ Status image_create(int64_t width, int64_t height, int channels, Arena *arena, I
                            "an image of %" PRId64 "x%" PRId64
                            " is past the limit of %d pixels, or %d a side",
                            width, height, MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE);
+    return OVR_OK;
+}
+
+Status image_check_claim(int64_t width, int64_t height, int64_t most_pixels, Error *error) {
+    TRY(check_size(width, height, error));
+    REQUIRE(width * height <= most_pixels, error,
+            "the file is truncated: it is too short for an image of %" PRId64 "x%" PRId64, width,
+            height);
+    return OVR_OK;
+}
+
+Status image_create(int64_t width, int64_t height, int channels, Arena *arena, Image *image,
+                    Error *error) {
+    TRY(check_size(width, height, error));
     *image =
         (Image){(int)width, (int)height, channels, arena_alloc(arena, width * height, channels)};
     return image->pixels ? OVR_OK : NO_MEMORY(error);

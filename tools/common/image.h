@@ -20,16 +20,22 @@ static inline uint8_t *image_pixel(const Image *image, int x, int y) {
 // A black image. Refuses sizes beyond the limits above.
 Status image_create(int64_t width, int64_t height, int channels, Arena *arena, Image *image,
                     Error *error);
+// Checks the size in a header against those limits, and against the most that its file could hold,
+// so that a few bytes cannot claim a gigabyte.
+Status image_check_claim(int64_t width, int64_t height, int64_t most_pixels, Error *error);
 // Grey to RGB, or RGB to grey with BT.601's weights. May share the original's pixels.
 Status image_convert(const Image *image, int channels, Arena *arena, Image *converted,
                      Error *error);
 
 bool image_has_magic(const char *bytes, size_t size);
 // Takes the contents of a PNG or JPEG file. As in Pillow and OpenCV, alpha, gamma and colour
-// profiles are ignored. A JPEG is turned as its EXIF orientation says.
+// profiles are ignored. The picture is turned as its EXIF orientation says.
 Status image_decode(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
 Status image_decode_png(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
 Status image_decode_jpeg(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
+// `exif` starts at the TIFF header.
+Status image_turn_upright(const uint8_t *exif, size_t size, Arena *arena, Image *image,
+                          Error *error);
 Status image_write_png(const char *path, const Image *image, Error *error);
 
 typedef enum Filter { FILTER_BILINEAR, FILTER_BICUBIC, FILTER_NEAREST } Filter;

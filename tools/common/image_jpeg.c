@@ -1,5 +1,7 @@
 #include "tools/common/image.h"
 
+#include "core/integer.h"
+
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,9 +10,10 @@
 
 #include <jerror.h>
 
-enum { EXIF_MARKER = JPEG_APP0 + 1, UPRIGHT = 1 };
+enum { EXIF_MARKER = JPEG_APP0 + 1 };
 // Real progressive files have about ten. Each costs a pass over the whole picture.
-enum { MAX_SCANS = 500 };
+enum { MAX_SCANS = 100 };
+static const int64_t MAX_SCANNED_PIXELS = 16 * (int64_t)MAX_IMAGE_PIXELS;
 
 typedef struct {
     struct jpeg_decompress_struct jpeg; // first, so that callbacks can find the rest
@@ -43,57 +46,23 @@ static void on_message(j_common_ptr jpeg, int level) {
 }
 
 static void on_progress(j_common_ptr jpeg) {
-    if (((Decoder *)jpeg)->jpeg.input_scan_number > MAX_SCANS)
-        give_up(jpeg, "it has too many scans");
+    const struct jpeg_decompress_struct *file = &((Decoder *)jpeg)->jpeg;
+    const int64_t pixels = (int64_t)file->image_width * file->image_height;
+    const int limit = (int)min_i64(MAX_SCANS, MAX_SCANNED_PIXELS / pixels);
+    if (file->input_scan_number <= limit)
+        return;
+    char cause[JMSG_LENGTH_MAX];
+    snprintf(cause, sizeof cause, "it is past the limit of %d scans for a picture of its size",
+             limit);
+    give_up(jpeg, cause);
 }
 
-// An integer in EXIF's TIFF structure, or 0 past its end.
-static uint32_t tiff_integer(const uint8_t *tiff, size_t size, size_t offset, size_t bytes) {
-    uint32_t value = 0;
-    for (size_t i = 0; i < bytes && offset + bytes <= size; i++)
-        value = value << 8 | tiff[offset + (tiff[0] == 'M' ? i : bytes - 1 - i)];
-    return value;
-}
-
-static uint32_t exif_orientation(jpeg_saved_marker_ptr marker) {
-    enum { SIGNATURE_SIZE = 6, ENTRY_SIZE = 12, ORIENTATION_TAG = 0x112 };
-    while (marker && (marker->data_length < SIGNATURE_SIZE || memcmp(marker->data, "Exif", 5) != 0))
-        marker = marker->next;
-    if (!marker)
-        return UPRIGHT;
-    const uint8_t *tiff = marker->data + SIGNATURE_SIZE;
-    const size_t size = marker->data_length - SIGNATURE_SIZE;
-    const size_t directory = tiff_integer(tiff, size, 4, 4);
-    for (size_t i = 0, count = tiff_integer(tiff, size, directory, 2); i < count; i++) {
-        const size_t entry = directory + 2 + i * ENTRY_SIZE;
-        if (tiff_integer(tiff, size, entry, 2) == ORIENTATION_TAG)
-            return tiff_integer(tiff, size, entry + 8, 2);
-    }
-    return UPRIGHT;
-}
-
-static Status turn_upright(uint32_t orientation, Arena *arena, Image *image, Error *error) {
-    static const struct {
-        bool transpose, mirror_x, mirror_y; // the mirrors are of the stored picture
-    } TURNS[] = {[2] = {0, 1, 0}, [3] = {0, 1, 1}, [4] = {0, 0, 1}, [5] = {1, 0, 0},
-                 [6] = {1, 0, 1}, [7] = {1, 1, 1}, [8] = {1, 1, 0}};
-    if (orientation <= UPRIGHT || orientation > 8)
-        return OVR_OK;
-    const Image stored = *image;
-    const bool transpose = TURNS[orientation].transpose;
-    TRY(image_create(transpose ? stored.height : stored.width,
-                     transpose ? stored.width : stored.height, stored.channels, arena, image,
-                     error));
-    image->turned_upright = true;
-    for (int row = 0; row < stored.height; row++) {
-        const int y = TURNS[orientation].mirror_y ? stored.height - 1 - row : row;
-        for (int column = 0; column < stored.width; column++) {
-            const int x = TURNS[orientation].mirror_x ? stored.width - 1 - column : column;
-            uint8_t *to = transpose ? image_pixel(image, y, x) : image_pixel(image, x, y);
-            for (int channel = 0; channel < stored.channels; channel++)
-                to[channel] = image_pixel(&stored, column, row)[channel];
-        }
-    }
+static Status turn_upright(jpeg_saved_marker_ptr marker, Arena *arena, Image *image, Error *error) {
+    enum { SIGNATURE_SIZE = 6 };
+    for (; marker; marker = marker->next)
+        if (marker->data_length >= SIGNATURE_SIZE && memcmp(marker->data, "Exif", 5) == 0)
+            return image_turn_upright(marker->data + SIGNATURE_SIZE,
+                                      marker->data_length - SIGNATURE_SIZE, arena, image, error);
     return OVR_OK;
 }
 
@@ -117,6 +86,10 @@ static Status read_pixels(Decoder *decoder, const char *bytes, size_t size, Aren
     jpeg_read_header(jpeg, TRUE);
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return UNSUPPORTED(decoder->error, "the JPEG is not grey, RGB or CMYK");
+    // Huffman codes take at least a bit for each block of 64 pixels.
+    TRY(image_check_claim(jpeg->image_width, jpeg->image_height,
+                          jpeg->arith_code ? INT64_MAX : saturating_multiply((int64_t)size, 8 * 64),
+                          decoder->error));
     TRY(image_create(jpeg->image_width, jpeg->image_height, jpeg->num_components, arena, image,
                      decoder->error));
     jpeg_start_decompress(jpeg);
@@ -125,7 +98,7 @@ static Status read_pixels(Decoder *decoder, const char *bytes, size_t size, Aren
                             1);
     if (image->channels == 4)
         cmyk_to_rgb(image);
-    return turn_upright(exif_orientation(jpeg->marker_list), arena, image, decoder->error);
+    return turn_upright(jpeg->marker_list, arena, image, decoder->error);
 }
 
 static Status read_guarded(Decoder *decoder, const char *bytes, size_t size, Arena *arena,

@@ -1,3 +1,4 @@
+#include "core/integer.h"
 #include "tools/common/files.h"
 #include "tools/common/image.h"
 
@@ -28,10 +29,24 @@ static void on_warning(png_structp png, png_const_charp message) {
     (void)png, (void)message;
 }
 
+static Status read_header(png_structp png, png_infop info, Error *error) {
+    enum { BEST_DEFLATE_RATIO = 1032, ALL_ANCILLARY_CHUNKS = -1 };
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); // ours have a clearer message
+    // Text and profiles are not used, and could inflate to gigabytes. This spares tRNS.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, ALL_ANCILLARY_CHUNKS);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
+    png_read_info(png, info);
+    const Source *source = png_get_io_ptr(png);
+    const int64_t most_bits = saturating_multiply((int64_t)source->left, 8 * BEST_DEFLATE_RATIO);
+    return image_check_claim(png_get_image_width(png, info), png_get_image_height(png, info),
+                             most_bits / png_get_bit_depth(png, info) / png_get_channels(png, info),
+                             error);
+}
+
 // libpng's simplified interface would apply gamma and blend alpha, which training pipelines do not.
 static Status read_pixels(png_structp png, png_infop info, Arena *arena, Image *image,
                           Error *error) {
-    png_read_info(png, info);
+    TRY(read_header(png, info, error));
     const int colour_type = png_get_color_type(png, info);
     TRY(image_create(png_get_image_width(png, info), png_get_image_height(png, info),
                      colour_type & PNG_COLOR_MASK_COLOR ? 3 : 1, arena, image, error));
@@ -46,7 +61,11 @@ static Status read_pixels(png_structp png, png_infop info, Arena *arena, Image *
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < image->height; y++)
             png_read_row(png, image_pixel(image, 0, y), NULL);
-    return OVR_OK;
+    png_bytep exif;
+    png_uint_32 exif_size;
+    return png_get_eXIf_1(png, info, &exif_size, &exif)
+               ? image_turn_upright(exif, exif_size, arena, image, error)
+               : OVR_OK;
 }
 
 static Status read_guarded(png_structp png, png_infop info, Arena *arena, Image *image,

@@ -5,6 +5,7 @@
 #include "tools/common/image.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { FRACTION_BITS = 22, HALF = 1 << (FRACTION_BITS - 1) };
 
@@ -17,6 +18,7 @@ typedef struct {
 // The part of one axis that falls on the canvas.
 typedef struct {
     int start, length;
+    int source_start, source_length; // what its taps reach
     Taps *taps;
 } Axis;
 
@@ -61,70 +63,147 @@ static bool plan_axis(Filter filter, int source_size, int start, int size, int c
         if (!make_taps(filter, source_size, (double)source_size / size, axis->start - start + i,
                        arena, &axis->taps[i]))
             return false;
+    if (axis->taps && axis->length) {
+        const Taps *last = &axis->taps[axis->length - 1];
+        axis->source_start = axis->taps->first;
+        axis->source_length = last->first + last->count - axis->source_start;
+    }
     return axis->taps;
 }
 
-static inline uint8_t to_pixel(int32_t sum) {
-    return (uint8_t)clamp_i64((sum + HALF) >> FRACTION_BITS, 0, 255);
-}
+// A pixel to a lane, with a channel to a byte. Going down, the lanes are neighbouring columns, and
+// going across they are neighbouring rows, so both passes are the same sum of whole vectors.
+enum { LANES = 8 };
+typedef int32_t Pixels __attribute__((vector_size(4 * LANES), aligned(4)));
 
 // Inlined with a constant channel count, so that the sums stay in registers.
-static inline __attribute__((always_inline)) void
-resize_across(const uint8_t *row, const Axis *across, int channels, uint8_t *to) {
-    for (const Taps *taps = across->taps; taps < across->taps + across->length; taps++) {
-        const uint8_t *pixel = row + (size_t)taps->first * channels;
-        int32_t sums[3] = {0};
-        for (int i = 0; i < taps->count; i++, pixel += channels) {
-#pragma GCC unroll 3
-            for (int channel = 0; channel < channels; channel++)
-                sums[channel] += pixel[channel] * taps->weights[i];
-        }
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED void blend(const Pixels *from, size_t stride, const Taps *taps, int channels, Pixels *to) {
+    Pixels sums[3] = {0};
+    for (int i = 0; i < taps->count; i++, from += stride) {
 #pragma GCC unroll 3
         for (int channel = 0; channel < channels; channel++)
-            *to++ = to_pixel(sums[channel]);
+            sums[channel] += (*from >> (8 * channel) & 255) * taps->weights[i];
+    }
+    *to = (Pixels){0};
+#pragma GCC unroll 3
+    for (int channel = 0; channel < channels; channel++) {
+        Pixels level = (sums[channel] + (int32_t)HALF) >> FRACTION_BITS;
+        level &= ~(level >> 31);
+        level |= (255 - level) >> 31;
+        *to |= (level & 255) << (8 * channel);
     }
 }
 
-// Blocks of a fixed width vectorise at -O2. Rows are padded to whole blocks.
-enum { BLOCK = 16 };
+// One load is quicker than three, but takes a byte of the next pixel along.
+INLINED int32_t load_pixel(const uint8_t *pixel, int channels, bool has_next) {
+    int32_t value = 0;
+    memcpy(&value, pixel, channels == 3 && has_next ? 4 : channels);
+    return value;
+}
 
-static void resize_down(const uint8_t *rows, size_t stride, const Taps *taps, size_t size,
-                        uint8_t *to) {
-    for (size_t x = 0; x < size; x += BLOCK) {
-        int32_t sums[BLOCK] = {0};
-        for (int i = 0; i < taps->count; i++)
-            for (int lane = 0; lane < BLOCK; lane++)
-                sums[lane] += rows[i * stride + x + lane] * taps->weights[i];
-        for (size_t lane = 0; lane < BLOCK && x + lane < size; lane++)
-            to[x + lane] = to_pixel(sums[lane]);
+INLINED void load_columns(const uint8_t *const rows[LANES], int count, int channels,
+                          Pixels *columns) {
+    for (int x = 0; x + 1 < count; x++) {
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
+            memcpy((int32_t *)&columns[x] + lane,
+                   &(int32_t){load_pixel(rows[lane] + x * channels, channels, true)}, 4);
     }
+    for (int lane = 0; lane < LANES; lane++)
+        columns[count - 1][lane] = load_pixel(rows[lane] + (count - 1) * channels, channels, false);
+}
+
+typedef struct {
+    const Image *image;
+    Image *canvas;
+    Axis across, down;
+    Pixels *columns;  // of a band of source rows
+    Pixels *narrowed; // the source rows after the first pass, in whole bands
+    size_t stride;    // of those
+} Resizer;
+
+INLINED void resize_across(const Resizer *resizer, int channels) {
+    const Axis *across = &resizer->across, *down = &resizer->down;
+    for (int y = 0; y < down->source_length; y += LANES) {
+        const uint8_t *rows[LANES];
+        for (int lane = 0; lane < LANES; lane++)
+            rows[lane] =
+                image_pixel(resizer->image, across->source_start,
+                            down->source_start + (int)min_i64(y + lane, down->source_length - 1));
+        load_columns(rows, across->source_length, channels, resizer->columns);
+        for (int x = 0; x < across->length; x++) {
+            const Taps *taps = &across->taps[x];
+            Pixels column;
+            blend(resizer->columns + (taps->first - across->source_start), 1, taps, channels,
+                  &column);
+#pragma GCC unroll 8
+            for (int lane = 0; lane < LANES; lane++)
+                ((int32_t *)(resizer->narrowed + (y + lane) * resizer->stride))[x] = column[lane];
+        }
+    }
+}
+
+INLINED void resize_down(const Resizer *resizer, int channels) {
+    const Axis *across = &resizer->across, *down = &resizer->down;
+    for (int y = 0; y < down->length; y++) {
+        const Taps *taps = &down->taps[y];
+        const Pixels *from =
+            resizer->narrowed + (taps->first - down->source_start) * resizer->stride;
+        uint8_t *to = image_pixel(resizer->canvas, across->start, down->start + y);
+        for (int x = 0; x < across->length; x += LANES) {
+            Pixels row;
+            blend(from++, resizer->stride, taps, channels, &row);
+            for (int lane = 0; lane < LANES && x + lane < across->length; lane++, to += channels)
+                memcpy(to, (const int32_t *)&row + lane, channels);
+        }
+    }
+}
+
+INLINED void run_passes(const Resizer *resizer) {
+    if (resizer->image->channels == 3) {
+        resize_across(resizer, 3);
+        resize_down(resizer, 3);
+    } else {
+        resize_across(resizer, 1);
+        resize_down(resizer, 1);
+    }
+}
+
+#ifdef __x86_64__
+// The baseline has no multiplication of 32-bit lanes.
+__attribute__((target("avx2"))) static void run_passes_with_avx2(const Resizer *resizer) {
+    run_passes(resizer);
+}
+#endif
+
+static void run_best_passes(const Resizer *resizer) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        run_passes_with_avx2(resizer);
+        return;
+    }
+#endif
+    run_passes(resizer);
 }
 
 static Status resize(const Image *image, Filter filter, Rectangle place, Image *canvas,
                      Arena *arena, Error *error) {
-    Axis across, down;
+    Resizer resizer = {image, canvas};
+    Axis *across = &resizer.across, *down = &resizer.down;
     REQUIRE_MEMORY(
-        plan_axis(filter, image->width, place.left, place.width, canvas->width, arena, &across) &&
-            plan_axis(filter, image->height, place.top, place.height, canvas->height, arena, &down),
+        plan_axis(filter, image->width, place.left, place.width, canvas->width, arena, across) &&
+            plan_axis(filter, image->height, place.top, place.height, canvas->height, arena, down),
         error);
-    if (across.length == 0 || down.length == 0)
+    if (across->length == 0 || down->length == 0)
         return OVR_OK;
-    const int first_row = down.taps[0].first;
-    const Taps *last = &down.taps[down.length - 1];
-    const int row_count = last->first + last->count - first_row;
-    const size_t row_size = (size_t)across.length * image->channels;
-    const size_t stride = round_up((int64_t)row_size, BLOCK);
-    uint8_t *rows = arena_alloc(arena, row_count, stride);
-    REQUIRE_MEMORY(rows, error);
-    for (int y = 0; y < row_count; y++) {
-        if (image->channels == 3)
-            resize_across(image_pixel(image, 0, first_row + y), &across, 3, rows + y * stride);
-        else
-            resize_across(image_pixel(image, 0, first_row + y), &across, 1, rows + y * stride);
-    }
-    for (int y = 0; y < down.length; y++)
-        resize_down(rows + (down.taps[y].first - first_row) * stride, stride, &down.taps[y],
-                    row_size, image_pixel(canvas, across.start, down.start + y));
+    resizer.stride = round_up(across->length, LANES) / LANES;
+    resizer.columns = ARENA_NEW(arena, Pixels, across->source_length);
+    resizer.narrowed =
+        ARENA_NEW(arena, Pixels, round_up(down->source_length, LANES) * (int64_t)resizer.stride);
+    REQUIRE_MEMORY(resizer.columns && resizer.narrowed, error);
+    run_best_passes(&resizer);
     return OVR_OK;
 }
 

@@ -57,14 +57,16 @@ static Status decode(const Loader *loader, const Mapping *file, const ovr_port *
     return OVR_OK;
 }
 
-static Status load(const Loader *loader, int index, Input *input) {
-    const ovr_port port = ovr_model_input(loader->model, index);
+Status input_load(const ovr_model *model, int index, const ImageOptions *image_options,
+                  Arena *arena, Input *input, Error *error) {
+    const Loader loader = {model, image_options ? image_options : &(ImageOptions){0}, arena, error};
+    const ovr_port port = ovr_model_input(model, index);
     Mapping file;
-    TRY(mapping_open(input->path, &file, loader->error));
-    const Status status = decode(loader, &file, &port, input);
+    TRY(mapping_open(input->path, &file, error));
+    const Status status = decode(&loader, &file, &port, input);
     mapping_close(&file);
     if (status != OVR_OK)
-        error_prefix(loader->error, "%s, for input %s", input->path, port_label(&port, index).text);
+        error_prefix(error, "%s, for input %s", input->path, port_label(&port, index).text);
     return status;
 }
 
@@ -113,20 +115,23 @@ Status inputs_assign(const ovr_model *model, const TextList *arguments, Arena *a
 
 Status inputs_load(const ovr_model *model, const TextList *arguments,
                    const ImageOptions *image_options, Arena *arena, Input **inputs, Error *error) {
-    const Loader loader = {model, image_options ? image_options : &(ImageOptions){0}, arena, error};
     const int count = ovr_model_input_count(model);
     TRY(inputs_assign(model, arguments, arena, inputs, error));
     for (int i = 0; i < count; i++)
         if ((*inputs)[i].path)
-            TRY(load(&loader, i, &(*inputs)[i]));
+            TRY(input_load(model, i, image_options, arena, &(*inputs)[i], error));
     return OVR_OK;
+}
+
+static bool is_supplied(const Input *input) {
+    return input->path || input->tensor.type != OVR_UNDEFINED;
 }
 
 Status inputs_require_all(const ovr_model *model, const Input *inputs, Error *error) {
     Line missing = {0};
     for (int i = 0; i < ovr_model_input_count(model); i++) {
         const ovr_port port = ovr_model_input(model, i);
-        if (inputs[i].tensor.type == OVR_UNDEFINED)
+        if (!is_supplied(&inputs[i]))
             line_append(&missing, "%s%s %s%s", missing.text[0] ? ", " : "",
                         port_label(&port, i).text, type_name(port.type),
                         shape_text(&port.shape).text);
@@ -141,7 +146,7 @@ Status inputs_fill_random(const ovr_model *model, Input *inputs, const char *sha
     Shape *shapes;
     TRY(input_shapes_parse(model, shape_list, arena, &shapes, error));
     for (int i = 0; i < ovr_model_input_count(model); i++) {
-        if (inputs[i].tensor.type != OVR_UNDEFINED)
+        if (is_supplied(&inputs[i]))
             continue;
         const ovr_port port = ovr_model_input(model, i);
         const Line label = port_label(&port, i);

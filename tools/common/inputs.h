@@ -20,7 +20,10 @@ Status inputs_load(const ovr_model *model, const TextList *arguments,
 // The same, but it only sets the paths.
 Status inputs_assign(const ovr_model *model, const TextList *arguments, Arena *arena,
                      Input **inputs, Error *error);
-// Fails, naming them, if any inputs have not been supplied.
+// Loads one input from its path.
+Status input_load(const ovr_model *model, int index, const ImageOptions *image_options,
+                  Arena *arena, Input *input, Error *error);
+// Fails, naming them, if any inputs have neither a path nor a tensor.
 Status inputs_require_all(const ovr_model *model, const Input *inputs, Error *error);
 // Supplies the rest with random_tensor. `shape_list` (see input_shapes_parse) may be NULL, but must
 // settle any dynamic shapes; `shape_option` is the flag that the message then recommends.

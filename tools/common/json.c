@@ -58,6 +58,18 @@ void json_add_text(Json *parent, const char *key, const char *text) {
         add(parent, key, cJSON_CreateNull());
 }
 
+void json_add_file(Json *object, const char *path) {
+    json_add_text(object, "file", path);
+    const char *written = cJSON_GetStringValue(cJSON_GetObjectItem(object, "file"));
+    if (!written || strcmp(written, path) == 0)
+        return;
+    char *digits = malloc(2 * strlen(path) + 1);
+    for (size_t i = 0; digits && path[i]; i++)
+        snprintf(digits + 2 * i, 3, "%02x", (uint8_t)path[i]);
+    add(object, "file_hex", digits ? cJSON_CreateString(digits) : NULL);
+    free(digits);
+}
+
 void json_add_number(Json *parent, const char *key, double value) {
     if (isfinite(value))
         add(parent, key, cJSON_CreateNumber(value));

@@ -10,6 +10,10 @@ typedef struct Line {
     char text[512];
 } Line;
 
+static inline const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 // What does not fit is dropped.
 void line_append(Line *line, const char *format, ...) PRINTF_LIKE(2);
 

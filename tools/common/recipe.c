@@ -171,8 +171,12 @@ Status recipe_resolve(const ovr_model *model, const ImageOptions *options, Recip
         int preset;
         TRY(cli_choose("--preset", options->preset, PRESET_NAMES, &preset, error));
         *recipe = PRESETS[preset];
-    } else {
+    } else if (model) {
         TRY(apply_model_info(model, recipe, error));
     }
     return apply_flags(options, recipe, error);
+}
+
+Status recipe_check_options(const ImageOptions *options, Error *error) {
+    return recipe_resolve(NULL, options, &(Recipe){0}, error);
 }

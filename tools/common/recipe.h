@@ -33,4 +33,6 @@ typedef struct Recipe {
 
 Status recipe_resolve(const ovr_model *model, const ImageOptions *options, Recipe *recipe,
                       Error *error);
+// Fails if a flag is malformed.
+Status recipe_check_options(const ImageOptions *options, Error *error);
 const char *filter_name(Filter filter);

@@ -1,14 +1,12 @@
 #include "tools/ovcheck/case_folder.h"
 
 #include "tools/common/files.h"
+#include "tools/common/folders.h"
 #include "tools/common/inputs.h"
 #include "tools/common/npy.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static bool is_numbered(const char *name, const char *prefix, const char *suffix) {
     if (strncmp(name, prefix, strlen(prefix)) != 0)
@@ -31,52 +29,32 @@ int count_numbered(const char *folder, const char *prefix, const char *suffix) {
 
 // ---- Finding cases ----
 
-// The folders on the way down, so that a link back up is not followed for ever.
-typedef struct Ancestor {
-    const char *folder;
-    const struct Ancestor *parent;
-} Ancestor;
-
-static Status search_folder(const Ancestor *here, Arena *arena, TextList *folders, Error *error);
-
-static Status search_entry(const Ancestor *here, const char *name, Arena *arena, TextList *folders,
-                           Error *error) {
-    if (strcmp(name, "model.xml") == 0) {
-        folders->items = arena_grow(arena, folders->items, folders->count, sizeof(char *));
-        REQUIRE_MEMORY(folders->items, error);
-        folders->items[folders->count++] = here->folder;
-        return OVR_OK;
-    }
-    const char *path = path_join(arena, here->folder, name);
-    REQUIRE_MEMORY(path, error);
-    struct stat entry;
-    if (name[0] == '.' || stat(path, &entry) != 0 || !S_ISDIR(entry.st_mode))
-        return OVR_OK;
-    for (const Ancestor *ancestor = here; ancestor; ancestor = ancestor->parent)
-        if (same_file(ancestor->folder, path))
-            return OVR_OK;
-    return search_folder(&(Ancestor){path, here}, arena, folders, error);
-}
-
-static Status search_folder(const Ancestor *here, Arena *arena, TextList *folders, Error *error) {
-    struct dirent **entries;
-    const int count = scandir(here->folder, &entries, NULL, alphasort);
-    if (count < 0)
-        return IO_FAILURE(error, "cannot list the folder %s: %s", here->folder, strerror(errno));
-    Status status = OVR_OK;
-    for (int i = 0; i < count; i++) {
-        if (status == OVR_OK)
-            status = search_entry(here, entries[i]->d_name, arena, folders, error);
-        free(entries[i]);
-    }
-    free(entries);
-    return status;
-}
-
 Status cases_find(const char *root, Arena *arena, TextList *folders, Error *error) {
     const int before = folders->count;
-    TRY(search_folder(&(Ancestor){root}, arena, folders, error));
+    TextList paths;
+    TRY(folder_list(root, arena, &paths, error));
+    for (int i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        const int length = folder_length(path);
+        if (is_folder(path))
+            return IO_FAILURE(error, "cannot list the folder %s", path);
+        if (strcmp(path + length, "model.xml") == 0)
+            TRY(text_list_add(folders, arena_strndup(arena, path, max_i64(length - 1, 1)), arena,
+                              error));
+    }
     REQUIRE(folders->count > before, error, "there is no model.xml in or under %s", root);
+    return OVR_OK;
+}
+
+Status case_add_reads(const char *folder, Footprint *footprint, Error *error) {
+    TextList paths;
+    TRY(folder_list(folder, footprint->arena, &paths, error));
+    for (int i = 0; i < paths.count; i++) {
+        const char *name = paths.items[i] + folder_length(paths.items[i]);
+        if (!strcmp(name, "model.xml") || !strcmp(name, "model.bin") ||
+            !strcmp(name, "rules.json") || has_extension(name, ".npy"))
+            footprint_read(footprint, paths.items[i]);
+    }
     return OVR_OK;
 }
 

@@ -2,7 +2,7 @@
 // several steps has its .npy files in the subfolders step_N.
 #pragma once
 
-#include "tools/common/cli.h"
+#include "tools/common/footprint.h"
 #include "tools/ovcheck/engine.h"
 #include "tools/ovcheck/rules.h"
 
@@ -21,6 +21,9 @@ typedef struct Case {
 
 // Adds every case folder at or under `root`, sorted. Fails if there is none.
 Status cases_find(const char *root, Arena *arena, TextList *folders, Error *error);
+
+// Adds the files that make up the case in a folder.
+Status case_add_reads(const char *folder, Footprint *footprint, Error *error);
 
 // Reads the model, and makes room for the steps and the default rules. With 0 steps, the case has
 // one, and no step folders.

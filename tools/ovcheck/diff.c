@@ -1,5 +1,6 @@
 // The command line of `ovcheck diff`.
 #include "tools/common/files.h"
+#include "tools/common/footprint.h"
 #include "tools/ovcheck/commands.h"
 #include "tools/ovcheck/diff_report.h"
 #include "tools/ovcheck/samples.h"
@@ -75,6 +76,15 @@ static Status read_sides(Diff *diff, const Settings *settings, const TextList *m
     return OVR_OK;
 }
 
+static Status check_files(Diff *diff, const Settings *settings, Error *error) {
+    Footprint footprint = {&diff->arena};
+    footprint_read_model(&footprint, diff->a.path, NULL);
+    footprint_read_model(&footprint, diff->b.path, NULL);
+    footprint_read_inputs(&footprint, diff->a.model, &settings->samples.inputs);
+    footprint_write(&footprint, settings->plot);
+    return footprint_check(&footprint, error);
+}
+
 static Status write_files(const Diff *diff, const Settings *settings, Error *error) {
     fflush(stdout);
     if (settings->plot) {
@@ -107,6 +117,7 @@ static Status run(Diff *diff, int argc, char **argv, Error *error) {
     diff->tolerance = settings.tolerance;
     diff->output_tolerance = settings.output_tolerance;
     TRY(read_sides(diff, &settings, &arguments.operands, error));
+    TRY(check_files(diff, &settings, error));
     Line inputs = {0};
     TRY(samples_make(diff->a.model, &settings.samples, &diff->arena, &diff->a.inputs, &inputs,
                      error));

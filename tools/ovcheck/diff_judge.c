@@ -1,5 +1,6 @@
 // Each pair's own error, and whether rounding accounts for it.
 #include "ops/builder.h"
+#include "tools/common/progress.h"
 #include "tools/common/random.h"
 #include "tools/ovcheck/diff_replay.h"
 
@@ -214,16 +215,17 @@ static Status judge_pair(Diff *diff, Pair *pair, Allowance *widest, Arena *arena
 
 Status diff_judge(Diff *diff, Error *error) {
     Allowance widest = SINGLE;
+    Progress progress = progress_start(diff->pair_count);
     Arena arena = {0};
     Status status = OVR_OK;
     for (int i = 0; i < diff->pair_count && status == OVR_OK; i++) {
         Pair *pair = &diff->pairs[i];
-        progress_show(i, diff->pair_count, pair->b->producer->name);
+        progress_show(&progress, i, pair->b->producer->name);
         if (pair->verdict == PAIR_AGREES)
             status = judge_pair(diff, pair, &widest, &arena, error);
         arena_reset(&arena);
     }
-    progress_clear();
+    progress_clear(&progress);
     arena_free(&arena);
     if (isnan(diff->output_tolerance))
         diff->output_tolerance = fmax(widest.model, diff->tolerance);

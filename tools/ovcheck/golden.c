@@ -3,6 +3,7 @@
 
 #include "tools/common/files.h"
 #include "tools/common/json.h"
+#include "tools/common/progress.h"
 #include "tools/ovcheck/commands.h"
 
 #include <math.h>
@@ -64,6 +65,14 @@ static Status record(GoldenSettings *settings, const Arguments *arguments, Error
     return json_print(document, error);
 }
 
+static Status check_files(const TextList *folders, const char *report, Arena *arena, Error *error) {
+    Footprint footprint = {arena};
+    for (int i = 0; i < folders->count; i++)
+        TRY(case_add_reads(folders->items[i], &footprint, error));
+    footprint_write(&footprint, report);
+    return footprint_check(&footprint, error);
+}
+
 static Status check(const GoldenSettings *settings, const Arguments *arguments, Arena *arena,
                     SuiteResult *suite, Error *error) {
     const SampleOptions *samples = &settings->samples;
@@ -73,13 +82,16 @@ static Status check(const GoldenSettings *settings, const Arguments *arguments, 
     TextList folders = {0};
     for (int i = 0; i < arguments->operands.count; i++)
         TRY(cases_find(arguments->operands.items[i], arena, &folders, error));
+    if (settings->junit)
+        TRY(check_files(&folders, settings->junit, arena, error));
     *suite = (SuiteResult){ARENA_NEW(arena, CaseResult, folders.count), folders.count};
     REQUIRE_MEMORY(suite->cases, error);
+    Progress progress = progress_start(folders.count);
     for (int i = 0; i < folders.count; i++) {
         CaseResult *result = &suite->cases[i];
-        progress_show(i, folders.count, folders.items[i]);
+        progress_show(&progress, i, folders.items[i]);
         const Status status = golden_check(folders.items[i], settings, arena, result, error);
-        progress_clear();
+        progress_clear(&progress);
         TRY(status);
         suite->verdicts[result->verdict]++;
         if (!settings->quiet || result->verdict != CASE_PASSED)

@@ -71,6 +71,38 @@ static Status refuse_to_replace(Recorder *recorder, Error *error) {
     return OVR_OK;
 }
 
+// Hands `add` the first `count` numbered files, and any later ones that exist.
+static Status add_tensors(Footprint *footprint, void (*add)(Footprint *, const char *),
+                          const char *folder, const char *prefix, int count, Error *error) {
+    for (int i = (int)max_i64(count, count_numbered(folder, prefix, ".npy")) - 1; i >= 0; i--) {
+        char path[PATH_MAX];
+        TRY(numbered_path(path, folder, prefix, i, error));
+        const char *kept = arena_strdup(footprint->arena, path);
+        REQUIRE_MEMORY(kept, error);
+        add(footprint, kept);
+    }
+    return OVR_OK;
+}
+
+// Even with --force. The case's own input_N.npy may be given to --input, since it is saved again.
+static Status refuse_to_overwrite_inputs(Recorder *recorder, Error *error) {
+    Case *made = &recorder->made;
+    Footprint footprint = {&made->arena};
+    footprint_read_model(&footprint, recorder->model_path, NULL);
+    footprint_read_inputs(&footprint, made->model, &recorder->settings->samples.inputs);
+    footprint_write(&footprint, recorder->copies_model ? recorder->own_model_path : NULL);
+    footprint_write(&footprint, recorder->copies_model ? recorder->own_weights_path : NULL);
+    footprint_write(&footprint, recorder->writes_rules ? recorder->rules_path : NULL);
+    for (int step = 0; step < made->step_count; step++) {
+        const char *folder = case_step_folder(made, step);
+        REQUIRE_MEMORY(folder, error);
+        TRY(add_tensors(&footprint, footprint_read, folder, "input_", 0, error));
+        TRY(add_tensors(&footprint, footprint_write, folder, "output_",
+                        ovr_model_output_count(made->model), error));
+    }
+    return footprint_check(&footprint, error);
+}
+
 // The absolute tolerance leaves room for the rounding that this model shows against f64, so that
 // the case also passes on another processor.
 static Status derive_rules(Case *made, const ovr_options *options, Error *error) {
@@ -177,6 +209,7 @@ static Status record(Recorder *recorder, Line *summary, Error *error) {
         TRY(make_inputs(recorder, &inputs, error));
     else
         TRY(case_read_inputs(made, recorder->folder, error));
+    TRY(refuse_to_overwrite_inputs(recorder, error));
     TRY(refuse_to_replace(recorder, error));
     TRY(run_model(made->model, &options, made->inputs, made->step_count, &made->arena,
                   made->outputs, error));

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 void line_separate(Line *line, int64_t index, int64_t count) {
     if (index > 0)
@@ -30,16 +29,4 @@ void markup_write(FILE *stream, const char *text) {
             fputc(*at, stream);
         }
     }
-}
-
-void progress_clear(void) {
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
-}
-
-void progress_show(int done, int count, const char *name) {
-    enum { ROOM = 60 }; // a line that wraps cannot be overwritten
-    progress_clear();
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "[%d/%d] %.*s", done + 1, count, ROOM, printable(name).text);
 }

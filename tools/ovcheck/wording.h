@@ -3,17 +3,9 @@
 
 #include "tools/common/printing.h"
 
-static inline const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 // Adds what goes before item `index` of `count`, to give "a, b and c".
 void line_separate(Line *line, int64_t index, int64_t count);
 // An error in two digits, for a column: "3.1e-04", "0", "inf", or "-" for NaN.
 Line error_text(double value);
 // Writes text for an XML or HTML element or attribute, where it can only be text.
 void markup_write(FILE *stream, const char *text);
-
-// A line on standard error that each call overwrites. Shown only on a terminal.
-void progress_show(int done, int count, const char *name);
-void progress_clear(void);

@@ -63,20 +63,34 @@ static int best_first(const void *left, const void *right) {
     return a->index < b->index ? -1 : 1;
 }
 
-static void rank_item(const Tensor *tensor, int64_t item, int64_t classes, ScoreKind kind,
-                      RankedClass *all) {
+// `best` has room for twice `count`. It is sorted whenever it fills, and the worse half dropped, so
+// that most classes cost one comparison.
+static void select_best(const Tensor *tensor, int64_t first, int64_t classes, int64_t count,
+                        RankedClass *best) {
+    bool has_bar = false;
+    int64_t held = 0;
     for (int64_t i = 0; i < classes; i++) {
-        const double score = tensor_get_float(tensor, item * classes + i);
-        all[i] = (RankedClass){.index = i, .score = score, .probability = score};
+        const double score = tensor_get_float(tensor, first + i);
+        best[held] = (RankedClass){.index = i, .score = score, .probability = score};
+        held += !has_bar || best_first(&best[held], &best[count - 1]) < 0;
+        if (held == 2 * count || i == classes - 1) {
+            qsort(best, held, sizeof *best, best_first);
+            held = count;
+            has_bar = true;
+        }
     }
-    qsort(all, classes, sizeof *all, best_first);
-    if (kind != SCORES_LOGITS)
+}
+
+static void rank_item(const Tensor *tensor, int64_t item, int64_t classes, const Ranking *ranking,
+                      RankedClass *best) {
+    select_best(tensor, item * classes, classes, ranking->count, best);
+    if (ranking->kind != SCORES_LOGITS)
         return;
     double total = 0;
     for (int64_t i = 0; i < classes; i++)
-        total += all[i].probability = exp(all[i].score - all[0].score);
-    for (int64_t i = 0; i < classes; i++)
-        all[i].probability /= total;
+        total += exp(tensor_get_float(tensor, item * classes + i) - best->score);
+    for (int64_t i = 0; i < ranking->count; i++)
+        best[i].probability = exp(best[i].score - best->score) / total;
 }
 
 static Status rank(Run *run, const Labels *labels, const Tensor *tensor, int64_t classes,
@@ -86,14 +100,13 @@ static Status rank(Run *run, const Labels *labels, const Tensor *tensor, int64_t
     ranking->kind = is_distribution(tensor, classes) ? SCORES_PROBABILITIES : SCORES_LOGITS;
     if (info_is(run, "model_info/multilabel", "True"))
         ranking->kind = SCORES_INDEPENDENT;
-    // Each item is sorted in place, and the next one overwrites all but its best.
-    ranking->classes =
-        ARENA_NEW(&run->arena, RankedClass, ranking->batch * ranking->count + classes);
+    // Each item uses the next one's place as it is ranked.
+    ranking->classes = ARENA_NEW(&run->arena, RankedClass, (ranking->batch + 1) * ranking->count);
     REQUIRE_MEMORY(ranking->classes, error);
     const int first = first_labelled(labels, classes);
     for (int64_t item = 0; item < ranking->batch; item++) {
         RankedClass *best = ranking->classes + item * ranking->count;
-        rank_item(tensor, item, classes, ranking->kind, best);
+        rank_item(tensor, item, classes, ranking, best);
         for (int64_t i = 0; first >= 0 && i < ranking->count; i++)
             best[i].label = label_of(labels, best[i].index - first);
     }

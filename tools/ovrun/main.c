@@ -1,21 +1,30 @@
 #include "core/clock.h"
 #include "tools/common/ports.h"
 #include "tools/ovrun/describe.h"
-#include "tools/ovrun/draw.h"
+#include "tools/ovrun/graphviz.h"
+#include "tools/ovrun/interruption.h"
+#include "tools/ovrun/many.h"
 #include "tools/ovrun/report.h"
 #include "tools/ovrun/saturation.h"
-#include "tools/ovrun/saving.h"
 #include "tools/ovrun/speech.h"
 
-static const char USAGE[] = "Runs an OpenVINO IR model once, and prints or saves its results.\n"
-                            "\n"
-                            "Usage: ovrun MODEL.xml --input [NAME=]FILE ... [options]\n"
-                            "       ovrun MODEL.xml --info\n"
-                            "       ovrun --list-ops\n";
+static const char USAGE[] =
+    "Runs an OpenVINO IR model, and prints or saves its results.\n"
+    "\n"
+    "Usage: ovrun MODEL.xml --input [NAME=]FILE ... [options]\n"
+    "       ovrun MODEL.xml FILE|FOLDER ... [options]\n"
+    "       ovrun MODEL.xml --info [options]\n"
+    "       ovrun --list-ops\n"
+    "\n"
+    "Files and folders after the model get one run for each file. Their results are JSON Lines,\n"
+    "unless they go to a terminal. A bad file is reported, and the rest go on.\n";
 
 static const char EXAMPLES[] =
     "  ovrun examples/digits.xml --input examples/seven.png\n"
     "  ovrun resnet50.xml --input cat.jpg --preset imagenet --labels imagenet.txt\n"
+    "  ovrun resnet50.xml photos --preset imagenet > results.jsonl\n"
+    "  ovrun upscale.xml *.jpg --output large/{stem}.png\n"
+    "  ovrun resnet50.xml --info --graph before.dot --compiled-graph after.dot\n"
     "  ovrun face-detection.xml --input crowd.png --draw faces.png\n"
     "  ovrun speech.xml --input feats.ark --output scores.ark\n"
     "  ovrun bert.xml --input input_ids=ids.npy --input attention_mask=mask.npy --output out.npz\n";
@@ -23,47 +32,37 @@ static const char EXAMPLES[] =
 static const Option MODEL_OPTIONS[] = {
     OPTION(Options, inputs, "input", "[NAME=]FILE",
            "an .npy, PNG, JPEG, .ark or .npz file; may repeat.\nFiles without a name go in the "
-           "model's order"),
+           "model's order.\nA folder gives one run for each file in it"),
+    OPTION(Options, jobs, "jobs", "N", "files to work on at once; default: one for each thread"),
     OPTION(Options, random, "random", NULL, "make up the inputs that have no file"),
     OPTION(Options, shape, "shape", "SHAPES", "reshape first: [1,3,512,512], or a[1,?],b[1,8]"),
     OPTION(Options, weights, "weights", "FILE", "default: the .bin beside the .xml"),
     OPTION(Options, info, "info", NULL, "describe the model, and do not run it"),
+    OPTION(Options, graph, "graph", "FILE.dot",
+           "with --info: write the graph as read, for Graphviz"),
+    OPTION(Options, compiled_graph, "compiled-graph", "FILE.dot",
+           "with --info: write it after the device's transforms"),
     OPTION(Options, list_ops, "list-ops", NULL, "list the supported operations"),
     {0},
 };
 
 static const Option RESULT_OPTIONS[] = {
     OPTION(Options, outputs, "output", "[NAME=]FILE",
-           "save one output as .npy or .png, or all as .npz; may repeat"),
-    OPTION(Options, output_folder, "output-dir", "DIR", "save output_0.npy, output_1.npy, ..."),
+           "save one output as .npy or .png, or all as .npz; may repeat.\nFor many files, put "
+           "{name} or {stem} in FILE"),
+    OPTION(Options, output_folder, "output-dir", "DIR",
+           "save output_0.npy, output_1.npy, ...\nFor many files, in a subfolder named after each"),
     OPTION(Options, labels, "labels", "FILE", "class names, one a line; default: from rt_info"),
     OPTION(Options, top, "top", "N", "how many classes to list; default: 5"),
     OPTION(Options, threshold, "threshold", "SCORE",
            "the least score of a detection; default: 0.5"),
-    OPTION(Options, draw, "draw", "FILE.png", "save the picture with the detections drawn on it"),
+    OPTION(Options, draw, "draw", "FILE.png",
+           "save the picture with the detections drawn on it.\nFor many files, put {name} or "
+           "{stem} in FILE"),
     {0},
 };
 
-static Status gather_inputs(Run *run, Error *error) {
-    const Options *options = &run->options;
-    TRY(inputs_load(run->model, &options->inputs, &options->image, &run->arena, &run->inputs,
-                    error));
-    if (options->random)
-        TRY(inputs_fill_random(run->model, run->inputs, NULL, "--shape", 0, &run->arena, error));
-    TRY(inputs_require_all(run->model, run->inputs, error));
-    for (int i = 0; i < ovr_model_input_count(run->model); i++) {
-        const Input *input = &run->inputs[i];
-        if (!input->image.pixels)
-            continue;
-        fprintf(stderr, "%s: %s\n", printable(input->path).text, input->applied.text);
-        if (!run->picture)
-            run->picture = input;
-    }
-    REQUIRE(run->picture || !options->draw, error, "--draw needs a PNG or JPEG as an input");
-    return OVR_OK;
-}
-
-static Status infer(Run *run, double start_ms, Error *error) {
+static Status compile_for_inputs(Run *run, Error *error) {
     const int input_count = ovr_model_input_count(run->model);
     Tensor *inputs = ARENA_NEW(&run->arena, Tensor, input_count);
     REQUIRE_MEMORY(inputs, error);
@@ -75,53 +74,67 @@ static Status infer(Run *run, double start_ms, Error *error) {
     TRY(ovr_compile(run->model, &device, &run->compiled, error));
     TRY(ovr_request_create(run->compiled, &run->request, error));
     saturation_watch(run);
-    TRY(inputs_bind(run->model, run->inputs, run->request, error));
-    run->load_ms = now_ms() - start_ms;
-    TRY(ovr_request_run(run->request, error));
-    run->run_ms = now_ms() - start_ms - run->load_ms;
-    fprintf(stderr, "%s: loaded in %.1f ms, ran in %.1f ms\n",
-            ovr_compiled_description(run->compiled), run->load_ms, run->run_ms);
-    run->outputs = ARENA_NEW(&run->arena, Tensor, run->output_count);
-    REQUIRE_MEMORY(run->outputs, error);
-    for (int i = 0; i < run->output_count; i++)
-        run->outputs[i] = *ovr_request_output(run->request, i);
+    run->load_ms = now_ms() - run->start_ms;
     return OVR_OK;
 }
 
+static Status run_once(Run *run, Error *error) {
+    // Whatever can be refused is refused before the work.
+    const Options *options = &run->options;
+    Labels labels;
+    Destinations destinations;
+    Footprint footprint = {&run->arena};
+    TRY(labels_load(options->labels, run->model, &run->arena, &labels, error));
+    TRY(inputs_load(run->model, &options->inputs, &options->image, &run->arena, &run->inputs,
+                    error));
+    TRY(run_complete_inputs(run, error));
+    TRY(run_note_pictures(run, error));
+    TRY(destinations_plan(run, 0, &destinations, error));
+    run_add_reads(run, &footprint);
+    destinations_add_writes(&destinations, &footprint);
+    TRY(footprint_check(&footprint, error));
+
+    Findings findings;
+    TRY(compile_for_inputs(run, error));
+    TRY(run_infer(run, error));
+    fprintf(stderr, "%s: loaded in %.1f ms, ran in %.1f ms\n",
+            ovr_compiled_description(run->compiled), run->load_ms, run->run_ms);
+    TRY(findings_make(run, &labels, &findings, error));
+    TRY(destinations_write(run, &destinations, &findings.detections, error));
+    return report_findings(run, &findings, error);
+}
+
 static Status describe(Run *run, Error *error) {
-    const ovr_options device = device_options_for_api(&run->options.device);
-    if (run->options.device.device)
+    const Options *options = &run->options;
+    Footprint footprint = {&run->arena};
+    run_add_reads(run, &footprint);
+    footprint_write(&footprint, options->graph);
+    footprint_write(&footprint, options->compiled_graph);
+    TRY(footprint_check(&footprint, error));
+    // First, since a model that does not compile is one to look into.
+    if (options->graph)
+        TRY(graphviz_write_model(run->model, options->graph, error));
+    const ovr_options device = device_options_for_api(&options->device);
+    if (device.device || options->compiled_graph)
         TRY(ovr_compile(run->model, &device, &run->compiled, error));
-    return describe_model(run->model, run->compiled, run->options.json, &run->arena, error);
+    if (options->compiled_graph)
+        TRY(graphviz_write_compiled(run->compiled, options->compiled_graph, error));
+    return describe_model(run->model, run->compiled, options->json, &run->arena, error);
 }
 
 static Status run_model(Run *run, Error *error) {
     const Options *options = &run->options;
-    const double start_ms = now_ms();
+    run->start_ms = now_ms();
     TRY(ovr_model_read(run->model_path, options->weights, &run->model, error));
     TRY(reshape_to_list(run->model, options->shape, &run->arena, error));
     if (options->info)
         return describe(run, error);
     run->output_count = ovr_model_output_count(run->model);
-
     if (is_speech_run(options))
         return speech_run(run, error);
-
-    // Whatever can be refused is refused before the work.
-    Labels labels;
-    Destinations destinations;
-    TRY(labels_load(options->labels, run->model, &run->arena, &labels, error));
-    TRY(gather_inputs(run, error));
-    TRY(destinations_plan(run, &destinations, error));
-
-    Findings findings;
-    TRY(infer(run, start_ms, error));
-    TRY(findings_make(run, &labels, &findings, error));
-    TRY(destinations_write(run, &destinations, error));
-    if (options->draw)
-        TRY(draw_detections(&run->picture->image, &findings.detections, options->draw, &run->arena,
-                            error));
-    return report_findings(run, &findings, error);
+    SeriesSet series;
+    TRY(series_find(run, &series, error));
+    return series.count ? many_run(run, &series, error) : run_once(run, error);
 }
 
 static Status obey(Run *run, int argc, char **argv, Error *error) {
@@ -142,18 +155,23 @@ static Status obey(Run *run, int argc, char **argv, Error *error) {
     if (options->list_ops)
         return describe_ops(options->json, error);
     REQUIRE(arguments.operands.count > 0, error, "no model is given; see ovrun --help");
-    REQUIRE(arguments.operands.count == 1, error,
-            "%s follows the model; each input file needs its own --input",
-            arguments.operands.items[1]);
+    options->files = (TextList){arguments.operands.items + 1, arguments.operands.count - 1};
+    options->info |= options->graph || options->compiled_graph;
+    REQUIRE(!options->files.count || !options->info, error,
+            "%s follows the model, but --info describes one model", options->files.items[0]);
+    REQUIRE(!options->files.count || !is_speech_run(options), error,
+            "%s follows the model; each file of utterances needs its own --input",
+            options->files.items[0]);
     run->model_path = arguments.operands.items[0];
     return run_model(run, error);
 }
 
 int main(int argc, char **argv) {
-    Run run = {.options.threshold = 0.5};
+    Run run = {.options.threshold = 0.5, .notes = stderr};
     Error error;
     const int exit_status = cli_finish("ovrun", obey(&run, argc, argv, &error), &error);
     saturation_report(&run);
+    interruption_deliver();
     ovr_request_free(run.request);
     ovr_compiled_free(run.compiled);
     ovr_model_free(run.model);

@@ -24,97 +24,98 @@ static const Ranking *ranking_of(const Findings *findings, int output) {
     return ranked ? &findings->rankings[output] : NULL;
 }
 
-static void print_value(const Tensor *tensor, int64_t index) {
+static void print_value(FILE *out, const Tensor *tensor, int64_t index) {
     if (tensor->type == OVR_STRING) {
         const ovr_string string = ((const ovr_string *)tensor->data)[index];
-        printf("\"%s\"", printable_bytes(string.bytes, string.size).text);
+        fprintf(out, "\"%s\"", printable_bytes(string.bytes, string.size).text);
     } else if (type_is_float(tensor->type)) {
-        printf("%g", tensor_get_float(tensor, index));
+        fprintf(out, "%g", tensor_get_float(tensor, index));
     } else {
-        printf(tensor->type == OVR_U64 ? "%" PRIu64 : "%" PRId64, tensor_get_int(tensor, index));
+        fprintf(out, tensor->type == OVR_U64 ? "%" PRIu64 : "%" PRId64,
+                tensor_get_int(tensor, index));
     }
 }
 
-static void print_contents(const Tensor *tensor) {
+static void print_contents(FILE *out, const Tensor *tensor) {
     const int64_t count = tensor_count(tensor);
     if (count <= MOST_VALUES_SHOWN || tensor->type == OVR_STRING) {
         for (int64_t i = 0; i < min_i64(count, MOST_VALUES_SHOWN); i++) {
-            fputs(i ? " " : "  ", stdout);
-            print_value(tensor, i);
+            fputs(i ? " " : "  ", out);
+            print_value(out, tensor, i);
         }
-        fputs(count > MOST_VALUES_SHOWN ? " ..." : "", stdout);
+        fputs(count > MOST_VALUES_SHOWN ? " ..." : "", out);
         return;
     }
     const Statistics all = statistics_of(tensor);
-    printf("  min %g  max %g  mean %g  std %g", all.min, all.max, all.mean, all.deviation);
+    fprintf(out, "  min %g  max %g  mean %g  std %g", all.min, all.max, all.mean, all.deviation);
     if (all.nan_count)
-        printf("  %" PRId64 " NaN", all.nan_count);
+        fprintf(out, "  %" PRId64 " NaN", all.nan_count);
     if (all.infinite_count)
-        printf("  %" PRId64 " infinite", all.infinite_count);
+        fprintf(out, "  %" PRId64 " infinite", all.infinite_count);
 }
 
-static void end_row(const char *label) {
-    printf("%s%s\n", label ? "  " : "", label ? printable(label).text : "");
+static void end_row(FILE *out, const char *label) {
+    fprintf(out, "%s%s\n", label ? "  " : "", label ? printable(label).text : "");
 }
 
-static void print_ranking(const Ranking *ranking) {
+static void print_ranking(FILE *out, const Ranking *ranking) {
     const bool probable = ranking->kind != SCORES_INDEPENDENT;
     const bool scored = ranking->kind != SCORES_PROBABILITIES;
     for (int64_t item = 0; item < min_i64(ranking->batch, MOST_ITEMS_SHOWN); item++) {
         const RankedClass *classes = ranking->classes + item * ranking->count;
         if (ranking->batch > 1)
-            printf("item %" PRId64 "\n", item);
-        printf("%s%s  class", probable ? "  probability" : "", scored ? "     score" : "");
-        end_row(classes[0].label ? "label" : NULL);
+            fprintf(out, "item %" PRId64 "\n", item);
+        fprintf(out, "%s%s  class", probable ? "  probability" : "", scored ? "     score" : "");
+        end_row(out, classes[0].label ? "label" : NULL);
         for (const RankedClass *class = classes; class < classes + ranking->count; class ++) {
             if (probable)
-                printf("%12.2f%%", 100 * class->probability);
+                fprintf(out, "%12.2f%%", 100 * class->probability);
             if (scored)
-                printf(" %9.4f", class->score);
-            printf(" %6" PRId64, class->index);
-            end_row(class->label);
+                fprintf(out, " %9.4f", class->score);
+            fprintf(out, " %6" PRId64, class->index);
+            end_row(out, class->label);
         }
     }
     if (ranking->batch > MOST_ITEMS_SHOWN)
-        printf("and %" PRId64 " more items, which --json lists\n",
-               ranking->batch - MOST_ITEMS_SHOWN);
+        fprintf(out, "and %" PRId64 " more items, which --json lists\n",
+                ranking->batch - MOST_ITEMS_SHOWN);
 }
 
-static void print_detections(const Detections *detections, double threshold) {
-    printf("%d detection%s with a score of at least %g\n", detections->count,
-           detections->count == 1 ? "" : "s", threshold);
+static void print_detections(FILE *out, const Detections *detections, double threshold) {
+    fprintf(out, "%d detection%s with a score of at least %g\n", detections->count,
+            plural(detections->count), threshold);
     if (detections->count == 0)
         return;
     const Detection *end = detections->items + detections->count;
     const bool batched = end[-1].item > 0;
-    printf("%s  score     left      top    right   bottom  class", batched ? "  item" : "");
-    end_row(detections->items[0].label ? "label" : NULL);
+    fprintf(out, "%s  score     left      top    right   bottom  class", batched ? "  item" : "");
+    end_row(out, detections->items[0].label ? "label" : NULL);
     for (const Detection *detection = detections->items; detection < end; detection++) {
         if (batched)
-            printf("%6" PRId64, detection->item);
-        printf("%7.3f", detection->score);
+            fprintf(out, "%6" PRId64, detection->item);
+        fprintf(out, "%7.3f", detection->score);
         for (int edge = 0; edge < 4; edge++)
-            printf(" %8.*f", detections->in_picture ? 0 : 3, detection->box[edge]);
-        printf(" %6" PRId64, detection->class_index);
-        end_row(detection->label);
+            fprintf(out, " %8.*f", detections->in_picture ? 0 : 3, detection->box[edge]);
+        fprintf(out, " %6" PRId64, detection->class_index);
+        end_row(out, detection->label);
     }
 }
 
-static void print_text(const Run *run, const Findings *findings) {
+static void print_text(FILE *out, const Run *run, const Findings *findings) {
     for (int i = 0; i < run->output_count; i++) {
         const ovr_port port = ovr_model_output(run->model, i);
         const Tensor *tensor = &run->outputs[i];
         const Ranking *ranking = ranking_of(findings, i);
-        printf("%s  %s%s", port_label(&port, i).text, type_name(tensor->type),
-               shape_text(&tensor->shape).text);
+        fprintf(out, "%s  %s%s", port_label(&port, i).text, type_name(tensor->type),
+                shape_text(&tensor->shape).text);
         if (!findings->detections.present && (!ranking || !ranking->classes[0].label))
-            print_contents(tensor);
-        putchar('\n');
+            print_contents(out, tensor);
+        fputc('\n', out);
         if (ranking)
-            print_ranking(ranking);
+            print_ranking(out, ranking);
     }
     if (findings->detections.present)
-        print_detections(&findings->detections, run->options.threshold);
+        print_detections(out, &findings->detections, run->options.threshold);
 }
 
 static void add_values(Json *list, const Tensor *tensor) {
@@ -178,19 +179,14 @@ static void add_inputs(Json *list, const Run *run) {
         const Input *input = &run->inputs[i];
         Json *entry = json_add_object(list, NULL);
         json_add_text(entry, "name", ovr_model_input(run->model, i).name);
-        json_add_text(entry, "file", input->path);
+        json_add_file(entry, input->path);
         json_add_shape(entry, "shape", &input->tensor.shape);
         if (input->image.pixels)
             json_add_text(entry, "preprocessing", input->applied.text);
     }
 }
 
-static Status print_json(const Run *run, const Findings *findings, Error *error) {
-    Json *root = cJSON_CreateObject();
-    json_add_text(root, "model", run->model_path);
-    json_add_text(root, "device", ovr_compiled_description(run->compiled));
-    json_add_number(root, "load_ms", run->load_ms);
-    json_add_number(root, "run_ms", run->run_ms);
+static void add_findings(Json *root, const Run *run, const Findings *findings) {
     add_inputs(json_add_array(root, "inputs"), run);
     Json *outputs = json_add_array(root, "outputs");
     for (int i = 0; i < run->output_count; i++) {
@@ -202,12 +198,41 @@ static Status print_json(const Run *run, const Findings *findings, Error *error)
     }
     if (findings->detections.present)
         add_detections(json_add_array(root, "detections"), &findings->detections);
-    return json_print(root, error);
 }
 
 Status report_findings(const Run *run, const Findings *findings, Error *error) {
-    if (run->options.json)
-        return print_json(run, findings, error);
-    print_text(run, findings);
-    return OVR_OK;
+    if (!run->options.json) {
+        print_text(stdout, run, findings);
+        return OVR_OK;
+    }
+    Json *root = cJSON_CreateObject();
+    json_add_text(root, "model", run->model_path);
+    json_add_text(root, "device", ovr_compiled_description(run->compiled));
+    json_add_number(root, "load_ms", run->load_ms);
+    json_add_number(root, "run_ms", run->run_ms);
+    add_findings(root, run, findings);
+    return json_print(root, error);
+}
+
+Status report_file(const Run *run, const char *path, const Findings *findings,
+                   const Destinations *saved, bool as_json, FILE *out, Error *error) {
+    if (!as_json) {
+        fprintf(out, "\n%s\n", printable(path).text);
+        print_text(out, run, findings);
+        return OVR_OK;
+    }
+    Json *root = cJSON_CreateObject();
+    json_add_file(root, path);
+    add_findings(root, run, findings);
+    Json *list = saved->count ? json_add_array(root, "saved") : NULL;
+    for (int i = 0; i < saved->count; i++)
+        json_add_file(json_add_object(list, NULL), saved->items[i].path);
+    return json_print_line(root, out, error);
+}
+
+Status report_bad_file(const char *path, const char *problem, FILE *out, Error *error) {
+    Json *root = cJSON_CreateObject();
+    json_add_file(root, path);
+    json_add_text(root, "error", problem);
+    return json_print_line(root, out, error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/ovrun/classes.h"
-#include "tools/ovrun/detections.h"
+#include "tools/ovrun/saving.h"
 
 typedef struct Findings {
     Detections detections;
@@ -11,3 +11,7 @@ typedef struct Findings {
 
 Status findings_make(Run *run, const Labels *labels, Findings *findings, Error *error);
 Status report_findings(const Run *run, const Findings *findings, Error *error);
+// These two are for one file of a series. JSON takes one line.
+Status report_file(const Run *run, const char *path, const Findings *findings,
+                   const Destinations *saved, bool as_json, FILE *out, Error *error);
+Status report_bad_file(const char *path, const char *problem, FILE *out, Error *error);

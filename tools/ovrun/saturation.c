@@ -35,3 +35,8 @@ void saturation_report(const Run *run) {
         fprintf(stderr, "warning: %" PRId64 " values saturated in layer \"%s\"\n", at->count,
                 printable(at->layer).text);
 }
+
+void saturation_merge(Run *total, const Run *part) {
+    for (const Saturation *at = part->saturations; at; at = at->next)
+        add_saturation(total, at->layer, at->count);
+}

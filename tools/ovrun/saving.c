@@ -3,81 +3,11 @@
 #include "core/strides.h"
 #include "tools/common/files.h"
 #include "tools/common/npy.h"
-#include "tools/common/ports.h"
+#include "tools/ovrun/draw.h"
 #include "tools/ovrun/statistics.h"
 
 #include <math.h>
 #include <string.h>
-
-static Status plan_output(const Run *run, const char *argument, Destination *destination,
-                          Error *error) {
-    const Ports outputs = output_ports(run->model);
-    const char *path;
-    const int named = split_port_argument(&outputs, argument, &path);
-    const char *equals = named < 0 ? strchr(argument, '=') : NULL;
-    // A folder such as lr=0.1/ may be part of a path, but "logit=out.npy" is a misspelt name.
-    REQUIRE(!equals || strchr(equals, '/'), error,
-            "the model has no output \"%.*s\"; its outputs are: %s", (int)(equals - argument),
-            argument, ports_describe(&outputs).text);
-    *destination = (Destination){path, named};
-    if (has_extension(path, ".npz"))
-        return OVR_OK;
-    if (has_extension(path, ".ark"))
-        return INVALID(error, "--output %s needs utterances: give .ark or .npz inputs", argument);
-    REQUIRE(has_extension(path, ".npy") || has_extension(path, ".png"), error,
-            "--output %s must end in .npy, .npz or .png", argument);
-    REQUIRE(named >= 0 || run->output_count == 1, error,
-            "%s can hold one output; choose it with --output NAME=FILE, or use .npz or "
-            "--output-dir. The outputs are: %s",
-            path, ports_describe(&outputs).text);
-    destination->output = named >= 0 ? named : 0;
-    return OVR_OK;
-}
-
-Status check_not_read(Run *run, const char *path, Error *error) {
-    const char *weights = run->options.weights;
-    if (!weights)
-        weights = with_extension(&run->arena, run->model_path, ".bin");
-    REQUIRE_MEMORY(weights, error);
-    bool read = same_file(path, run->model_path) || same_file(path, weights) ||
-                (run->options.labels && same_file(path, run->options.labels)) ||
-                (run->options.speech.reference && same_file(path, run->options.speech.reference));
-    for (int i = 0; i < ovr_model_input_count(run->model); i++)
-        read = read || (run->inputs[i].path && same_file(path, run->inputs[i].path));
-    REQUIRE(!read, error, "%s is an input of this run, and will not be overwritten", path);
-    return OVR_OK;
-}
-
-// Checks a path against what is read, and against the first `count` destinations.
-static Status check_path(Run *run, const char *path, const Destination *earlier, int count,
-                         Error *error) {
-    for (int i = 0; i < count; i++)
-        REQUIRE(strcmp(path, earlier[i].path) != 0, error, "%s would be written twice", path);
-    return check_not_read(run, path, error);
-}
-
-Status destinations_plan(Run *run, Destinations *destinations, Error *error) {
-    const Options *options = &run->options;
-    const int numbered = options->output_folder ? run->output_count : 0;
-    const int count = numbered + options->outputs.count;
-    Destination *items = ARENA_NEW(&run->arena, Destination, count);
-    REQUIRE_MEMORY(items, error);
-    *destinations = (Destinations){items, count};
-    for (int i = 0; i < count; i++) {
-        if (i < numbered)
-            items[i] = (Destination){
-                arena_printf(&run->arena, "%s/output_%d.npy", options->output_folder, i), i};
-        else
-            TRY(plan_output(run, options->outputs.items[i - numbered], &items[i], error));
-        REQUIRE_MEMORY(items[i].path, error);
-        TRY(check_path(run, items[i].path, items, i, error));
-    }
-    if (!options->draw)
-        return OVR_OK;
-    REQUIRE(has_extension(options->draw, ".png"), error, "--draw %s must end in .png",
-            options->draw);
-    return check_path(run, options->draw, items, count, error);
-}
 
 // A name that could lead out of the folder that the archive is unpacked in, or that is taken, is
 // not used.
@@ -153,7 +83,7 @@ static Status save_picture(Run *run, const Destination *destination, Error *erro
     const Range range = guess_range(tensor);
     fill_image(tensor, &axes, range, recipe.rgb, &image);
     TRY(image_write_png(destination->path, &image, error));
-    fprintf(stderr, "%s: %dx%d, from %s %s, %g to %g\n", printable(destination->path).text,
+    fprintf(run->notes, "%s: %dx%d, from %s %s, %g to %g\n", printable(destination->path).text,
             image.width, image.height, axes.letters,
             image.channels == 1 ? "grey" : (recipe.rgb ? "RGB" : "BGR"), range.black, range.white);
     return OVR_OK;
@@ -170,10 +100,21 @@ static Status save(Run *run, const Destination *destination, Error *error) {
     return status;
 }
 
-Status destinations_write(Run *run, const Destinations *destinations, Error *error) {
-    if (run->options.output_folder)
-        TRY(folder_create(run->options.output_folder, error));
-    for (int i = 0; i < destinations->count; i++)
-        TRY(save(run, &destinations->items[i], error));
+static Status make_folder_for(const char *path, Arena *arena, Error *error) {
+    const char *folder = arena_strndup(arena, path, folder_length(path));
+    REQUIRE_MEMORY(folder, error);
+    return folder[0] ? folder_create(folder, error) : OVR_OK;
+}
+
+Status destinations_write(Run *run, const Destinations *destinations, const Detections *detections,
+                          Error *error) {
+    for (int i = 0; i < destinations->count; i++) {
+        const Destination *destination = &destinations->items[i];
+        if (destination->makes_folder)
+            TRY(make_folder_for(destination->path, &run->arena, error));
+        TRY(destination->output == DRAWING ? draw_detections(&run->picture->image, detections,
+                                                             destination->path, &run->arena, error)
+                                           : save(run, destination, error));
+    }
     return OVR_OK;
 }

@@ -1,13 +1,14 @@
-// --output and --output-dir.
+// --output, --output-dir and --draw.
 #pragma once
 
-#include "tools/ovrun/run.h"
+#include "tools/ovrun/detections.h"
 
-enum { ALL_OUTPUTS = -1 };
+enum { ALL_OUTPUTS = -1, DRAWING = -2 };
 
 typedef struct Destination {
     const char *path;
-    int output; // or ALL_OUTPUTS
+    int output; // or ALL_OUTPUTS or DRAWING
+    bool makes_folder;
 } Destination;
 
 typedef struct Destinations {
@@ -15,9 +16,12 @@ typedef struct Destinations {
     int count;
 } Destinations;
 
-// Lists the files to write. Refuses any of them, and --draw's, that would replace a file that the
-// run reads or writes.
-Status destinations_plan(Run *run, Destinations *destinations, Error *error);
-// Refuses a path that leads to a file that the run reads.
-Status check_not_read(Run *run, const char *path, Error *error);
-Status destinations_write(Run *run, const Destinations *destinations, Error *error);
+// Lists the files to write. `series_length` is 0 for a single run; for a series, the paths are
+// patterns for destinations_name.
+Status destinations_plan(Run *run, int series_length, Destinations *destinations, Error *error);
+// Replaces {name} in each pattern with the name, and {stem} with the name less its extension.
+Status destinations_name(const Destinations *patterns, const char *name, Arena *arena,
+                         Destinations *named, Error *error);
+void destinations_add_writes(const Destinations *destinations, Footprint *footprint);
+Status destinations_write(Run *run, const Destinations *destinations, const Detections *detections,
+                          Error *error);

@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 enum { USUAL_FRAMES_PER_RUN = 256, CALIBRATION_FRAMES = 2048, MOST_CONTEXT = 1 << 16 };
 
@@ -23,10 +22,6 @@ static Status settle_context(const Run *run, const char *path, int64_t *frames, 
     return OVR_OK;
 }
 
-static bool is_integer_device(const Run *run) {
-    return run->options.device.device && strcasecmp(run->options.device.device, "GNA") == 0;
-}
-
 // An input's first axis is time.
 static Status settle_shapes(Scorer *scorer, Error *error) {
     Run *run = scorer->run;
@@ -34,9 +29,9 @@ static Status settle_shapes(Scorer *scorer, Error *error) {
     REQUIRE_MEMORY(shapes, error);
     const int64_t own = ovr_model_input(run->model, 0).shape.dims[0];
     const int asked = run->options.speech.frames;
-    const int usual = is_integer_device(run) ? 1 : USUAL_FRAMES_PER_RUN;
+    const int usual = run_is_on_gna(run) ? 1 : USUAL_FRAMES_PER_RUN;
     scorer->frames_per_run = asked ? asked : own > 0 ? own : usual;
-    scorer->has_fixed_shape = own > 0 || is_integer_device(run);
+    scorer->has_fixed_shape = own > 0 || run_is_on_gna(run);
     for (int i = 0; i < scorer->input_count; i++) {
         const ovr_port port = ovr_model_input(run->model, i);
         const Shape *shape = &port.shape;
@@ -176,7 +171,7 @@ Status scorer_start(Scorer *scorer, Error *error) {
     TRY(read_files(scorer, error));
     TRY(settle_shapes(scorer, error));
     ovr_options options = device_options_for_api(&run->options.device);
-    if (is_integer_device(run))
+    if (run_is_on_gna(run))
         TRY(gather_calibration(scorer, &options, error));
     TRY(ovr_compile(run->model, &options, &run->compiled, error));
     TRY(ovr_request_create(run->compiled, &run->request, error));

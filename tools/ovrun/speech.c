@@ -4,7 +4,6 @@
 #include "tools/common/files.h"
 #include "tools/common/json.h"
 #include "tools/common/ports.h"
-#include "tools/ovrun/saving.h"
 #include "tools/ovrun/scorer.h"
 
 #include <inttypes.h>
@@ -111,13 +110,15 @@ static Status score_files(Scorer *scorer, Error *error) {
     Tally tally = {0};
     OutputFile file = {0};
     TRY(choose_output(scorer, &path, error));
+    Footprint footprint = {&run->arena};
+    run_add_reads(run, &footprint);
+    footprint_write(&footprint, path);
+    TRY(footprint_check(&footprint, error));
     if (run->options.speech.reference)
         TRY(utterances_read(run->options.speech.reference, &run->arena, &tally.reference, error));
     TRY(scorer_start(scorer, error));
-    if (path) {
-        TRY(check_not_read(run, path, error));
+    if (path)
         TRY(output_open(&file, path, error));
-    }
     const double start_ms = now_ms();
     const Status status = score_all(scorer, file.stream, &tally, error);
     TRY(path ? output_close(&file, status, error) : status);
