@@ -51,7 +51,7 @@ Status check_plausible_weights(const Graph *graph, Error *error) {
         if (!node_is(node, "Constant"))
             continue;
         const Tensor constant = value_tensor(&node->outputs[0]);
-        if (type_is_float(constant.type) && type_bits(constant.type) >= 16 &&
+        if (constant.data && type_is_float(constant.type) && type_bits(constant.type) >= 16 &&
             has_assorted_nans(&constant))
             return node_blame(
                 node, INVALID(error, "its bytes are not %s numbers", type_name(constant.type)),

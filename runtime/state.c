@@ -28,21 +28,22 @@ static int compare_mentions(const void *a, const void *b) {
 
 static Status list_mentions(const Graph *graph, Mentions *mentions, Error *error) {
     for (const Node *node = graph->first; node; node = node->next) {
-        if (!variable_id(node))
+        const char *id = variable_id(node);
+        if (!id)
             continue;
         mentions->sorted =
             arena_grow(graph->arena, mentions->sorted, mentions->count, sizeof(Mention));
         REQUIRE_MEMORY(mentions->sorted, error);
-        mentions->sorted[mentions->count++].id = variable_id(node);
+        mentions->sorted[mentions->count++].id = id;
     }
     if (mentions->count)
         qsort(mentions->sorted, mentions->count, sizeof(Mention), compare_mentions);
     return OVR_OK;
 }
 
-static Mention *find_mention(const Mentions *mentions, const Node *node) {
-    return bsearch(&(Mention){variable_id(node)}, mentions->sorted, mentions->count,
-                   sizeof(Mention), compare_mentions);
+static Mention *find_mention(const Mentions *mentions, const Node *access) {
+    const Mention wanted = {((const VariableAttrs *)access->attrs)->id};
+    return bsearch(&wanted, mentions->sorted, mentions->count, sizeof(Mention), compare_mentions);
 }
 
 const Value *variable_declaration(const VariableInfo *info) {

@@ -55,7 +55,9 @@ static bool overlap(const PlanBuffer *a, const PlanBuffer *b) {
 static void each_buffer_takes_the_lowest_free_place(void **state) {
     (void)state;
     enum { COUNT = 300, STEPS = 100 };
-    PlanBuffer buffers[COUNT] = {{BASE_CONSTANT}};
+    Arena scratch = {0};
+    PlanBuffer *buffers = ARENA_NEW(&scratch, PlanBuffer, COUNT);
+    buffers[0].base = BASE_CONSTANT;
     uint64_t seed = 1;
     for (int i = 1; i < COUNT; i++) {
         const int first = i * STEPS / COUNT;
@@ -63,10 +65,8 @@ static void each_buffer_takes_the_lowest_free_place(void **state) {
                                   (int)min_i64(first + random_below(&seed, 30), STEPS)};
     }
     Plan plan = {.buffers = buffers, .buffer_count = COUNT, .step_count = STEPS};
-    Arena scratch = {0};
     Error error;
     CHECK_OK(plan_memory(&plan, &scratch, &error));
-    arena_free(&scratch);
     for (int i = 1; i < COUNT; i++) {
         PlanBuffer lowest = buffers[i];
         lowest.offset = 0;
@@ -79,6 +79,7 @@ static void each_buffer_takes_the_lowest_free_place(void **state) {
         assert_int_equal(buffers[i].offset, lowest.offset);
         CHECK(buffers[i].offset + buffers[i].size <= plan.arena_bytes);
     }
+    arena_free(&scratch);
 }
 
 static int64_t resident_bytes(void) {
