@@ -71,6 +71,13 @@ int64_t shape_count(const Shape *shape) {
     return shape->rank == DYNAMIC ? DYNAMIC : shape_product(shape, 0, shape->rank);
 }
 
+int64_t shape_span(const Shape *shape) {
+    int64_t span = 1;
+    for (int axis = 0; axis < shape->rank; axis++)
+        span = saturating_multiply(span, max_i64(shape->dims[axis], 1));
+    return span;
+}
+
 static Status rank_too_high(Error *error) {
     return UNSUPPORTED(error, "a tensor has more than %d dimensions", MAX_RANK);
 }
@@ -78,14 +85,11 @@ static Status rank_too_high(Error *error) {
 Status shape_check(const Shape *shape, Error *error) {
     if (shape->rank < DYNAMIC || shape->rank > MAX_RANK)
         return rank_too_high(error);
-    // Zeros are passed over, so that the strides of an empty tensor cannot overflow either.
-    int64_t bound = 1;
-    for (int axis = 0; axis < shape->rank; axis++) {
+    for (int axis = 0; axis < shape->rank; axis++)
         REQUIRE(shape->dims[axis] >= DYNAMIC, error, "shape %s has a negative dimension",
                 shape_text(shape).text);
-        bound = saturating_multiply(bound, max_i64(shape->dims[axis], 1));
-    }
-    if (bound > MAX_ELEMENTS)
+    // Zeros are passed over, so that the strides of an empty tensor cannot overflow either.
+    if (shape_span(shape) > MAX_ELEMENTS)
         return UNSUPPORTED(error, "shape %s has more than 2^40 elements", shape_text(shape).text);
     return OVR_OK;
 }

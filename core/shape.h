@@ -41,6 +41,8 @@ bool shapes_compatible(const Shape *a, const Shape *b);
 int64_t shape_product(const Shape *shape, int begin, int end);
 // The number of elements, or DYNAMIC.
 int64_t shape_count(const Shape *shape);
+// The same with 1 for each dimension that is 0 or unknown: how long a loop over it may take.
+int64_t shape_span(const Shape *shape);
 // Refuses a bad rank, negative dimensions and more than MAX_ELEMENTS.
 Status shape_check(const Shape *shape, Error *error);
 // Refuses to go past MAX_RANK.

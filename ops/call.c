@@ -107,3 +107,17 @@ bool op_call_is_foldable(const OpCall *call) {
         return shape_is_static(&call->in[0].shape);
     return op_has_values(call, ~0U);
 }
+
+int64_t op_call_size(const OpCall *call) {
+    int64_t size = 0;
+    for (int i = 0; i < call->in_count && !(call->node->op->flags & OP_READS_SHAPE); i++)
+        size = saturating_add(size, shape_span(&call->in[i].shape));
+    for (int i = 0; i < call->out_count; i++)
+        size = saturating_add(size, shape_span(&call->out[i].shape));
+    return size;
+}
+
+int64_t op_call_work(const OpCall *call) {
+    const Op *op = call->node->op;
+    return saturating_add(op_call_size(call), op->work ? op->work(call) : 0);
+}

@@ -18,3 +18,9 @@ bool op_call_is_foldable(const OpCall *call);
 
 // Returns `status`, after naming the node in the error if it is a failure.
 Status node_blame(const Node *node, Status status, Error *error);
+
+// These two need a call that has been inferred, with static inputs. Both saturate.
+// The elements that it reads and writes.
+int64_t op_call_size(const OpCall *call);
+// About how many steps it may take to evaluate, an element or a multiply-add being one.
+int64_t op_call_work(const OpCall *call);

@@ -7,6 +7,8 @@
 
 typedef double complex Complex;
 
+enum { FFT_STEPS_PER_POINT = 32 }; // roughly, at any length
+
 typedef struct Fft {
     int64_t length;
     Complex *line; // `length` values, transformed in place

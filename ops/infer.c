@@ -29,8 +29,10 @@ static bool are_few(const Tensor *tensors, int count) {
 }
 
 static bool is_worth_evaluating(const OpCall *call) {
+    enum { MOST_WORK = 1 << 12 };
     return op_call_is_foldable(call) && are_few(call->out, call->out_count) &&
-           ((call->node->op->flags & OP_READS_SHAPE) || are_few(call->in, call->in_count));
+           ((call->node->op->flags & OP_READS_SHAPE) || are_few(call->in, call->in_count)) &&
+           op_call_work(call) <= MOST_WORK;
 }
 
 static Status infer(Graph *graph, Node *node, Arena *scratch, Error *error) {

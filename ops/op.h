@@ -75,6 +75,9 @@ struct Op {
     // from the rest. Given static shapes and those values, the result must be static, and whatever
     // is accepted must be safe to evaluate.
     Status (*infer)(OpCall *call);
+    // For an op that does more than pass over its tensors: about how many further steps, such as
+    // multiply-adds, it may take. Called after `infer` has passed on static shapes. Optional.
+    int64_t (*work)(const OpCall *call);
     // Fills every element of the outputs, plainly. It is not called if they are all empty.
     Status (*evaluate)(OpCall *call);
 };

@@ -81,6 +81,22 @@ Status resize_output_shape(const OpCall *call, Shape *shape) {
     return OVR_OK;
 }
 
+// Between two axes the tensor may be as long as either side along each. The nudge above can keep
+// pixels that a tiny scale would drop, each with the whole axis under its kernel.
+int64_t resize_work(const OpCall *call) {
+    enum { MOST_TAPS = 4, PIXELS_PER_NUDGE = 1000000 };
+    Axis axes[MAX_RANK];
+    int64_t work = MOST_TAPS;
+    if (read_axes(call, axes) != OVR_OK)
+        return 0;
+    for (int i = 0; i < call->in[0].shape.rank; i++) {
+        work = saturating_multiply(work, max_i64(max_i64(axes[i].padded, axes[i].output), 1));
+        if (axes[i].scale != 0)
+            work = saturating_multiply(work, 1 + axes[i].padded / PIXELS_PER_NUDGE);
+    }
+    return work;
+}
+
 // One axis, with the attributes as they apply to it.
 typedef struct {
     ResizeAttrs attrs;

@@ -59,6 +59,7 @@ typedef struct Resize {
 
 // The output's shape, as far as the call tells.
 Status resize_output_shape(const OpCall *call, Shape *shape);
+int64_t resize_work(const OpCall *call);
 // Needs static shapes, the values of the shape inputs, and an output that is not empty. The tables
 // go in `arena`. Nearest has one tap, of weight 1 or 0.
 Status resize_describe(const OpCall *call, Arena *arena, Resize *resize);

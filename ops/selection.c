@@ -213,3 +213,7 @@ void selection_sort(Selection *selection, int first, DetectionOrder order) {
         qsort(selection->kept + first, selection->count - first, sizeof(Detection),
               order == BY_SCORE ? by_score : by_label);
 }
+
+int64_t selection_work(const Tensor *scores, int64_t rivals, int64_t most_kept) {
+    return work_per_element(scores, most_kept < 0 ? rivals : min_i64(rivals, most_kept));
+}

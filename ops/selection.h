@@ -68,3 +68,7 @@ Status selection_keep(Selection *selection, Candidate candidate, Box box);
 Status selection_suppress(Selection *selection, const Suppression *rule);
 // Sorts the detections from `first` on.
 void selection_sort(Selection *selection, int first, DetectionOrder order);
+
+// For `work`: every score's box may be compared with every box that is kept of its `rivals`.
+// A negative `most_kept` sets no limit.
+int64_t selection_work(const Tensor *scores, int64_t rivals, int64_t most_kept);

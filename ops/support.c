@@ -157,6 +157,16 @@ Status op_evaluate_copy(OpCall *call) {
     return OVR_OK;
 }
 
+int64_t work_per_element(const Tensor *tensor, int64_t steps) {
+    return saturating_multiply(shape_span(&tensor->shape), max_i64(steps, 1));
+}
+
+int64_t work_per_line(const Tensor *tensor, int axis, int64_t steps) {
+    Tensor lines = *tensor;
+    lines.shape.dims[axis_from_start(axis, lines.shape.rank)] = 1;
+    return work_per_element(&lines, steps);
+}
+
 Status op_allocate_output_with_tail(OpCall *call, int output, Shape shape, size_t tail_bytes) {
     Tensor *tensor = &call->out[output];
     TRY(shape_check(&shape, call->error));

@@ -54,6 +54,13 @@ Status op_infer_same_shape(OpCall *call);
 // `evaluate`: output 0 has the elements of input 0.
 Status op_evaluate_copy(OpCall *call);
 
+// ---- For `work` ----
+
+// `steps` for each element of the tensor. Saturates.
+int64_t work_per_element(const Tensor *tensor, int64_t steps);
+// `steps` for each line of the tensor along an axis.
+int64_t work_per_line(const Tensor *tensor, int axis, int64_t steps);
+
 // ---- Memory ----
 
 #define OP_SCRATCH(call, Type, count) ARENA_NEW((call)->scratch, Type, count)

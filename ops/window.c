@@ -63,6 +63,8 @@ Status window_init(const OpCall *call, const WindowAttrs *attrs, const int64_t *
         REQUIRE(window_span(window, axis) <= MAX_ELEMENTS, call->error,
                 "its dilated kernel is too large");
     }
+    REQUIRE(shape_span(&SHAPE(kernel[0], kernel[1], kernel[2])) <= MAX_ELEMENTS, call->error,
+            "its kernel is too large");
     return OVR_OK;
 }
 

@@ -65,6 +65,12 @@ static Status infer_attention(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t attention_work(const OpCall *call) {
+    const int64_t widths = last_dim(call, ATTENTION_KEY, 1) + last_dim(call, ATTENTION_VALUE, 1);
+    return work_per_line(&call->out[0], -1,
+                         saturating_multiply(last_dim(call, ATTENTION_KEY, 2), widths + 1));
+}
+
 typedef struct {
     Tensor operands[ATTENTION_VALUE + 1], scores, result;
     Strides strides[ATTENTION_SINK + 1]; // of each input, broadcast to the output's rank
@@ -183,6 +189,7 @@ const Op attention_ops[] = {
      .parse = parse_attention,
      .types = attention_types,
      .infer = infer_attention,
+     .work = attention_work,
      .evaluate = evaluate_attention},
     {0},
 };

@@ -87,6 +87,12 @@ static Status infer(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t work(const OpCall *call) {
+    const ClassNms *attrs = call->attrs;
+    return selection_work(&call->in[SCORES], call->in[BOXES].shape.dims[1],
+                          attrs->most_tried_per_class);
+}
+
 // The boxes of one image and class.
 typedef struct {
     const Tensor *boxes;
@@ -228,6 +234,7 @@ const Op class_nms_ops[] = {
      .parse = parse_matrix,
      .types = types,
      .infer = infer,
+     .work = work,
      .evaluate = evaluate},
     {.name = "MulticlassNms",
      .versions = OPSET(8) | OPSET(9),
@@ -239,6 +246,7 @@ const Op class_nms_ops[] = {
      .parse = parse_multiclass,
      .types = types,
      .infer = infer,
+     .work = work,
      .evaluate = evaluate},
     {0},
 };

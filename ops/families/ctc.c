@@ -158,6 +158,11 @@ static Status infer_loss(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t loss_work(const OpCall *call) {
+    return work_per_element(&call->in[LABELS],
+                            2 * call->in[LOGITS].shape.dims[1] + call->in[LABELS].shape.dims[1]);
+}
+
 // The target with a blank before, between and after its labels, and the log-probability that a path
 // stands at each of these states.
 typedef struct {
@@ -268,6 +273,7 @@ const Op ctc_ops[] = {
      .parse = parse_loss,
      .types = scores_and_integers,
      .infer = infer_loss,
+     .work = loss_work,
      .evaluate = evaluate_loss},
     {0},
 };

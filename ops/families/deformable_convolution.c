@@ -117,6 +117,10 @@ static void unfold_deformed(Patches *patches, int64_t group, const void *context
     }
 }
 
+static int64_t deformable_work(const OpCall *call) {
+    return work_per_line(&call->out[0], 1, shape_span(&call->in[WEIGHTS].shape));
+}
+
 static Status evaluate_deformable(OpCall *call) {
     ConvGeometry geometry;
     Tensor weights;
@@ -134,6 +138,7 @@ const Op deformable_convolution_ops[] = {
      .parse = parse_deformable,
      .types = deformable_types,
      .infer = infer_deformable,
+     .work = deformable_work,
      .evaluate = evaluate_deformable},
     {0},
 };

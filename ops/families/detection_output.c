@@ -93,6 +93,11 @@ static Status infer_output(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t output_work(const OpCall *call) {
+    const DetectionOutput *attrs = call->attrs;
+    return selection_work(&call->in[SCORES], find_counts(call).priors, attrs->keep_top_k);
+}
+
 typedef struct {
     const OpCall *call;
     Counts counts;
@@ -251,6 +256,11 @@ static Status infer_detectron(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t detectron_work(const OpCall *call) {
+    const DetectronOutput *attrs = call->attrs;
+    return selection_work(&call->in[ROI_SCORES], call->in[ROIS].shape.dims[0], attrs->rows);
+}
+
 static bool find_refined_box(const void *context, Candidate candidate, Box *box) {
     const OpCall *call = context;
     const DetectronOutput *attrs = call->attrs;
@@ -302,6 +312,7 @@ const Op detection_output_ops[] = {
      .parse = parse_output,
      .types = op_types_all_float,
      .infer = infer_output,
+     .work = output_work,
      .evaluate = evaluate_output},
     {.name = "ExperimentalDetectronDetectionOutput",
      .versions = OPSET(6),
@@ -311,6 +322,7 @@ const Op detection_output_ops[] = {
      .parse = parse_detectron,
      .types = detectron_types,
      .infer = infer_detectron,
+     .work = detectron_work,
      .evaluate = evaluate_detectron},
     {0},
 };

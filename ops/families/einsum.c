@@ -146,6 +146,17 @@ static Status infer_einsum(OpCall *call) {
     return OVR_OK;
 }
 
+// No contraction runs over more than every label.
+static int64_t einsum_work(const OpCall *call) {
+    int64_t extents[LABELS];
+    int64_t work = call->in_count;
+    if (measure(call, extents) != OVR_OK)
+        return 0;
+    for (int label = 0; label < LABELS; label++)
+        work = saturating_multiply(work, max_i64(extents[label], 1));
+    return work;
+}
+
 // A tensor indexed by labels. It does not vary along those that are not in the set.
 typedef struct {
     Tensor tensor;
@@ -255,6 +266,7 @@ const Op einsum_ops[] = {
      .parse = parse_einsum,
      .types = einsum_types,
      .infer = infer_einsum,
+     .work = einsum_work,
      .evaluate = evaluate_einsum},
     {0},
 };

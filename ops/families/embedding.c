@@ -44,6 +44,10 @@ static Status infer_bags(OpCall *call, int64_t bag_count) {
     return OVR_OK;
 }
 
+static int64_t bags_work(const OpCall *call) {
+    return work_per_line(&call->in[TABLE], 0, tensor_count(&call->in[INDICES]));
+}
+
 // Adds the weighted row that one index picks to a bag's sums.
 static Status add_row(const OpCall *call, int64_t pick, int64_t width, Number *sums) {
     const Tensor *table = &call->in[TABLE];
@@ -155,7 +159,7 @@ static const Bagging SEGMENTS = {assign_segments, .default_index = 4, .weights =
 #define BAG_OP(op_name, opset, bagging, least, most)                                               \
     .name = (op_name), .versions = OPSET(opset), .min_inputs = (least), .max_inputs = (most),      \
     .variant = &(bagging), .attrs_size = sizeof(BagAttrs), .parse = parse_bags,                    \
-    .types = types_bags, .evaluate = evaluate_bags
+    .types = types_bags, .work = bags_work, .evaluate = evaluate_bags
 
 const Op embedding_ops[] = {
     {BAG_OP("EmbeddingBagPackedSum", 3, PACKED, 2, 3), .infer = infer_packed},

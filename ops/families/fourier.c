@@ -88,6 +88,15 @@ static Status infer_fourier(OpCall *call) {
     return kind->real_output ? OVR_OK : shape_append(shape, 2, call->error);
 }
 
+// Between two passes the tensor may be as long as either side along each axis.
+static int64_t fourier_work(const OpCall *call) {
+    Tensor largest = call->out[0];
+    for (int axis = 0; axis < min_i64(largest.shape.rank, call->in[DATA].shape.rank); axis++)
+        largest.shape.dims[axis] =
+            max_i64(largest.shape.dims[axis], call->in[DATA].shape.dims[axis]);
+    return work_per_element(&largest, FFT_STEPS_PER_POINT * tensor_count(&call->in[AXES]));
+}
+
 // Replaces the values, and their shape, with their transform along one axis.
 static Status apply_pass(const OpCall *call, const Pass *pass, Shape *shape, Complex **values) {
     const FourierKind *kind = call->node->op->variant;
@@ -135,7 +144,7 @@ static Status evaluate_fourier(OpCall *call) {
 #define FOURIER(...)                                                                               \
     .min_inputs = 2, .max_inputs = 3, .shape_inputs = INPUT(AXES) | INPUT(SIZES),                  \
     .variant = &(const FourierKind){__VA_ARGS__}, .types = fourier_types, .infer = infer_fourier,  \
-    .evaluate = evaluate_fourier
+    .work = fourier_work, .evaluate = evaluate_fourier
 
 const Op fourier_ops[] = {
     {.name = "DFT", .versions = OPSET(7), FOURIER(.inverse = false)},

@@ -133,6 +133,7 @@ const Op interpolate_ops[] = {
      .parse = parse_interpolate,
      .types = interpolate_types,
      .infer = infer_interpolate,
+     .work = resize_work,
      .evaluate = evaluate_interpolate},
     {0},
 };

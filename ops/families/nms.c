@@ -82,6 +82,10 @@ static Status infer(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t work(const OpCall *call) {
+    return selection_work(&call->in[SCORES], call->in[BOXES].shape.dims[1], most_per_class(call));
+}
+
 static float optional_scalar(const OpCall *call, int input) {
     return input < call->in_count ? (float)tensor_get_float(&call->in[input], 0) : 0;
 }
@@ -187,6 +191,7 @@ const Op nms_ops[] = {
      .parse = parse_upright,
      .types = types,
      .infer = infer,
+     .work = work,
      .evaluate = evaluate},
     {.name = "NMSRotated",
      .versions = OPSET(13),
@@ -197,6 +202,7 @@ const Op nms_ops[] = {
      .parse = parse_rotated,
      .types = types,
      .infer = infer,
+     .work = work,
      .evaluate = evaluate},
     {0},
 };

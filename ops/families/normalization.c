@@ -206,6 +206,14 @@ static void parse_lrn(AttributeReader *reader, void *attrs) {
     attr_check(reader, lrn->size > 0, "size must be positive");
 }
 
+static int64_t lrn_work(const OpCall *call) {
+    const Shape *shape = &call->in[0].shape;
+    int64_t neighbours = 0;
+    for (int axis = 0; axis < shape->rank; axis++)
+        neighbours += min_i64(shape->dims[axis], ((const LrnAttrs *)call->attrs)->size);
+    return work_per_element(&call->in[0], neighbours);
+}
+
 // Replaces each element by the sum of those within `reach` of it along the axis.
 static Status sum_neighbours(const OpCall *call, Tensor *sums, int axis, int64_t reach) {
     Fibers from, to;
@@ -294,6 +302,7 @@ const Op normalization_ops[] = {
      .parse = parse_lrn,
      .types = reduce_types_float,
      .infer = infer_with_axes,
+     .work = lrn_work,
      .evaluate = evaluate_lrn},
     {0},
 };

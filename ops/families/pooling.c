@@ -152,6 +152,19 @@ static Status infer_pool(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t pool_work(const OpCall *call) {
+    const PoolKind *kind = call->node->op->variant;
+    Window window;
+    Shape bin = {.rank = WINDOW_AXES};
+    if (kind->geometry(call, &window) != OVR_OK)
+        return 0;
+    for (int axis = 0; axis < WINDOW_AXES; axis++)
+        bin.dims[axis] = kind->bin == sliding_bin
+                             ? window.kernel[axis]
+                             : ceil_div(window.input[axis], max_i64(window.output[axis], 1));
+    return work_per_element(&call->out[0], shape_span(&bin));
+}
+
 static Status pool_types(OpCall *call) {
     if (call->out_count > 1)
         call->out[1].type = ((const PoolAttrs *)call->attrs)->index_type;
@@ -194,7 +207,7 @@ static void parse_adaptive_max_pool(AttributeReader *reader, void *attrs) {
 }
 
 #define POOL_FUNCTIONS                                                                             \
-    .attrs_size = sizeof(PoolAttrs), .types = pool_types, .infer = infer_pool,                     \
+    .attrs_size = sizeof(PoolAttrs), .types = pool_types, .infer = infer_pool, .work = pool_work,  \
     .evaluate = evaluate_pool
 
 const Op pooling_ops[] = {

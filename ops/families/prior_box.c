@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_PRIORS_PER_CELL = 1 << 14 };
+enum { MOST_PRIORS_PER_CELL = 256 };
 
 // ---- PriorBox and PriorBoxClustered ----
 

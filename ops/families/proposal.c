@@ -78,6 +78,11 @@ static Status propose(Selection *selection, const Image *image, const float *sco
     return selection_suppress(selection, &rule);
 }
 
+static int64_t work_on_scores(const OpCall *call, int input) {
+    const Proposals *attrs = call->attrs;
+    return selection_work(&call->in[input], tensor_count(&call->in[input]), attrs->most_kept);
+}
+
 // Fills output 0 with boxes and output 1, if there is one, with scores, and then both with zeros.
 static void write_boxes_and_scores(OpCall *call, const Selection *selection) {
     for (int64_t i = 0; i < call->out[0].shape.dims[0]; i++) {
@@ -127,6 +132,10 @@ static Status infer_proposal(OpCall *call) {
     for (int i = 0; i < call->out_count; i++)
         call->out[i].shape = i == 0 ? SHAPE(rows, 5) : SHAPE(rows);
     return OVR_OK;
+}
+
+static int64_t proposal_work(const OpCall *call) {
+    return work_on_scores(call, 0);
 }
 
 static Box make_anchor(const Proposals *attrs, int64_t anchor, double x, double y) {
@@ -256,6 +265,10 @@ static Status infer_single_image(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t generate_work(const OpCall *call) {
+    return work_on_scores(call, SCORES);
+}
+
 static Box decode_given_anchor(const Image *image, int candidate, Box deltas) {
     const Proposals *attrs = image->call->attrs;
     const Box anchor = box_read(&image->call->in[ANCHORS], 4 * (int64_t)candidate, 1);
@@ -333,6 +346,7 @@ const Op proposal_ops[] = {
      .parse = parse_proposal,
      .types = op_types_all_float,
      .infer = infer_proposal,
+     .work = proposal_work,
      .evaluate = evaluate_proposal},
     {.name = "GenerateProposals",
      .versions = OPSET(9),
@@ -343,6 +357,7 @@ const Op proposal_ops[] = {
      .parse = parse_generate,
      .types = generate_types,
      .infer = infer_generate,
+     .work = generate_work,
      .evaluate = evaluate_generate},
     {.name = "ExperimentalDetectronGenerateProposalsSingleImage",
      .versions = OPSET(6),
@@ -352,6 +367,7 @@ const Op proposal_ops[] = {
      .parse = parse_single_image,
      .types = op_types_all_float,
      .infer = infer_single_image,
+     .work = generate_work,
      .evaluate = evaluate_single_image},
     {.name = "ExperimentalDetectronTopKROIs",
      .versions = OPSET(6),

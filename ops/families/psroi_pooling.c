@@ -177,6 +177,14 @@ static Status infer(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t work(const OpCall *call) {
+    const PsPooling *attrs = call->attrs;
+    const Shape *features = &call->in[FEATURES].shape;
+    return work_per_element(&call->out[0], attrs->pool == pool_average
+                                               ? shape_product(features, 2, 4)
+                                               : attrs->across * attrs->down);
+}
+
 static Status evaluate(OpCall *call) {
     const PsPooling *attrs = call->attrs;
     Region *regions;
@@ -207,6 +215,7 @@ const Op psroi_pooling_ops[] = {
      .parse = parse_plain,
      .types = op_types_all_float,
      .infer = infer,
+     .work = work,
      .evaluate = evaluate},
     {.name = "DeformablePSROIPooling",
      .versions = OPSET(1),
@@ -216,6 +225,7 @@ const Op psroi_pooling_ops[] = {
      .parse = parse_deformable,
      .types = op_types_all_float,
      .infer = infer,
+     .work = work,
      .evaluate = evaluate},
     {0},
 };

@@ -112,6 +112,12 @@ static Status infer_recurrent(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t recurrent_work(const OpCall *call) {
+    const RecurrentInputs *in = &((const RecurrentAttrs *)call->attrs)->inputs;
+    return work_per_line(&call->in[in->x], -1,
+                         shape_span(&call->in[in->w].shape) + shape_span(&call->in[in->r].shape));
+}
+
 // ---- Evaluation, of one sequence of the batch in one direction at a time ----
 
 typedef struct {
@@ -266,7 +272,7 @@ static Status evaluate_recurrent(OpCall *call) {
 #define RECURRENT(...)                                                                             \
     .variant = &(const RecurrentAttrs){__VA_ARGS__}, .attrs_size = sizeof(RecurrentAttrs),         \
     .parse = parse_recurrent, .types = recurrent_types, .infer = infer_recurrent,                  \
-    .evaluate = evaluate_recurrent
+    .work = recurrent_work, .evaluate = evaluate_recurrent
 
 const Op recurrent_ops[] = {
     {.name = "RNNCell",

@@ -127,6 +127,20 @@ static Status infer_bins(OpCall *call, int features, int boxes, int box_size) {
     return OVR_OK;
 }
 
+// A region takes its bins' samples, or else about one for each cell that it can reach.
+static int64_t regions_work(const OpCall *call) {
+    const Pooling *attrs = call->attrs;
+    const int64_t *out = call->out[0].shape.dims, samples = max_i64(attrs->samples, 1);
+    int64_t reach = 0;
+    for (int i = 0; i < call->in_count; i++) {
+        const Shape *map = &call->in[i].shape;
+        if (map->rank == 4)
+            reach = max_i64(reach, map->dims[0] + map->dims[2] + map->dims[3]);
+    }
+    return shape_span(&SHAPE(out[0], round_up(out[1], LANES), out[2] * samples + reach,
+                             out[3] * samples + reach));
+}
+
 static void parse_bins(AttributeReader *reader, Pooling *attrs) {
     attrs->rows = attr_int_from(reader, attr_required(reader, "pooled_h"), 1, 1);
     attrs->columns = attr_int_from(reader, attr_required(reader, "pooled_w"), 1, 1);
@@ -195,11 +209,13 @@ typedef struct {
     double start, spacing;
     double per_bin;
     double near, far; // no sample outside these touches the planes
+    bool is_huge;     // a bin has more samples than the file asks for, or than fit between those
 } SampleAxis;
 
 static SampleAxis sample_axis(double size, int64_t bins, int samples, double middle, double reach) {
     const double per_bin = samples ? samples : fmax(ceil(size / bins), 0);
-    return (SampleAxis){-size / 2, size / bins / per_bin, per_bin, middle - reach, middle + reach};
+    return (SampleAxis){-size / 2,      size / bins / per_bin, per_bin,
+                        middle - reach, middle + reach,        per_bin > fmax(samples, 2 * reach)};
 }
 
 // The samples of a bin that are worth taking, so that a huge box costs no more than the planes.
@@ -210,7 +226,7 @@ typedef struct {
 
 static SampleRun bin_samples(const SampleAxis *axis, int64_t bin) {
     const double first = axis->start + (bin * axis->per_bin + 0.5) * axis->spacing;
-    if (axis->per_bin <= MOST_SAMPLES_PER_AXIS)
+    if (!axis->is_huge)
         return (SampleRun){first, (int64_t)axis->per_bin};
     const double skipped = fmax(floor((axis->near - first) / axis->spacing), 0);
     const double within = ceil((axis->far - axis->near) / axis->spacing) + 2;
@@ -399,6 +415,7 @@ const Op roi_pooling_ops[] = {
      .parse = parse_roi_pooling,
      .types = op_types_all_float,
      .infer = infer_roi_pooling,
+     .work = regions_work,
      .evaluate = evaluate_roi_pooling},
     {.name = "ROIAlign",
      .versions = OPSET(3) | OPSET(9),
@@ -407,6 +424,7 @@ const Op roi_pooling_ops[] = {
      .parse = parse_align,
      .types = align_types,
      .infer = infer_align,
+     .work = regions_work,
      .evaluate = evaluate_align},
     {.name = "ROIAlignRotated",
      .versions = OPSET(15),
@@ -415,6 +433,7 @@ const Op roi_pooling_ops[] = {
      .parse = parse_rotated,
      .types = align_types,
      .infer = infer_align,
+     .work = regions_work,
      .evaluate = evaluate_align},
     {.name = "ExperimentalDetectronROIFeatureExtractor",
      .versions = OPSET(6),
@@ -425,6 +444,7 @@ const Op roi_pooling_ops[] = {
      .parse = parse_pyramid,
      .types = op_types_all_float,
      .infer = infer_pyramid,
+     .work = regions_work,
      .evaluate = evaluate_pyramid},
     {0},
 };

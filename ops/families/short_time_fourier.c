@@ -60,6 +60,11 @@ static int64_t spectrum_index(const OpCall *call, const Frames *frames, int64_t 
                 (frames_last ? bin * frames->count + frame : frame * frames->bins + bin));
 }
 
+static int64_t framing_work(const OpCall *call) {
+    return FFT_STEPS_PER_POINT *
+           (shape_span(&call->in[DATA].shape) + shape_span(&call->out[0].shape));
+}
+
 static void parse_stft(AttributeReader *reader, void *attrs) {
     ((FramingAttrs *)attrs)->frames_last = attr_bool(reader, "transpose_frames", false);
 }
@@ -193,6 +198,7 @@ const Op short_time_fourier_ops[] = {
      .parse = parse_stft,
      .types = framing_types,
      .infer = infer_stft,
+     .work = framing_work,
      .evaluate = evaluate_stft},
     {.name = "ISTFT",
      .versions = OPSET(16),
@@ -203,6 +209,7 @@ const Op short_time_fourier_ops[] = {
      .parse = parse_istft,
      .types = framing_types,
      .infer = infer_istft,
+     .work = framing_work,
      .evaluate = evaluate_istft},
     {0},
 };

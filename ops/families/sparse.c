@@ -27,6 +27,15 @@ static Status infer_segment_max(OpCall *call) {
                                           : OVR_OK;
 }
 
+// Without a count, the last id says how many segments there are.
+static int64_t segment_max_work(const OpCall *call) {
+    const Tensor *ids = &call->in[SEGMENT_IDS];
+    const int64_t rows = tensor_count(ids);
+    if (call->in_count > SEGMENT_COUNT || !ids->data || rows == 0)
+        return 0;
+    return work_per_line(&call->in[SEGMENT_DATA], 0, index_value(ids, rows - 1));
+}
+
 static Status allocate_segments(OpCall *call) {
     Shape shape = call->in[SEGMENT_DATA].shape;
     int64_t last = 0;
@@ -93,6 +102,11 @@ static Status infer_fill_rows(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t fill_rows_work(const OpCall *call) {
+    const Tensor *dense_shape = &call->in[DENSE_SHAPE];
+    return dense_shape->data ? max_i64(index_value(dense_shape, 0), 0) : 0;
+}
+
 static int compare_entries(const void *left, const void *right) {
     const Entry *a = left;
     const Entry *b = right;
@@ -150,6 +164,7 @@ const Op sparse_ops[] = {
      .parse = parse_segment_max,
      .types = op_types_indexed,
      .infer = infer_segment_max,
+     .work = segment_max_work,
      .evaluate = evaluate_segment_max},
     {.name = "SparseFillEmptyRows",
      .versions = OPSET(16),
@@ -158,6 +173,7 @@ const Op sparse_ops[] = {
      .flags = OP_ANY_RANK | OP_DATA_DEPENDENT | OP_STRINGS,
      .types = types_fill_rows,
      .infer = infer_fill_rows,
+     .work = fill_rows_work,
      .evaluate = evaluate_fill_rows},
     {0},
 };

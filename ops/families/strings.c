@@ -17,6 +17,11 @@ static Status infer_pack(OpCall *call) {
     return op_infer_same_shape(call);
 }
 
+// A folded result has its strings copied one by one, and each may span all the characters.
+static int64_t pack_work(const OpCall *call) {
+    return work_per_element(&call->in[BEGINS], tensor_count(&call->in[CHARACTERS]));
+}
+
 static Status evaluate_pack(OpCall *call) {
     const int64_t count = tensor_count(&call->in[BEGINS]);
     const int64_t size = tensor_count(&call->in[CHARACTERS]);
@@ -51,6 +56,14 @@ static Status infer_unpack(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t unpack_work(const OpCall *call) {
+    const ovr_string *strings = call->in[0].data;
+    int64_t characters = 0;
+    for (int64_t i = 0, count = strings ? tensor_count(&call->in[0]) : 0; i < count; i++)
+        characters = saturating_add(characters, (int64_t)strings[i].size);
+    return characters;
+}
+
 static Status evaluate_unpack(OpCall *call) {
     const ovr_string *strings = call->in[0].data;
     const int64_t count = tensor_count(&call->in[0]);
@@ -78,6 +91,7 @@ const Op strings_ops[] = {
      .flags = OP_ANY_RANK | OP_DATA_DEPENDENT | OP_STRINGS,
      .types = types_pack,
      .infer = infer_pack,
+     .work = pack_work,
      .evaluate = evaluate_pack},
     {.name = "StringTensorUnpack",
      .versions = OPSET(15),
@@ -86,6 +100,7 @@ const Op strings_ops[] = {
      .flags = OP_ANY_RANK | OP_DATA_DEPENDENT | OP_STRINGS,
      .types = types_unpack,
      .infer = infer_unpack,
+     .work = unpack_work,
      .evaluate = evaluate_unpack},
     {0},
 };
