@@ -3,10 +3,8 @@
 #include <string.h>
 
 Graph *graph_create(Arena *arena) {
-    Graph *graph = ARENA_NEW(arena, Graph, 1);
-    if (graph)
-        graph->arena = arena;
-    return graph;
+    enum { LEAST_SPARE_WORK = 1 << 27 };
+    return arena_copy(arena, &(Graph){arena, .spare_work = LEAST_SPARE_WORK}, 1, sizeof(Graph));
 }
 
 static void link_node(Graph *graph, Node *node, Node *before) {

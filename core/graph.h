@@ -101,6 +101,9 @@ struct Graph {
     Node **parameters, **results;
     int parameter_count, result_count;
     int node_ids, value_ids;
+    // How many more steps may be spent on computing things ahead of a run. A few bytes of a file
+    // can ask for years of arithmetic, which must not be done while loading.
+    int64_t spare_work;
 };
 
 Graph *graph_create(Arena *arena);

@@ -55,6 +55,7 @@ static Status copy_nodes(const Graph *graph, Graph *clone, Arena *scratch, Error
 Status graph_clone(const Graph *graph, Arena *arena, Graph **clone, Error *error) {
     *clone = graph_create(arena);
     REQUIRE_MEMORY(*clone, error);
+    (*clone)->spare_work = graph->spare_work;
     Arena scratch = {0};
     const Status status = copy_nodes(graph, *clone, &scratch, error);
     arena_free(&scratch);

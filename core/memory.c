@@ -1,5 +1,6 @@
 #include "core/memory.h"
 
+#include "core/allowance.h"
 #include "core/integer.h"
 
 #include <stdalign.h>
@@ -19,8 +20,6 @@ enum { SANITIZED = 0 };
 #endif
 
 enum { FIRST_BLOCK = 8 << 10, LARGEST_SHARED_BLOCK = 1 << 20, HUGE_PAGE = 2 << 20 };
-
-static const int64_t LARGEST_ALLOCATION = INT64_C(1) << 40;
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
@@ -48,9 +47,15 @@ static ArenaBlock *block_with_room(Arena *arena, size_t size) {
     return add_block(arena, max_i64((int64_t)size, min_i64(doubled, LARGEST_SHARED_BLOCK)));
 }
 
+// Apart, so that small allocations do not pay for the message's room.
+__attribute__((noinline)) static bool is_allowed(size_t size) {
+    Error unheard;
+    return memory_check(size, &unheard) == OVR_OK;
+}
+
 void *arena_alloc(Arena *arena, int64_t count, size_t item_size) {
     const int64_t size = saturating_multiply(count, (int64_t)item_size);
-    if (size < 0 || size > LARGEST_ALLOCATION)
+    if (size < 0 || (size > LARGEST_SHARED_BLOCK && !is_allowed(size)))
         return NULL;
     const size_t padded = SANITIZED ? size : round_up(size, alignof(max_align_t));
     ArenaBlock *block = block_with_room(arena, padded);
@@ -126,8 +131,8 @@ Status buffer_reserve(Buffer *buffer, size_t size, Error *error) {
     // A buffer that grows once tends to grow again, as a sequence lengthens.
     size_t capacity = max_i64(1, (int64_t)(buffer->data && !SANITIZED ? size + size / 4 : size));
     buffer_free(buffer);
-    if (size <= (size_t)LARGEST_ALLOCATION)
-        buffer->data = allocate_aligned(&capacity);
+    TRY(memory_check(size, error));
+    buffer->data = allocate_aligned(&capacity);
     if (!buffer->data) {
         error_format(error, "out of memory: could not allocate %zu bytes", size);
         return OVR_NO_MEMORY;

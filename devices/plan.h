@@ -36,6 +36,7 @@ typedef struct Evaluation {
     Status status;
     Error *error;
     const ovr_observer *observer;
+    int64_t spare_work, spare_passes; // what is left of this run's limits
 } Evaluation;
 
 typedef struct StepContext {
@@ -80,5 +81,6 @@ typedef struct Plan {
     int step_count, buffer_count, tap_count;
     size_t arena_bytes;
     size_t scratch_bytes; // for each thread
+    int64_t work;         // of one run, as op_call_work counts it
     bool is_parallel;
 } Plan;

@@ -1,5 +1,6 @@
 #include "devices/planner.h"
 
+#include "core/allowance.h"
 #include "ops/call.h"
 
 Status planner_open(Planner *planner, int64_t most_values) {
@@ -45,6 +46,8 @@ static void *checked(Planner *planner, void *memory) {
 }
 
 void *planner_alloc(Planner *planner, int64_t count, size_t item_size) {
+    if (planner->status != OVR_OK) // a table for a tensor that was refused may be huge too
+        return NULL;
     return checked(planner, arena_alloc(&planner->plan->memory, count, item_size));
 }
 
@@ -74,10 +77,17 @@ int planner_add_buffer(Planner *planner, int base, uintptr_t offset, size_t size
     return plan->buffer_count++;
 }
 
+static Status check_view(ElementType type, const Shape *shape, Error *error) {
+    TRY(shape_check(shape, error));
+    return memory_check(type_bytes(type, shape_count(shape)), error);
+}
+
 View planner_new_view(Planner *planner, ElementType type, const Shape *shape,
                       const Strides *strides) {
     const bool fits =
-        planner->status == OVR_OK && planner_check(planner, shape_check(shape, planner->error));
+        planner->status == OVR_OK &&
+        planner_check(planner, node_blame(planner->node, check_view(type, shape, planner->error),
+                                          planner->error));
     const size_t size = fits ? type_bytes(type, shape_count(shape)) : 0;
     View view = {planner_add_buffer(planner, BASE_ARENA, 0, size), type, *shape, *strides};
     view.strides.offset = 0;

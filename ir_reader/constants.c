@@ -18,6 +18,9 @@ Status read_weights(int64_t offset, int64_t size, const char **bytes, const Read
             "it needs %" PRId64 " bytes at offset %" PRId64
             ", but %s has only %zu: it is truncated or belongs to another model",
             size, offset, reading->weights_name, reading->weights_size);
+    if ((*reading->spare_bytes -= size) < 0)
+        return UNSUPPORTED(error, "the constants name the bytes of %s over %d times each",
+                           reading->weights_name, MOST_USES_OF_A_BYTE);
     *bytes = reading->weights + offset;
     return OVR_OK;
 }

@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+// Enough to unpack, scale and reorder weights of two bits each.
+enum { SPARE_WORK_PER_BYTE = 64 };
+
 static Status parse_xml(const Mapping *xml, const Element **net, const Reading *reading) {
     Error *error = reading->error;
     TRY(check_looks_like_xml(xml->data, xml->size, reading->model->source, error));
@@ -39,6 +42,9 @@ static Status read_model(const Mapping *xml, const Reading *reading) {
     const Element *net;
     Network network;
     InputMeans means;
+    *reading->spare_bytes =
+        FREELY_SHARED_BYTES + MOST_USES_OF_A_BYTE * (int64_t)reading->weights_size;
+    model->graph->spare_work += SPARE_WORK_PER_BYTE * (int64_t)reading->weights_size;
     TRY(parse_xml(xml, &net, reading));
     TRY(read_header(net, model, reading->error));
     TRY(parse_model_info(net, reading));
@@ -105,7 +111,8 @@ static Status finish(const Reading *reading, Status status, Model **model) {
 
 Status ir_read_file(const char *xml_path, const char *bin_path, Model **model, Error *error) {
     Arena scratch = {0};
-    Reading reading = {.model = model_create(), .scratch = &scratch, .error = error};
+    Reading reading = {
+        .model = model_create(), .scratch = &scratch, .spare_bytes = &(int64_t){0}, .error = error};
     return finish(&reading, read_files(xml_path, bin_path, &reading), model);
 }
 
@@ -114,6 +121,7 @@ Status ir_read_memory(const void *xml, size_t xml_size, const void *weights, siz
     Arena scratch = {0};
     const Reading reading = {.model = model_create(),
                              .scratch = &scratch,
+                             .spare_bytes = &(int64_t){0},
                              .weights = weights,
                              .weights_size = weights ? weights_size : 0,
                              .weights_name = "the buffer of weights",

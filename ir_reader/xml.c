@@ -178,6 +178,8 @@ static Status run_parser(Parser *parser) {
 Status xml_parse(const char *text, size_t size, Arena *arena, const Element **root, Error *error) {
     static pthread_once_t initialised = PTHREAD_ONCE_INIT;
     pthread_once(&initialised, xmlInitParser);
+    if (size > (size_t)XML_MOST_MIB << 20)
+        return UNSUPPORTED(error, "the XML is larger than %d MiB", XML_MOST_MIB);
 
     Element document = {.tag.type = ""};
     Parser parser = {

@@ -14,6 +14,7 @@ typedef struct Element {
 
 // Also bounds the recursion into the bodies of loops and branches, at three levels a body.
 enum { XML_MOST_DEPTH = 64 };
+enum { XML_MOST_MIB = 512 };
 
 // Fails for a document type declaration, so no entity is ever defined and nothing is fetched.
 Status xml_parse(const char *text, size_t size, Arena *arena, const Element **root, Error *error);

@@ -50,6 +50,13 @@ static int64_t own_pass_limit(const Tensor *inputs) {
     return tensor_get_int(trips, 0) < 0 ? INT64_MAX : tensor_get_int(trips, 0);
 }
 
+bool loop_may_stop_early(const Body *body) {
+    if (body->condition_result < 0)
+        return false;
+    const Tensor condition = value_tensor(body->graph->results[body->condition_result]->inputs[0]);
+    return !condition.data || tensor_count(&condition) != 1 || !tensor_get_int(&condition, 0);
+}
+
 // A TensorIterator with no sliced input takes its count from the range of a concatenated output.
 static Status limit_from_outputs(const Body *body, int64_t *limit, Error *error) {
     for (int i = 0; i < body->output_count; i++) {

@@ -35,3 +35,5 @@ typedef struct VariableAttrs {
     bool has_shape;
     Shape shape;
 } VariableAttrs;
+// Unless it has no condition, or one that is known to hold.
+bool loop_may_stop_early(const Body *body);

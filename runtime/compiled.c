@@ -1,12 +1,15 @@
 #include "runtime/compiled.h"
 
 #include "core/parallel.h"
+#include "core/text.h"
 #include "runtime/planning.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum { DEFAULT_LOOP_LIMIT = 10000000 };
 
 static const Device *const DEVICES[] = {&cpu_device, &gna_device, &reference_device};
 
@@ -30,6 +33,22 @@ static Status read_precision(const Device *device, const char *name, DeviceOptio
     return OVR_OK;
 }
 
+// The settings that every device takes.
+static int64_t *find_limit(DeviceOptions *options, const char *key) {
+    if (strcmp(key, "WORK_LIMIT") == 0)
+        return &options->work_limit;
+    return strcmp(key, "LOOP_LIMIT") == 0 ? &options->loop_limit : NULL;
+}
+
+static Status read_limit(const char *key, const char *text, int64_t *limit, Error *error) {
+    const char *cursor = text;
+    double number;
+    REQUIRE(text_take_float(&cursor, &number) && !*cursor && number >= 1, error,
+            "%s is a number from 1 up, not \"%s\"", key, text);
+    *limit = saturating_truncate(number);
+    return OVR_OK;
+}
+
 static bool takes_key(const Device *device, const char *key) {
     for (const char *const *known = device->config_keys; known && *known; known++)
         if (fnmatch(*known, key, 0) == 0)
@@ -49,7 +68,10 @@ static Status read_config(ovr_compiled *compiled, const Device *device, const ch
         REQUIRE_MEMORY(value, error);
         const char *key = strsep(&value, "=");
         REQUIRE(value, error, "setting \"%s\" is not KEY=VALUE", key);
-        if (!takes_key(device, key))
+        int64_t *limit = find_limit(&compiled->options, key);
+        if (limit)
+            TRY(read_limit(key, value, limit, error));
+        else if (!takes_key(device, key))
             return UNSUPPORTED(error, "%s has no setting \"%s\"", device->name, key);
         settings[count - 1 - i] = (Attribute){key, value}; // the last one given is found first
     }
@@ -63,13 +85,15 @@ static Status read_options(ovr_compiled *compiled, const Device *device, const o
     REQUIRE(given->threads >= 0 && given->threads <= MOST_THREADS, error,
             "the number of threads must be 1 to %d, not %d", MOST_THREADS, given->threads);
     compiled->options.threads = given->threads ? given->threads : ovr_available_threads();
+    compiled->options.work_limit = INT64_MAX;
+    compiled->options.loop_limit = DEFAULT_LOOP_LIMIT;
     compiled->options.weights = &compiled->model->weights;
     TRY(read_precision(device, given->precision, &compiled->options, error));
     return read_config(compiled, device, given->config, error);
 }
 
 // Plans each segment whose shapes are known already, so that compiling packs the weights and the
-// first run is as quick as the rest.
+// first run is as quick as the rest. What the spare work does not cover is left for that run.
 static Status plan_ahead(const Program *program, Segment *segment, Arena *scratch, Error *error) {
     Tensor *tensors = ARENA_NEW(scratch, Tensor, segment->input_count);
     const Tensor **inputs = ARENA_NEW(scratch, const Tensor *, segment->input_count);
@@ -85,9 +109,11 @@ static Status plan_ahead(const Program *program, Segment *segment, Arena *scratc
         inputs[i] = &tensors[i];
     }
     KeyedPlan *plan;
-    TRY(segment_plan(program, segment, inputs, false, scratch, &plan, error));
+    int64_t *spare_work = &program->graph->spare_work;
+    const Status status =
+        segment_plan(program, segment, inputs, false, spare_work, scratch, &plan, error);
     plan_release(plan);
-    return OVR_OK;
+    return status == OVR_UNSUPPORTED && *spare_work < 0 ? OVR_OK : status;
 }
 
 static Status run_calibration(ovr_request *request, int input_count, const ovr_options *given,
@@ -126,6 +152,7 @@ static Status compile(ovr_compiled *compiled, const Device *device, const ovr_op
     const DeviceOptions *options = &compiled->options;
     Graph *graph;
     TRY(graph_clone(compiled->model->graph, &compiled->arena, &graph, error));
+    graph->spare_work = min_i64(graph->spare_work, options->work_limit);
     TRY(program_compile(graph, device, options, &compiled->program, error));
     Program *program = compiled->program;
     TRY(program_list_variables(program, &compiled->variables, &compiled->variable_count, error));

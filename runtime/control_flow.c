@@ -191,8 +191,18 @@ static Status finish_output(const Loop *loop, int map_index, int64_t passes) {
     return OVR_OK;
 }
 
+static Status check_passes(const Loop *loop, int64_t passes) {
+    if (passes <= loop->outer->session->evaluation.spare_passes)
+        return OVR_OK;
+    return UNSUPPORTED(
+        loop->error, "the run needs over %" PRId64 " passes through loops, which is the LOOP_LIMIT",
+        loop->outer->program->options->loop_limit);
+}
+
 static Status run_pass(const Loop *loop, int64_t pass, bool *goes_on) {
     const Body *body = loop->body;
+    TRY(check_passes(loop, 1));
+    loop->outer->session->evaluation.spare_passes--;
     if (pass > 0)
         carry_results(loop);
     TRY(feed_pass(loop, pass));
@@ -220,6 +230,8 @@ static Status run_loop(Frame *frame, const Node *node, const StageMemory *memory
                        frame_error(frame)};
     int64_t limit;
     TRY(find_pass_limit(&loop, &limit));
+    if (!loop_may_stop_early(body))
+        TRY(check_passes(&loop, limit));
     for (int i = 0; i < body->input_count; i++)
         *frame_tensor(loop.inner, frame_parameter(loop.inner, body->inputs[i].inner)) =
             *frame_tensor(frame, node->inputs[body->inputs[i].outer]);

@@ -100,8 +100,10 @@ static Status run_segment(Frame *frame, Segment *segment, StageMemory *memory) {
     if (!memory->plan || !plan_fits(memory->plan, memory->inputs, observed)) {
         plan_release(memory->plan);
         TRY(segment_plan(frame->program, segment, memory->inputs, observed,
-                         &session->evaluation.scratch, &memory->plan, frame_error(frame)));
+                         &session->evaluation.spare_work, &session->evaluation.scratch,
+                         &memory->plan, frame_error(frame)));
     }
+    TRY(spend_work(&session->evaluation.spare_work, memory->plan->plan.work, frame_error(frame)));
     void **ports = memory->bases + BASE_FIRST_PORT;
     for (int i = 0; i < segment->input_count; i++)
         *ports++ = memory->inputs[i]->data;
@@ -155,6 +157,8 @@ static Status run_data_dependent(Frame *frame, const Node *node) {
     for (int i = 0; i < node->input_count; i++)
         ((Tensor *)call.in)[i] = *frame_tensor(frame, node->inputs[i]);
     TRY(op_call_infer(&call));
+    TRY(node_blame(node, spend_work(&evaluation->spare_work, op_call_work(&call), call.error),
+                   call.error));
     TRY(op_call_evaluate(&call));
     for (int i = 0; i < node->output_count; i++)
         *frame_tensor(frame, &node->outputs[i]) = call.out[i];
@@ -188,6 +192,10 @@ static void report_outputs(const Frame *frame, const Node *node) {
 
 Status frame_run(Frame *frame) {
     const Program *program = frame->program;
+    if (!program->is_body) {
+        frame->session->evaluation.spare_work = program->options->work_limit;
+        frame->session->evaluation.spare_passes = program->options->loop_limit;
+    }
     for (int i = 0; i < program->stage_count; i++) {
         const Stage *stage = &program->stages[i];
         if (stage->only_initialises && frame->session->is_initialised)

@@ -1,5 +1,6 @@
 #include "runtime/planning.h"
 
+#include "core/allowance.h"
 #include "ops/call.h"
 
 #include <stdlib.h>
@@ -7,6 +8,14 @@
 // Larger values that follow from shapes alone, such as masks, are computed at each run, as every
 // cached plan would otherwise hold a copy.
 enum { MOST_FOLDED_ELEMENTS = 1 << 16 };
+// Packing a node's weights and making its tables is far quicker than evaluating it.
+enum { ELEMENTS_PLANNED_IN_A_STEP = 32 };
+
+Status spend_work(int64_t *spare, int64_t work, Error *error) {
+    *spare = work > *spare ? -1 : *spare - work;
+    return *spare >= 0 ? OVR_OK
+                       : UNSUPPORTED(error, "the run needs more work than WORK_LIMIT allows");
+}
 
 static Status place_inputs(Planner *planner, const Segment *segment, const Tensor *const *inputs,
                            KeyedPlan *keyed) {
@@ -41,7 +50,8 @@ static Status check_static(const OpCall *call) {
 }
 
 // Works out the node's output shapes, and its elements too if they are known by now.
-static Status infer_node(Planner *planner, const Program *program, const Node *node) {
+static Status infer_node(Planner *planner, const Program *program, const Node *node,
+                         int64_t *spare_work) {
     // The right shape is the one that f32 gives, whatever the precision of the data.
     const bool decides_shape = program->decides_shape[node->id];
     OpCall call;
@@ -55,6 +65,10 @@ static Status infer_node(Planner *planner, const Program *program, const Node *n
     TRY(op_call_infer(&call));
     TRY(node_blame(node, check_static(&call), planner->error));
     const bool folds = decides_shape || is_worth_folding(&call);
+    const int64_t work = op_call_work(&call);
+    const int64_t work_now = folds ? work : op_call_size(&call) / ELEMENTS_PLANNED_IN_A_STEP;
+    TRY(node_blame(node, spend_work(spare_work, work_now, planner->error), planner->error));
+    planner->plan->work = saturating_add(planner->plan->work, folds ? 0 : work);
     for (int i = 0; folds && i < call.out_count; i++)
         TRY(tensor_allocate(&call.out[i], &planner->plan->memory, planner->error));
     if (folds)
@@ -118,7 +132,7 @@ static int64_t count_operands(const Segment *segment) {
 }
 
 static Status build(Planner *planner, const Program *program, const Segment *segment,
-                    const Tensor *const *inputs, KeyedPlan *keyed) {
+                    const Tensor *const *inputs, int64_t *spare_work, KeyedPlan *keyed) {
     TRY(planner_open(planner, min_i64(count_operands(segment), program->graph->value_ids)));
     keyed->inputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->input_count);
     keyed->outputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->output_count);
@@ -127,7 +141,7 @@ static Status build(Planner *planner, const Program *program, const Segment *seg
     TRY(planner->status);
     TRY(place_inputs(planner, segment, inputs, keyed));
     for (int i = 0; i < segment->node_count; i++)
-        TRY(infer_node(planner, program, segment->nodes[i]));
+        TRY(infer_node(planner, program, segment->nodes[i], spare_work));
     for (int i = 0; i < segment->node_count; i++) {
         lower_node(planner, program, segment->nodes[i]);
         TRY(planner->status);
@@ -141,11 +155,16 @@ static Status build(Planner *planner, const Program *program, const Segment *seg
                       BASE_FIRST_PORT + segment->input_count + i);
     }
     TRY(planner->status);
-    return plan_memory(&keyed->plan, planner->scratch, planner->error);
+    TRY(plan_memory(&keyed->plan, planner->scratch, planner->error));
+    size_t bytes = keyed->plan.arena_bytes;
+    for (int i = 0; i < segment->output_count; i++)
+        bytes += tensor_bytes(&keyed->outputs[i]);
+    return memory_check(bytes, planner->error);
 }
 
 Status segment_plan(const Program *program, Segment *segment, const Tensor *const *inputs,
-                    bool observed, Arena *scratch, KeyedPlan **plan, Error *error) {
+                    bool observed, int64_t *spare_work, Arena *scratch, KeyedPlan **plan,
+                    Error *error) {
     *plan = plan_cache_find(&segment->cache, inputs, observed);
     if (*plan)
         return OVR_OK;
@@ -161,7 +180,7 @@ Status segment_plan(const Program *program, Segment *segment, const Tensor *cons
                        .observed = observed,
                        .scratch = scratch,
                        .error = error};
-    const Status status = build(&planner, program, segment, inputs, keyed);
+    const Status status = build(&planner, program, segment, inputs, spare_work, keyed);
     arena_reset(scratch);
     if (status != OVR_OK) {
         plan_release(keyed);

@@ -64,8 +64,10 @@ static Status compile_bodies(Program *program, Stage *stage, Error *error) {
         if (only >= 0 && only != i)
             continue;
         TRY(adopt_constants(node, &node->bodies[i], error));
-        TRY(compile(node->bodies[i].graph, device, program->options, true, &stage->bodies[i],
-                    error));
+        Graph *body = node->bodies[i].graph;
+        body->spare_work = program->graph->spare_work;
+        TRY(compile(body, device, program->options, true, &stage->bodies[i], error));
+        program->graph->spare_work = body->spare_work;
         for (int j = 0; j < stage->bodies[i]->assignment_count; j++)
             TRY(assign(program, stage->bodies[i]->assignments[j], error));
     }

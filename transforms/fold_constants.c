@@ -120,8 +120,11 @@ static Status evaluate(Folder *folder, Node *node) {
         return OVR_OK;
     const int64_t size = total_count(call.out, call.out_count);
     const int64_t growth = max_i64(size - total_count(call.in, call.in_count), 0);
-    if (growth > min_i64(MOST_GROWTH, MOST_TOTAL_GROWTH - folder->growth))
+    const int64_t work = op_call_work(&call);
+    if (growth > min_i64(MOST_GROWTH, MOST_TOTAL_GROWTH - folder->growth) ||
+        work > folder->graph->spare_work)
         return OVR_OK;
+    folder->graph->spare_work -= work;
     folder->growth += growth;
     // Strings point into their inputs, which therefore have to stay.
     const bool is_large =

@@ -132,19 +132,11 @@ static Status types_loop(OpCall *call) {
     return types_iterator(call);
 }
 
-static bool may_stop_early(const Body *body) {
-    if (body->condition_result < 0)
-        return false;
-    const Tensor condition =
-        value_tensor(body_result(body, body->condition_result)->producer->inputs[0]);
-    return !condition.data || tensor_count(&condition) != 1 || !tensor_get_int(&condition, 0);
-}
-
 static Status infer_iterator(OpCall *call) {
     const Body *body = &call->node->bodies[0];
     int64_t passes;
     TRY(loop_pass_limit(call->node, call->in, &passes, call->error));
-    if (passes == INT64_MAX || may_stop_early(body))
+    if (passes == INT64_MAX || loop_may_stop_early(body))
         passes = DYNAMIC;
     for (int i = 0; i < body->output_count; i++) {
         const PortMap *map = &body->outputs[i];

@@ -53,6 +53,14 @@ static Status infer_matmul(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t matmul_work(const OpCall *call) {
+    return work_per_element(&call->out[0], factor_of(call, 0).columns);
+}
+
+static int64_t work_by_row_length(const OpCall *call) {
+    return work_per_element(&call->out[0], call->in[0].shape.dims[call->in[0].shape.rank - 1]);
+}
+
 static Matrix factor_matrix(const Factor *factor, const Tensor *operand, int64_t batch) {
     const int64_t start = batch * factor->rows * factor->columns;
     return factor->transposed ? matrix_transposed(matrix_at(operand, start, factor->rows))
@@ -193,6 +201,7 @@ const Op linear_algebra_ops[] = {
      .parse = parse_matmul,
      .types = matmul_types,
      .infer = infer_matmul,
+     .work = matmul_work,
      .evaluate = evaluate_matmul},
     {.name = "IntegerMatMul",
      .min_inputs = PRODUCT_INPUTS,
@@ -200,6 +209,7 @@ const Op linear_algebra_ops[] = {
      .parse = parse_matmul,
      .types = integer_product_types,
      .infer = infer_matmul,
+     .work = matmul_work,
      .evaluate = evaluate_integer_matmul},
     {.name = "GroupedMatMul",
      .versions = OPSET(17),
@@ -207,6 +217,7 @@ const Op linear_algebra_ops[] = {
      .max_inputs = 3,
      .types = matmul_types,
      .infer = infer_grouped_matmul,
+     .work = work_by_row_length,
      .evaluate = evaluate_grouped_matmul},
     {.name = "Inverse",
      .versions = OPSET(14),
@@ -215,6 +226,7 @@ const Op linear_algebra_ops[] = {
      .parse = parse_inverse,
      .types = op_types_float,
      .infer = infer_inverse,
+     .work = work_by_row_length,
      .evaluate = evaluate_inverse},
     {0},
 };

@@ -1,11 +1,10 @@
 // Sharing a compiled model between threads and processes. CI also runs this under ThreadSanitizer.
-#include "runtime/processors.h"
+#include "core/allowance.h"
 #include "tests/support/evaluation.h"
 #include "tests/support/literals.h"
 #include "tests/support/programs.h"
 #include "tests/support/testing.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -93,15 +92,20 @@ static void the_tightest_quota_counts(void **state) {
           !mkdir("root/cpu", 0700));
     save_text("unified", "0::/pod/job\n");
     save_text("root/pod/job/cpu.max", "max 100000\n");
-    CHECK(cgroup_processor_limit("unified", "root") == INT_MAX);
+    CHECK(cgroup_limit(CGROUP_PROCESSORS, "unified", "root") == INT64_MAX);
     save_text("root/pod/cpu.max", "250000 100000\n");
-    CHECK(cgroup_processor_limit("unified", "root") == 3);
+    CHECK(cgroup_limit(CGROUP_PROCESSORS, "unified", "root") == 3);
 
     save_text("older", "5:cpuset:/pod\n4:cpu,cpuacct:/outside/the/container\n");
     save_text("root/cpu/cpu.cfs_quota_us", "200000\n");
     save_text("root/cpu/cpu.cfs_period_us", "100000\n");
-    CHECK(cgroup_processor_limit("older", "root") == 2);
-    CHECK(cgroup_processor_limit("missing", "root") == INT_MAX);
+    CHECK(cgroup_limit(CGROUP_PROCESSORS, "older", "root") == 2);
+    CHECK(cgroup_limit(CGROUP_PROCESSORS, "missing", "root") == INT64_MAX);
+
+    save_text("root/memory.max", "max\n");
+    CHECK(cgroup_limit(CGROUP_BYTES, "unified", "root") == INT64_MAX);
+    save_text("root/pod/memory.max", "8589934592\n");
+    CHECK(cgroup_limit(CGROUP_BYTES, "unified", "root") == 8589934592);
 }
 
 int main(void) {
