@@ -1,6 +1,7 @@
 #include "ir_reader/legacy/iterator.h"
 
 #include "ir_reader/legacy/graph.h"
+#include "ir_reader/legacy/records.h"
 
 #include <inttypes.h>
 
@@ -18,12 +19,11 @@ static const OutputPort *find_inner(const Inside *inside, AttributeReader *reade
     const int64_t id = attr_int(reader, attr_required(reader, layer_attribute), 0);
     const int64_t port_id = attr_int(reader, attr_required(reader, port_attribute), 0);
     const Layer *layer = network_find(inside->network, id);
-    const OutputPort *found = NULL;
-    for (int i = 0; layer && i < layer->output_count; i++)
-        found = layer->outputs[i].id == port_id ? &layer->outputs[i] : found;
-    for (int i = 0; layer && (is_input || !found) && i < layer->input_count; i++)
-        if (layer->inputs[i].id == port_id)
-            found = &layer->inputs[i].source->outputs[layer->inputs[i].source_output];
+    const int input = layer ? legacy_find_port(layer, true, port_id) : -1;
+    const int output = layer ? legacy_find_port(layer, false, port_id) : -1;
+    const OutputPort *found = output >= 0 ? &layer->outputs[output] : NULL;
+    if (input >= 0 && (is_input || !found))
+        found = &layer->inputs[input].source->outputs[layer->inputs[input].source_output];
     attr_check(reader, found && found->value,
                "the body has no layer %" PRId64 " with a port %" PRId64, id, port_id);
     return reader->status == OVR_OK ? found : NULL;
@@ -49,11 +49,9 @@ static int read_result(const Inside *inside, AttributeReader *reader, const char
 
 static int read_outer(const Layer *layer, AttributeReader *reader, bool is_input) {
     const int64_t id = attr_int(reader, attr_required(reader, "external_port_id"), 0);
-    for (int i = 0; i < (is_input ? layer->input_count : layer->output_count); i++)
-        if ((is_input ? layer->inputs[i].id : layer->outputs[i].id) == id)
-            return i;
-    attr_check(reader, false, "the layer has no such port %" PRId64, id);
-    return 0;
+    const int port = legacy_find_port(layer, is_input, id);
+    attr_check(reader, port >= 0, "the layer has no such port %" PRId64, id);
+    return port < 0 ? 0 : port;
 }
 
 // An axis of -1 meant none, and a negative stride alone meant from the end.

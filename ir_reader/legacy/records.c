@@ -38,6 +38,14 @@ static int compare_ports(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+int legacy_find_port(const Layer *layer, bool is_input, int64_t id) {
+    const char *ports = is_input ? (const char *)layer->inputs : (const char *)layer->outputs;
+    const size_t size = is_input ? sizeof(InputPort) : sizeof(OutputPort);
+    const char *found = bsearch(&id, ports, is_input ? layer->input_count : layer->output_count,
+                                size, compare_ports);
+    return found ? (int)((found - ports) / size) : -1;
+}
+
 // Operands are in the order of their ports' ids.
 static Status read_ports(const Element *list, const char *precision, OutputPort **ports, int *count,
                          const Reading *reading) {

@@ -14,5 +14,7 @@ Status legacy_parse_network(const Element *element, const char *precision, Netwo
 const Element *legacy_data(const Element *layer);
 // The layer's type, or for an Activation the function that it names.
 const char *legacy_type(const Element *layer);
+// The place among the layer's inputs or outputs of the port with this id, or -1.
+int legacy_find_port(const Layer *layer, bool is_input, int64_t id);
 // What the old engine called the tensor at one of a layer's `count` ports. NULL if memory runs out.
 const char *legacy_port_name(const Layer *layer, int port, int count, Arena *arena);
