@@ -124,6 +124,11 @@ static Status build_body(Translation *t, Body *body) {
     TRY(read_maps(&inside, false, &body->outputs, &body->output_count));
     TRY(read_back_edges(&inside, body));
     emitter_prune(&(Emitter){.graph = body->graph});
+    for (int i = 0; i < body->input_count; i++) {
+        const PortMap *map = &body->inputs[i];
+        const ElementType type = body->graph->parameters[map->inner]->outputs[0].type;
+        t->in[map->outer] = converted(t, t->in[map->outer], type);
+    }
     return OVR_OK;
 }
 
@@ -136,15 +141,9 @@ Value *translate_iterator(Translation *t) {
                            .bodies =
                                emitter_has(emitter, ARENA_NEW(emitter->graph->arena, Body, 1)),
                            .body_count = 1};
-    if (!EMITTER_TRY(emitter, build_body(t, spec.bodies)))
-        return NULL;
-    for (int i = 0; i < spec.bodies->input_count; i++) {
-        const PortMap *map = &spec.bodies->inputs[i];
-        const ElementType type = spec.bodies->graph->parameters[map->inner]->outputs[0].type;
-        t->in[map->outer] = converted(t, t->in[map->outer], type);
-    }
     Node *node;
-    if (!EMITTER_TRY(emitter, graph_add_node(emitter->graph, &spec, &node, emitter->error)))
+    if (!EMITTER_TRY(emitter, build_body(t, spec.bodies)) ||
+        !EMITTER_TRY(emitter, graph_add_node(emitter->graph, &spec, &node, emitter->error)))
         return NULL;
     return emitter_adopt(emitter, node);
 }

@@ -112,22 +112,22 @@ static const struct {
 
 static const uint16_t TWO_AND_THREE[] = {0x4000, 0x4200}; // in f16
 
-// The file must give the same after it is written as v11, on both devices.
-static void check_runs(Model *model, const char *const *inputs, const char *const *outputs,
-                       int runs) {
+// The lists hold the tensors of one run after another. The file must give the same after it is
+// written as v11, on both devices.
+static void check_runs(Model *model, const char *const *inputs, const char *const *outputs) {
     Model *upgraded = model_rewritten(model, NULL);
     const Graph *graph = model->graph;
     for (int way = 0; way < 4; way++) {
         Error error;
         ovr_request *request = request_for(way / 2 ? upgraded : model,
                                            &(ovr_options){.device = way % 2 ? "CPU" : "REF"});
-        for (int run = 0; run < runs; run++) {
-            for (int i = 0; i < graph->parameter_count; i++)
-                bind_input(request, model, i, inputs[run * graph->parameter_count + i]);
+        for (int i = 0, o = 0; inputs[i];) {
+            for (int port = 0; port < graph->parameter_count && inputs[i]; port++)
+                bind_input(request, model, port, inputs[i++]);
             CHECK_OK(ovr_request_run(request, &error));
-            for (int i = 0; i < graph->result_count; i++)
-                check_tensor(ovr_request_output(request, i),
-                             outputs[run * graph->result_count + i]);
+            for (int port = 0; port < graph->result_count && outputs[o]; port++)
+                check_tensor(ovr_request_output(request, port), outputs[o++]);
+            CHECK(inputs[i] || !outputs[o]);
         }
         ovr_request_free(request);
     }
@@ -135,7 +135,7 @@ static void check_runs(Model *model, const char *const *inputs, const char *cons
     model_release(model);
 }
 
-#define LIST(...) ((const char *const[]){__VA_ARGS__})
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static void check_names(Node *const *ports, int count, const char *const *names) {
     for (int i = 0; i < count; i++)
@@ -150,13 +150,13 @@ static void ports_are_in_the_order_of_their_names(void **state) {
     check_names(model->graph->parameters, 2, LIST("loose", "x"));
     check_names(model->graph->results, 3, LIST("minus", "parts.0", "parts.1"));
     check_runs(model, LIST("f32[1,2] -10 20", "f32[1,2] 1 2"),
-               LIST("f32[1,2] -9 -18", "f32[1,1] 1", "f32[1,1] 2"), 1);
+               LIST("f32[1,2] -9 -18", "f32[1,1] 1", "f32[1,1] 2"));
 }
 
 static void the_oldest_spellings_are_read(void **state) {
     (void)state;
     check_runs(model_from_xml(OLDEST, TWO_AND_THREE, sizeof TWO_AND_THREE),
-               LIST("f32[1,1,1,4] 1 2049 3 4"), LIST("f32[1,1] 8214"), 1);
+               LIST("f32[1,1,1,4] 1 2049 3 4"), LIST("f32[1,1] 8214"));
 }
 
 static void the_batch_can_be_changed(void **state) {
@@ -164,7 +164,7 @@ static void the_batch_can_be_changed(void **state) {
     Error error;
     Model *model = model_from_xml(OLDEST, TWO_AND_THREE, sizeof TWO_AND_THREE);
     CHECK_OK(ovr_model_set_batch(model, 2, &error));
-    check_runs(model, LIST("f32[2,1,1,4] iota"), LIST("f32[2,1] 16 56"), 1);
+    check_runs(model, LIST("f32[2,1,1,4] iota"), LIST("f32[2,1] 16 56"));
 }
 
 static void sizes_follow_a_reshaped_input(void **state) {
@@ -172,33 +172,33 @@ static void sizes_follow_a_reshaped_input(void **state) {
     Error error;
     Model *model = model_from_xml(RESIZING, NULL, 0);
     CHECK_OK(ovr_model_reshape(model, &SHAPE(1, 1, 1, 4), &error));
-    check_runs(model, LIST("f32[1,1,1,4] 1 2 3 4"), LIST("f32[1,1,1,4] 1 2 2 3"), 1);
+    check_runs(model, LIST("f32[1,1,1,4] 1 2 3 4"), LIST("f32[1,1,1,4] 1 2 2 3"));
 }
 
 static void a_mean_image_is_subtracted_in_floats(void **state) {
     (void)state;
     static const float MEANS[] = {0.5F, 100};
     check_runs(model_from_xml(MEAN_IMAGE, MEANS, sizeof MEANS), LIST("f32[1,1,1,2] 1 2"),
-               LIST("f32[1,1,1,2] 0.5 -98"), 1);
+               LIST("f32[1,1,1,2] 0.5 -98"));
 }
 
 static void memory_lasts_between_runs(void **state) {
     (void)state;
     check_runs(model_from_xml(RUNNING_SUM, NULL, 0), LIST("f32[1,1] 1", "f32[1,1] 2", "f32[1,1] 4"),
-               LIST("f32[1,1] -1", "f32[1,1] -3", "f32[1,1] -7"), 3);
+               LIST("f32[1,1] -1", "f32[1,1] -3", "f32[1,1] -7"));
 }
 
 static void an_iterator_maps_ports(void **state) {
     (void)state;
     static const float START = 10;
     check_runs(model_from_xml(ITERATOR("to-port='1'"), &START, sizeof START),
-               LIST("f32[1,3] 1 2 4"), LIST("f32[1,1] 17", "f32[1,3] 17 16 14"), 1);
+               LIST("f32[1,3] 1 2 4"), LIST("f32[1,1] 17", "f32[1,3] 17 16 14"));
 }
 
 static void early_v10_mixes_old_layers_with_ops(void **state) {
     (void)state;
     check_runs(model_from_xml(EARLY_V10, TWO_AND_THREE, sizeof TWO_AND_THREE),
-               LIST("f32[1,2] 1 2049"), LIST("f32[1,2] 6 12296"), 1);
+               LIST("f32[1,2] 1 2049"), LIST("f32[1,2] 6 12296"));
 }
 
 static void bad_networks_are_refused(void **state) {

@@ -6,6 +6,7 @@ It has the layers that published networks use. tests/support/old_layer_cases.c h
 from __future__ import annotations
 
 import math
+import operator
 from dataclasses import dataclass
 from functools import reduce
 from graphlib import TopologicalSorter
@@ -179,7 +180,7 @@ def detection_output(layer: OldLayer, deltas: Tensor, scores: Tensor, prior: Ten
         rows += [[0, label, float(column[i]), *boxes[i].tolist()] for i in kept]
     rows = sorted(rows, key=lambda row: -row[2])[: layer.dims[2]]
     rows.sort(key=lambda row: row[1])
-    rows += [[-1] + [0] * 6] + [[0] * 7] * layer.dims[2]
+    rows += [[-1.0] + [0.0] * 6] + [[0.0] * 7] * layer.dims[2]
     return torch.tensor(rows[: layer.dims[2]], dtype=torch.float32).reshape(layer.dims)
 
 
@@ -209,7 +210,7 @@ def evaluate_layer(layer: OldLayer, inputs: list[Tensor]) -> Tensor:
         case "power":
             return (layer.number("scale") * x + layer.number("shift")) ** layer.number("power")
         case "eltwise":
-            operations = {"sum": torch.add, "mul": torch.mul, "max": torch.maximum}
+            operations = {"sum": operator.add, "mul": operator.mul}
             return reduce(operations[layer.data["operation"]], inputs)
         case "relu":
             return functional.leaky_relu(x, layer.number("negative_slope"))
