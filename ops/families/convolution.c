@@ -22,6 +22,10 @@ static Status infer_convolution(OpCall *call) {
     return OVR_OK;
 }
 
+static int64_t convolution_work(const OpCall *call) {
+    return work_per_line(&call->out[0], 1, shape_span(&call->in[1].shape));
+}
+
 static void unfold_images(Patches *patches, int64_t group, const void *images) {
     tensor_clear(&patches->columns);
     patches_unfold(patches, images, group);
@@ -52,6 +56,10 @@ static Status infer_deconvolution(OpCall *call) {
     call->out[0].shape =
         window_output_shape(&geometry.window, geometry.batch, geometry.out_channels);
     return OVR_OK;
+}
+
+static int64_t deconvolution_work(const OpCall *call) {
+    return work_per_line(&call->in[0], 1, shape_span(&call->in[1].shape));
 }
 
 static Status evaluate_deconvolution(OpCall *call) {
@@ -113,6 +121,7 @@ const Op convolution_ops[] = {
      .parse = parse_convolution,
      .types = convolution_types,
      .infer = infer_convolution,
+     .work = convolution_work,
      .evaluate = evaluate_convolution},
     {.name = "IntegerConvolution",
      .min_inputs = PRODUCT_INPUTS,
@@ -120,6 +129,7 @@ const Op convolution_ops[] = {
      .parse = parse_convolution,
      .types = integer_product_types,
      .infer = infer_convolution,
+     .work = convolution_work,
      .evaluate = evaluate_integer_convolution},
     {.name = "Deconvolution",
      .spellings = {"ConvolutionBackpropData", "GroupConvolutionBackpropData"},
@@ -131,6 +141,7 @@ const Op convolution_ops[] = {
      .parse = parse_deconvolution,
      .types = convolution_types,
      .infer = infer_deconvolution,
+     .work = deconvolution_work,
      .evaluate = evaluate_deconvolution},
     {.name = "BinaryConvolution",
      .versions = OPSET(1),
@@ -138,6 +149,7 @@ const Op convolution_ops[] = {
      .attrs_size = sizeof(BinaryConvAttrs),
      .parse = parse_binary,
      .infer = infer_convolution,
+     .work = convolution_work,
      .evaluate = evaluate_binary},
     {0},
 };
