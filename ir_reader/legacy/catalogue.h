@@ -11,7 +11,7 @@ typedef struct LayerForm {
     // and a final '+' repeats the last.
     //   .  its own type   o  the output's type   f  f32   i  i64   b  boolean
     // A capital makes it a scalar, which old files store as a vector of one element.
-    const char *inputs;
+    char inputs[8];
     // A pattern for apply(), which is the whole translation if there is no function.
     const char *op;
     // Gives the first output. Others follow it on its node, unless they are put in `out`.

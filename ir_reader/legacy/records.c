@@ -12,8 +12,8 @@ enum { LONGEST_NAME = 4096 };
 
 // Before v4 it could be named after the layer, as <convolution_data> or <fc>.
 const Element *legacy_data(const Element *layer) {
-    static const char *const OTHERS[] = {"input",  "output", "blobs",    "weights",
-                                         "biases", "body",   "port_map", "back_edges"};
+    static const char OTHERS[][12] = {"input",  "output", "blobs",    "weights",
+                                      "biases", "body",   "port_map", "back_edges"};
     const Element *data = element_child(layer, "data");
     for (const Element *child = layer->first_child; child && !data; child = child->next) {
         data = child;

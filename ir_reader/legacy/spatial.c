@@ -97,7 +97,7 @@ static void fit_pads(const Translation *t, Sliding *window) {
 }
 
 static const char *sliding_pattern(Translation *t, const char *op, const Sliding *window) {
-    static const char *const MODES[] = {"explicit", "same_upper", "same_lower", "explicit"};
+    static const char MODES[][12] = {"explicit", "same_upper", "same_lower", "explicit"};
     return TEXT(t, "%s strides=%s pads_begin=%s pads_end=%s auto_pad=%s", op,
                 list_text(t, &window->strides), list_text(t, &window->begin),
                 list_text(t, &window->end), MODES[window->padding]);
