@@ -42,7 +42,8 @@ find_package(LibXml2 REQUIRED)
 ovrun_layer(ir_reader USES ops)
 # Translating old layers takes no time to speak of, so it is built for size.
 file(GLOB legacy_sources ir_reader/legacy/*.c)
-set_source_files_properties(${legacy_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set_source_files_properties(${legacy_sources} PROPERTIES
+    COMPILE_OPTIONS "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables>")
 target_link_libraries(ovrun_ir_reader PRIVATE LibXml2::LibXml2)
 target_link_libraries(ovrun_runtime PUBLIC ovrun_ir_reader)
 include(cmake/Libraries.cmake)
