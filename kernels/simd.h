@@ -6,7 +6,7 @@
 //
 //     vec_splat, vec_load, vec_store
 //     vec_load_n, vec_store_n          the first n lanes, or all if n is more; the rest load as 0
-//     vec_load_f16, vec_store_f16
+//     vec_load_f16, vec_store_f16, vec_load_u8
 //     vec_fma(a, b, c)                 a * b + c
 //     vec_max(a, b), vec_min(a, b)     NaN if b is
 //     vec_if_less(a, b, yes, no)       `no` if either is NaN

@@ -21,16 +21,16 @@ typedef enum Coding {
 
 // The matrix is cut into strips of columns, and each strip into groups of rows. Everything lies in
 // the order in which a product reads it. A group of codes starts with a row of scales, and then one
-// of zero points if they differ. Rows of f32 and f16 are plain. In the other codings each column
-// has 32-bit words, which hold the codes of consecutive rows from the low bits up.
+// of bytes for the zero points if they differ. Rows of f32 and f16 are plain. In the other codings
+// each column has 32-bit words, which hold the codes of consecutive rows from the low bits up.
 typedef struct Strips {
     const char *data;
     int64_t column_bytes;            // the strip of column c starts c times this far on
     int64_t group_count, group_rows; // a whole number of steps
     Coding coding;
-    bool has_half_scales; // they and the zero points are f16, not f32
+    bool has_half_scales; // f16, not f32
     bool has_zero_points;
-    float zero_point; // if there is only one. All are whole numbers, of 1024 at most.
+    uint8_t zero_point; // if there is only one
     float table[TABLE_ENTRIES];
 } Strips;
 
@@ -42,10 +42,14 @@ static inline bool coding_has_scales(Coding coding) {
     return coding >= CODING_TABLE;
 }
 
-// Of one column of one group.
+static inline int strips_scale_bytes(const Strips *strips) {
+    return strips->has_half_scales ? 2 : 4;
+}
+
+// Of one column of one group. A lone group can afford padding, which keeps its words aligned.
 static inline int strips_header_bytes(const Strips *strips) {
-    return coding_has_scales(strips->coding) * (1 + strips->has_zero_points) *
-           (strips->has_half_scales ? 2 : 4);
+    const int zero_point_bytes = !strips->has_zero_points ? 0 : strips->group_count == 1 ? 2 : 1;
+    return coding_has_scales(strips->coding) ? strips_scale_bytes(strips) + zero_point_bytes : 0;
 }
 
 // Some steps of the vector of columns that starts at `column`.

@@ -5,7 +5,7 @@
 //
 // W is (codes - zero_points) * scales. All three are matrices. Each dimension of the last two
 // divides that of the codes, so that one of their elements serves a block of codes. Zero points are
-// integers, and the scales have the type of the result.
+// integers that the codes' type can hold, and the scales have the type of the result.
 #pragma once
 
 #include "ops/movement.h"

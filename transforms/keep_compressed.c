@@ -78,10 +78,10 @@ static bool take_operand(const Value **data, const char *op, int64_t rows, Tenso
     return false;
 }
 
-static bool suit_zero_points(const Tensor *zero_points) {
-    for (int64_t i = type_is_float(zero_points->type) ? tensor_count(zero_points) : 0; i-- > 0;) {
+static bool are_codes(const Tensor *zero_points, ElementType type) {
+    for (int64_t i = zero_points->type == type ? 0 : tensor_count(zero_points); i-- > 0;) {
         const double number = tensor_get_float(zero_points, i);
-        if (number != rint(number) || fabs(number) > UINT8_MAX)
+        if (number != rint(number) || number < type_lowest(type) || number > type_highest(type))
             return false;
     }
     return true;
@@ -107,7 +107,7 @@ static bool find_weights(const Value *matrix, Compressed *weights) {
         return false;
     weights->codes = (Tensor){data->stored_type, matrix->shape, (void *)data->data};
     return type_bits(data->stored_type) <= 8 &&
-           (type_is_integer(data->stored_type) ? suit_zero_points(&weights->zero_points)
+           (type_is_integer(data->stored_type) ? are_codes(&weights->zero_points, data->stored_type)
                                                : type_is_float(data->stored_type) && !is_shifted);
 }
 
@@ -116,7 +116,7 @@ static Status rewrite(Graph *graph, Node *node, const char *op, Value *input, Co
     const ElementType type = node->outputs[0].type;
     if (type_is_float(weights.zero_points.type)) {
         const Tensor floats = weights.zero_points;
-        weights.zero_points.type = OVR_I16;
+        weights.zero_points.type = weights.codes.type;
         TRY(tensor_allocate(&weights.zero_points, graph->arena, error));
         tensor_copy(&weights.zero_points, 0, &floats, 0, tensor_count(&floats));
     }

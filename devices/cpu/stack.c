@@ -9,8 +9,8 @@ enum { SMALLEST_STREAMED = 16 << 10, FEWEST_COLUMNS = 32 };
 _Static_assert(COMPRESSED_STEP % STRIP_STEP == 0, "a group must be whole steps");
 
 // What makes a signed code unsigned.
-static float code_bias(ElementType type) {
-    return type_is_unsigned(type) ? 0.0F : type_bits(type) > 4 ? 128.0F : 8.0F;
+static int code_bias(ElementType type) {
+    return type_is_unsigned(type) ? 0 : type_bits(type) > 4 ? 128 : 8;
 }
 
 static bool describe_codes(Layer *layer) {
@@ -32,8 +32,8 @@ static bool describe_codes(Layer *layer) {
     format->coding = type_bits(type) > 4 ? CODING_BYTES : CODING_NIBBLES;
     format->has_zero_points = tensor_count(&weights->zero_points) > 1;
     format->zero_point =
-        code_bias(type) +
-        (format->has_zero_points ? 0 : (float)tensor_get_int(&weights->zero_points, 0));
+        (uint8_t)(code_bias(type) +
+                  (format->has_zero_points ? 0 : tensor_get_int(&weights->zero_points, 0)));
     return true;
 }
 

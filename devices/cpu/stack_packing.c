@@ -30,14 +30,6 @@ typedef struct {
     int count;
 } Piece;
 
-// Every zero point has at most eleven bits.
-static uint16_t half_of_integer(int64_t integer) {
-    const float rebiased = fabsf((float)integer) * 0x1p-112F;
-    uint32_t bits;
-    memcpy(&bits, &rebiased, sizeof bits);
-    return (uint16_t)(bits >> 13 | (integer < 0 ? 0x8000 : 0));
-}
-
 // Which of the scales or of the zero points each column of the piece has.
 static void list_shared(const Piece *piece, const Tensor *shared, int64_t *indices) {
     const Layer *layer = piece->layer;
@@ -65,14 +57,10 @@ static void pack_header(const Packing *packing, const Piece *piece, char *header
             floats[i] = (float)tensor_get_float(&weights->scales, indices[i]);
     }
     list_shared(piece, &weights->zero_points, indices);
-    for (int i = 0; format->has_zero_points && i < piece->count; i++) {
-        const int64_t zero_point =
-            tensor_get_int(&weights->zero_points, indices[i]) + (int64_t)format->zero_point;
-        if (format->has_half_scales)
-            halves[packing->width + i] = half_of_integer(zero_point);
-        else
-            floats[packing->width + i] = (float)zero_point;
-    }
+    uint8_t *bytes = (uint8_t *)header + packing->width * strips_scale_bytes(format) + lane;
+    for (int i = 0; format->has_zero_points && i < piece->count; i++) // the one is then their bias
+        bytes[i] =
+            (uint8_t)(tensor_get_int(&weights->zero_points, indices[i]) + format->zero_point);
 }
 
 static void pack_floats(const Packing *packing, const Piece *piece, char *to) {
@@ -166,20 +154,12 @@ static void pack_task(void *context, int64_t task) {
     }
 }
 
-static void release_sources(const Packing *packing) {
-    for (int i = 0; i < packing->stack->count; i++) {
-        const Compressed *weights = &packing->stack->layers[i].weights;
-        const Tensor *const parts[] = {&weights->codes, &weights->scales, &weights->zero_points};
-        for (int j = 0; j < COUNT_OF(parts) && parts[j]->data; j++)
-            mapping_release(packing->cpu->options->weights, parts[j]->data, tensor_bytes(parts[j]));
-    }
-}
-
 static void make_strips(void *context, void *data) {
     Packing *packing = context;
     const int64_t strip_bytes = packing->width * packing->format.column_bytes;
     const int64_t rounds = clamp_i64(packing->strip_count * strip_bytes / SMALLEST_ROUND, 1,
                                      min_i64(MOST_ROUNDS, packing->strip_count));
+    const Mapping *file = packing->cpu->options->weights;
     packing->made = data;
     for (int64_t round = 0; round < rounds; round++) {
         packing->round = even_part(packing->strip_count, rounds, round);
@@ -187,7 +167,8 @@ static void make_strips(void *context, void *data) {
         packing->task_count = clamp_i64(strips * strip_bytes / TASK_BYTES, 1, strips);
         parallel_for(packing->cpu->options->threads, &packing->cpu->packing_contention,
                      packing->task_count, pack_task, packing);
-        release_sources(packing);
+        // All of the file, as reading one page maps its neighbours too.
+        mapping_release(file, file->data, file->size);
     }
 }
 

@@ -21,10 +21,9 @@ TEMPLATE Group group_load(const Strips *strips, Coding coding, const char *heade
     if (!coding_has_scales(coding))
         return group;
     group.scale = vec_load_panel(header, vector * LANES, strips->has_half_scales);
-    const Vec zero_point =
-        strips->has_zero_points
-            ? vec_load_panel(header, STRIP_WIDTH + vector * LANES, strips->has_half_scales)
-            : vec_splat(strips->zero_point);
+    const uint8_t *bytes = (const uint8_t *)header + STRIP_WIDTH * strips_scale_bytes(strips);
+    const Vec zero_point = strips->has_zero_points ? vec_load_u8(bytes + vector * LANES)
+                                                   : vec_splat(strips->zero_point);
     UNROLLED
     for (int place = 0; place < PLACES; place++)
         group.offsets[place] = zero_point + (float)(1 << (23 - 4 * place));

@@ -21,6 +21,10 @@ TEMPLATE void vec_store_f16(void *to, Vec x) {
     vst1_u8(to, vreinterpret_u8_f16(vcvt_f16_f32(x)));
 }
 
+TEMPLATE Vec vec_load_u8(const uint8_t *from) {
+    return vcvtq_f32_u32((uint32x4_t){from[0], from[1], from[2], from[3]});
+}
+
 TEMPLATE Vec vec_fma(Vec a, Vec b, Vec c) {
     return vfmaq_f32(c, a, b);
 }

@@ -36,6 +36,10 @@ TEMPLATE void vec_store_f16(void *to, Vec x) {
     memcpy(to, &halves, sizeof halves);
 }
 
+TEMPLATE Vec vec_load_u8(const uint8_t *from) {
+    return (Vec){from[0], from[1], from[2], from[3]};
+}
+
 TEMPLATE Vec vec_fma(Vec a, Vec b, Vec c) {
     return a * b + c;
 }

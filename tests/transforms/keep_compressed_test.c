@@ -33,6 +33,7 @@ static void other_weights_are_multiplied_out(void **state) {
     (void)state;
     static const Rewrite REWRITES[] = {
         {"z = Const f16[] 7.5; w = Subtract(q, z); w = Multiply(w, k);" PRODUCT, "MatMul"},
+        {"z = Const f16[] 16; w = Subtract(q, z); w = Multiply(w, k);" PRODUCT, "MatMul"},
         {"z = Const f16[] 8; w = Subtract(z, q); w = Multiply(w, k);" PRODUCT, "MatMul"},
         // The scales do not belong to runs of codes, or to runs that are too short.
         {"k = Const f16[8,1,8] random; w = Multiply(q, k);" PRODUCT, "MatMul"},
