@@ -200,6 +200,39 @@ static void faults_in_a_body_are_named(void **state) {
     expect(1, "diff a.xml b.xml", "the port map or the back edges of \"scan\"|reversed");
 }
 
+static void save_recurrence(const char *stem, const char *feedback, const char *assigned) {
+    save_model(stem, model_from_text("x = Parameter f32[8]; z = Const f32[8] 0;"
+                                     "w = Const f32[8] %s; h = ReadValue-6(z) variable_id=h;"
+                                     "n = Sin(h); echo = Multiply(n, w); s = Add(echo, x);"
+                                     "y = Tanh(s); a = Assign-6(%s) variable_id=h; Result(y)",
+                                     feedback, assigned));
+}
+
+static void faults_that_need_state_are_named(void **state) {
+    (void)state;
+    save_recurrence("a", "0.5", "y");
+    expect(0, "diff a.xml", "run     4 on one state|A and B agree");
+    expect(0, "diff a.xml --device REF --precision f16 --runs 20", "A and B agree");
+    save_recurrence("b", "0.75", "y");
+    expect(1, "diff a.xml b.xml --device REF", "part at layer \"echo\"");
+    expect(1, "diff a.xml b.xml", "\"w\"");
+    save_recurrence("b", "0.5", "x");
+    expect(1, "diff a.xml b.xml --cut c", "part at layer \"h\"|the state differs|no guilty step");
+    expect(0, "diff a.xml b.xml --runs 1", "A and B agree|!run  ");
+}
+
+// As a language model's mask must, `mask` has to grow with the state.
+static void inputs_may_suit_only_a_first_run(void **state) {
+    (void)state;
+    save_model("a",
+               model_from_text("x = Parameter f32[2]; mask = Parameter f32[?];"
+                               "z = Const f32[1] 0; past = ReadValue-6(z) variable_id=p "
+                               "variable_type=f32 variable_shape=?; all = Concat(past, x) axis=0;"
+                               "a = Assign-6(all) variable_id=p; y = Add(all, mask); Result(y)"));
+    expect(0, "diff a.xml --shape mask[3]", "only the first run is compared|A and B agree");
+    expect(2, "diff a.xml --shape mask[3] --runs 2", "layer \"y\"");
+}
+
 static void the_cut_reproduces_the_fault(void **state) {
     (void)state;
     save_network("a", (Network){0});
@@ -288,6 +321,8 @@ int main(void) {
         SCRATCH_TEST(a_ranking_that_rounding_reorders_is_no_fault),
         SCRATCH_TEST(a_mask_hides_no_fault),
         SCRATCH_TEST(faults_in_a_body_are_named),
+        SCRATCH_TEST(faults_that_need_state_are_named),
+        SCRATCH_TEST(inputs_may_suit_only_a_first_run),
         SCRATCH_TEST(the_cut_reproduces_the_fault),
         SCRATCH_TEST(reports_keep_names_as_text),
         SCRATCH_TEST(own_error_leaves_out_what_came_before),

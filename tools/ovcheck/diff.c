@@ -1,4 +1,5 @@
 // The command line of `ovcheck diff`.
+#include "ops/op.h"
 #include "tools/common/files.h"
 #include "tools/common/footprint.h"
 #include "tools/ovcheck/commands.h"
@@ -10,6 +11,7 @@
 typedef struct {
     double tolerance, output_tolerance;
     const char *plot, *cut;
+    int runs; // 0 unless given
     bool all;
     DeviceOptions device, reference;
     SampleOptions samples;
@@ -41,6 +43,8 @@ static const Option OPTIONS[] = {
            "A's device; default: B's, or REF for one model"),
     OPTION(Settings, reference.precision, "ref-precision", "NAME",
            "A's precision; default: B's, or f32 for one model"),
+    OPTION(Settings, runs, "runs", "N",
+           "of a model with state, whose first and last are compared;\ndefault 4"),
     OPTION(Settings, all, "all", NULL, "print every row of a long table"),
     OPTION(Settings, plot, "plot", "FILE", "write the errors as an .svg plot or an .html page"),
     OPTION(Settings, cut, "cut", "DIR", "write the guilty step as a new case folder"),
@@ -91,13 +95,76 @@ static Status write_files(const Diff *diff, const Settings *settings, Error *err
         TRY(diff_plot(diff, settings->plot, error));
         fprintf(stderr, "Wrote the plot to %s\n", printable(settings->plot).text);
     }
-    if (settings->cut && diff->finding.pair) {
+    if (settings->cut && diff->finding.pair && !diff->finding.pair->reads_state) {
         TRY(diff_cut(diff, settings->cut, error));
         fprintf(stderr, "Wrote the step as a case to %s\n", printable(settings->cut).text);
     } else if (settings->cut) {
         fprintf(stderr, "There is no guilty step to cut out\n");
     }
     return OVR_OK;
+}
+
+static Status compare(Diff *diff, const Settings *settings, Line *inputs, Error *error) {
+    SampleOptions samples = settings->samples;
+    Tensors *earlier = ARENA_NEW(&diff->arena, Tensors, diff->earlier_count);
+    REQUIRE_MEMORY(earlier, error);
+    for (int i = 0; i < diff->earlier_count; i++, samples.seed = saturating_add(samples.seed, 1))
+        TRY(samples_make(diff->a.model, &samples, &diff->arena, &earlier[i], &(Line){0}, error));
+    TRY(samples_make(diff->a.model, &samples, &diff->arena, &diff->a.inputs, inputs, error));
+    diff->earlier_inputs = earlier;
+    diff->tolerance = settings->tolerance;
+    diff->output_tolerance = settings->output_tolerance;
+    TRY(diff_pair_values(diff, error));
+    const Status traced = diff_trace(diff, error);
+    if (traced == OVR_INVALID && diff->a.description)
+        error_prefix(error, "with %s", inputs->text);
+    TRY(traced);
+    TRY(diff_judge(diff, error));
+    return diff_conclude(diff, error);
+}
+
+static void diff_close(Diff *diff) {
+    spill_close(&diff->spill);
+    model_release(diff->a.model);
+    model_release(diff->b.model);
+    arena_free(&diff->arena);
+}
+
+static bool has_state(const Side *side) {
+    const Node *node = side->model->graph->first;
+    while (node && !node_is(node, "ReadValue"))
+        node = node->next;
+    return node != NULL;
+}
+
+static Side same_side(const Side *side) {
+    return (Side){side->label, side->path, model_retain(side->model), side->options};
+}
+
+// A first run mostly starts from zeros, which hide what is assigned and what multiplies the state.
+// The later comparison takes the place of the first, unless A cannot run so often.
+static Status compare_later_run(Diff *diff, const Settings *settings, Line *inputs, Error *error) {
+    enum { DEFAULT_RUNS = 4 };
+    Diff later = {.a = same_side(&diff->a),
+                  .b = same_side(&diff->b),
+                  .earlier_count = (settings->runs ? settings->runs : DEFAULT_RUNS) - 1};
+    for (const Pair *pair = diff->pairs; pair < diff->pairs + diff->pair_count; pair++)
+        if (!pair->is_ranked && pair->verdict != PAIR_REJOINS)
+            later.first_run_error = fmax(later.first_run_error, pair->total);
+    Line later_inputs = {0};
+    const Status status = compare(&later, settings, &later_inputs, error);
+    if (status == OVR_OK) {
+        arena_absorb(&later.arena, &diff->arena); // the options live there
+        diff_close(diff);
+        *diff = later;
+        *inputs = later_inputs;
+        return OVR_OK;
+    }
+    diff_close(&later);
+    if (status != OVR_INVALID || settings->runs)
+        return status;
+    diff->unrepeatable = arena_strdup(&diff->arena, error->message);
+    return diff->unrepeatable ? OVR_OK : NO_MEMORY(error);
 }
 
 static Status run(Diff *diff, int argc, char **argv, Error *error) {
@@ -114,20 +181,12 @@ static Status run(Diff *diff, int argc, char **argv, Error *error) {
     if (arguments.answered)
         return OVR_OK;
     TRY(check_settings(&settings, &arguments.operands, error));
-    diff->tolerance = settings.tolerance;
-    diff->output_tolerance = settings.output_tolerance;
     TRY(read_sides(diff, &settings, &arguments.operands, error));
     TRY(check_files(diff, &settings, error));
     Line inputs = {0};
-    TRY(samples_make(diff->a.model, &settings.samples, &diff->arena, &diff->a.inputs, &inputs,
-                     error));
-    TRY(diff_pair_values(diff, error));
-    const Status traced = diff_trace(diff, error);
-    if (traced == OVR_INVALID && diff->a.description)
-        error_prefix(error, "with %s", inputs.text);
-    TRY(traced);
-    TRY(diff_judge(diff, error));
-    TRY(diff_conclude(diff, error));
+    TRY(compare(diff, &settings, &inputs, error));
+    if (!diff->parted && settings.runs != 1 && (has_state(&diff->a) || has_state(&diff->b)))
+        TRY(compare_later_run(diff, &settings, &inputs, error));
     if (arguments.json)
         TRY(diff_print_json(diff, inputs.text, error));
     else
@@ -139,9 +198,7 @@ int command_diff(int argc, char **argv) {
     Diff diff = {0};
     Error error;
     const int code = cli_finish("ovcheck diff", run(&diff, argc, argv, &error), &error);
-    spill_close(&diff.spill);
-    model_release(diff.a.model);
-    model_release(diff.b.model);
-    arena_free(&diff.arena);
-    return code == EXIT_DONE && diff.parted ? EXIT_DIFFERENCE : code;
+    const bool parted = diff.parted;
+    diff_close(&diff);
+    return code == EXIT_DONE && parted ? EXIT_DIFFERENCE : code;
 }

@@ -27,7 +27,8 @@ typedef struct Side {
     ovr_options options;
     const char *description; // of the device
     Tensors inputs;
-    const Node **layers; // sorted by name
+    const int *input_sources; // B only: for each of its inputs, the index of A's
+    const Node **layers;      // sorted by name
     int layer_count;
     // By value id:
     bool *is_data;
@@ -49,6 +50,7 @@ typedef struct Pair {
     bool is_output;
     bool is_ranked;      // follows a ranking or selection, which any rounding may change
     bool is_end;         // an output, or the last tensor before a ranking
+    bool reads_state;    // which earlier runs left, so that the step cannot be replayed
     bool differs_unseen; // a constant differs where these inputs do not reach it
     PairVerdict verdict;
     double total;       // between the two whole runs
@@ -73,8 +75,15 @@ typedef struct Diff {
     Side a, b;
     Spill spill;
     double tolerance, output_tolerance; // as given, or NaN to derive them
-    const char *failure;                // why B stopped, or NULL
-    Pair *pairs;                        // in B's order
+
+    // For a model with state, the runs before the one that is compared:
+    const Tensors *earlier_inputs; // in A's order
+    int earlier_count;
+    double first_run_error;   // the largest total, which the state may carry on
+    const char *unrepeatable; // why only the first run is compared, or NULL
+
+    const char *failure; // why B stopped, or NULL
+    Pair *pairs;         // in B's order
     int pair_count;
     bool parted;
     Finding finding;

@@ -196,7 +196,10 @@ static Status explain_wrong_step(Finding *finding, const Replay *replay, Error *
     const bool files_agree = finding->cause_count == 0;
     if (same_shape || tensor_count(&replay->actual) == shape_count(a))
         TRY(add_symptoms(finding, replay, error));
-    if (files_agree)
+    if (files_agree && pair->reads_state)
+        line_append(new_cause(finding),
+                    "the state differs: see what the earlier runs assign to it");
+    else if (files_agree)
         line_append(new_cause(finding),
                     "the files agree here, so the difference is in the device or the precision");
 
@@ -244,11 +247,16 @@ static Status explain_failure(Diff *diff, Error *error) {
     return OVR_OK;
 }
 
+// Any wrong step spoils the state too, so that is blamed last.
 static const Pair *first_wrong(const Diff *diff) {
-    for (int i = 0; i < diff->pair_count; i++)
-        if (diff->pairs[i].verdict == PAIR_WRONG)
-            return &diff->pairs[i];
-    return NULL;
+    const Pair *state = NULL;
+    for (const Pair *pair = diff->pairs; pair < diff->pairs + diff->pair_count; pair++) {
+        if (pair->verdict == PAIR_WRONG && !pair->reads_state)
+            return pair;
+        if (pair->verdict == PAIR_WRONG && !state)
+            state = pair;
+    }
+    return state;
 }
 
 const Pair *diff_worst_end(const Diff *diff) {

@@ -16,7 +16,7 @@ static const Allowance SINGLE = {2e-5, 1e-3};
 static const Allowance HALF = {5e-3, 5e-2};
 // A fusion takes an f16 0.16663 for the 1/6 that it stands for.
 static const Allowance FUSED_HALF_SCALAR = {1e-3, 5e-2};
-static const Allowance FAST = {2e-2, 1e-1};
+static const Allowance FAST = {5e-3, 2e-2}; // ten times the most that real networks show
 static const Allowance BOTH_QUANTISED = {1e-2, 2e-1};
 static const Allowance ONE_QUANTISED = {1e-1, 3e-1};
 // Between two sets of layers that run in f64, any change that f32 could show is real.
@@ -37,13 +37,14 @@ static Allowance allowance_of_device(const ovr_options *options) {
 }
 
 typedef struct {
-    bool narrow_constants, narrow_scalars, rounds_data, quantised;
+    bool narrow_constants, narrow_scalars, rounds_data, quantised, reads_state;
 } Traits;
 
 static void add_traits(Traits *traits, const Node *node) {
     const bool converts = node_is(node, "Convert");
     const bool narrow =
         node_is(node, "Constant") && type_is_narrow_float(type_in_file(node->outputs));
+    traits->reads_state |= node_is(node, "ReadValue");
     traits->narrow_constants |= narrow;
     traits->narrow_scalars |= narrow && shape_count(&node->outputs->shape) == 1;
     traits->rounds_data |=
@@ -180,7 +181,9 @@ static double worst_input(const Diff *diff, const Region *region) {
 static PairVerdict judge_by_jump(const Diff *diff, const Replay *replay, Pair *pair) {
     enum { JUMP = 10 };
     pair->own = pair->unexplained = NAN;
-    const double expected = fmax(HALF.step, pair->tolerance) + JUMP * worst_input(diff, &replay->b);
+    const double before =
+        fmax(worst_input(diff, &replay->b), pair->reads_state ? diff->first_run_error : 0);
+    const double expected = fmax(HALF.step, pair->tolerance) + JUMP * before;
     return pair->total > expected && !pair->is_ranked ? PAIR_WRONG : PAIR_AGREES;
 }
 
@@ -201,7 +204,10 @@ static Status judge_pair(Diff *diff, Pair *pair, Allowance *widest, Arena *arena
     pair->tolerance = !isnan(diff->tolerance)      ? diff->tolerance
                       : is_quantity(pair->b->type) ? allowance.step
                                                    : 0;
-    const Status status = measure(&replay, pair, allowance.step, error);
+    pair->reads_state = diff->earlier_count &&
+                        (traits_of(&replay.a).reads_state || traits_of(&replay.b).reads_state);
+    const Status status =
+        pair->reads_state ? OVR_UNSUPPORTED : measure(&replay, pair, allowance.step, error);
     if (status == OVR_INVALID || status == OVR_UNSUPPORTED)
         pair->verdict = judge_by_jump(diff, &replay, pair);
     else if (status != OVR_OK)

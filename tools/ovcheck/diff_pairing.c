@@ -110,6 +110,7 @@ static Status pair_inputs(Diff *diff, Error *error) {
     const int *matches = match_ports(a->parameters, count, b->parameters, count, &diff->arena);
     diff->b.inputs = (Tensors){ARENA_NEW(&diff->arena, Tensor, count), count};
     REQUIRE_MEMORY(matches && diff->b.inputs.items, error);
+    diff->b.input_sources = matches;
     for (int i = 0; i < count; i++) {
         const Value *port = &b->parameters[i]->outputs[0];
         const Tensor *input = &diff->a.inputs.items[matches[i]];

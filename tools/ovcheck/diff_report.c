@@ -137,6 +137,11 @@ static void print_table(const Diff *diff, bool all) {
 }
 
 static void print_notes(const Diff *diff) {
+    if (diff->unrepeatable)
+        printf(
+            "Warning: only the first run is compared, since such inputs do not suit a later one: "
+            "%s\n",
+            printable(diff->unrepeatable).text);
     int count = 0;
     for (Overflow at = {0}; next_overflow(diff, &at);)
         if (count++ < MOST_NOTES)
@@ -170,7 +175,10 @@ void diff_print(const Diff *diff, const char *inputs, bool all) {
     const Finding *finding = &diff->finding;
     printf("A       %s on %s\n", printable(diff->a.path).text, diff->a.description);
     printf("B       %s on %s\n", printable(diff->b.path).text, diff->b.description);
-    printf("inputs  %s\n\n", printable(inputs).text);
+    printf("inputs  %s\n", printable(inputs).text);
+    if (diff->earlier_count)
+        printf("run     %d on one state; the first agrees\n", diff->earlier_count + 1);
+    putchar('\n');
     print_table(diff, all);
     print_notes(diff);
     printf("%s.\n", printable(diff_summary(diff).text).text);
@@ -249,6 +257,7 @@ Status diff_print_json(const Diff *diff, const char *inputs, Error *error) {
     add_side(document, "a", &diff->a);
     add_side(document, "b", &diff->b);
     json_add_text(document, "inputs", inputs);
+    json_add_integer(document, "run", diff->earlier_count + 1);
     json_add_number(document, "output_tolerance", diff->output_tolerance);
     if (diff->parted)
         add_finding(json_add_object(document, "first_difference"), diff);

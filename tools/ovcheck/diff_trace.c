@@ -52,6 +52,20 @@ static void on_activation(void *user, const ovr_activation *activation) {
         tracer->status = record(tracer, value, tensor);
 }
 
+static Status run_earlier(const Diff *diff, const Side *side, Engine *engine, Arena *arena,
+                          Error *error) {
+    for (int run = 0; run < diff->earlier_count; run++) {
+        Tensors inputs = {ARENA_NEW(arena, Tensor, side->inputs.count), side->inputs.count};
+        REQUIRE_MEMORY(inputs.items, error);
+        for (int i = 0; i < inputs.count; i++)
+            inputs.items[i] =
+                diff->earlier_inputs[run].items[side->input_sources ? side->input_sources[i] : i];
+        TRY(engine_run(engine, inputs, arena, &(Tensors){0}, error));
+        arena_reset(arena);
+    }
+    return OVR_OK;
+}
+
 static Status run_observed(Tracer *tracer, Engine *engine, Arena *arena, Error *error) {
     Diff *diff = tracer->diff;
     Side *side = tracer->side;
@@ -67,11 +81,13 @@ static Status run_observed(Tracer *tracer, Engine *engine, Arena *arena, Error *
         TRY(record(tracer, port, input));
     }
 
-    ovr_request_observe(engine->request,
-                        &(ovr_observer){.on_activation = on_activation, .user = tracer});
     Tensors outputs = {0};
     Error failure;
-    const Status status = engine_run(engine, side->inputs, arena, &outputs, &failure);
+    Status status = run_earlier(diff, side, engine, arena, &failure);
+    ovr_request_observe(engine->request,
+                        &(ovr_observer){.on_activation = on_activation, .user = tracer});
+    if (status == OVR_OK)
+        status = engine_run(engine, side->inputs, arena, &outputs, &failure);
     TRY(tracer->status);
     if (status == OVR_INVALID && side == &diff->b) { // a difference, if A does run
         diff->failure = arena_strdup(&diff->arena, failure.message);
