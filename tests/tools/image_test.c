@@ -1,4 +1,5 @@
 #include "tests/support/literals.h"
+#include "tests/support/programs.h"
 #include "tests/support/testing.h"
 
 #include "tools/common/image_fit.h"
@@ -158,6 +159,27 @@ static void reads_jpeg_upright(void **state) {
         check_jpeg(JCS_RGB, 3, true, orientation);
         check_jpeg(JCS_CMYK, 4, false, orientation);
     }
+}
+
+static void a_draft_keeps_enough_pixels(void **state) {
+    (void)state;
+    static const int CASES[][2] = {{1, 2}, {2, 2}, {3, 4}, {8, 8}, {9, 16}, {99, 16}};
+    const File file = make_jpeg(JCS_RGB, 3, false, 6);
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
+        Image image;
+        CHECK_OK(image_decode_draft(file.bytes, file.size, CASES[i][0], &arena, &image, &error));
+        CHECK(image.width == CASES[i][1] && image.height == 2 * image.width);
+        assert_int_equal(image.width << image.halvings, 16);
+        assert_in_range(*image_pixel(&image, 0, 0), 159, 161);
+    }
+    save_bytes("in.jpg", file.bytes, file.size);
+    free(file.bytes);
+    save_model("m", model_from_text("x = Parameter f32[1,3,2,2]; boxes = Const f32[1,5] 0 0 1 2 1;"
+                                    "Result(boxes)"));
+    const Outcome *outcome = CHECK_PRINTS("ovrun m.xml in.jpg --draft", "[0,0,8,32]");
+    CHECK_CONTAINS(outcome->out, "4x8 colour draft");
+    CHECK_PRINTS("ovrun m.xml in.jpg --draft --draw o.png", "16x32 colour,");
+    CHECK_PRINTS("ovrun m.xml in.jpg --draft --shape [1,3,2,?]", "16x32 colour,");
 }
 
 static Status decode_png_claiming(uint32_t width, uint32_t height) {
@@ -323,9 +345,13 @@ static void fits_the_input(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reads_every_kind_of_png), cmocka_unit_test(reads_png_upright),
-        cmocka_unit_test(reads_jpeg_upright),      cmocka_unit_test(refuses_huge_and_hostile_files),
-        cmocka_unit_test(resizes_like_pillow),     cmocka_unit_test(resizes_colours_as_three_greys),
+        cmocka_unit_test(reads_every_kind_of_png),
+        cmocka_unit_test(reads_png_upright),
+        cmocka_unit_test(reads_jpeg_upright),
+        SCRATCH_TEST(a_draft_keeps_enough_pixels),
+        cmocka_unit_test(refuses_huge_and_hostile_files),
+        cmocka_unit_test(resizes_like_pillow),
+        cmocka_unit_test(resizes_colours_as_three_greys),
         cmocka_unit_test(fits_the_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

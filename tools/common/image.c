@@ -58,7 +58,12 @@ bool image_has_magic(const char *bytes, size_t size) {
     return is_png(bytes, size) || (size >= 3 && memcmp(bytes, "\xFF\xD8\xFF", 3) == 0);
 }
 
+Status image_decode_draft(const char *bytes, size_t size, int least_side, Arena *arena,
+                          Image *image, Error *error) {
+    return is_png(bytes, size) ? image_decode_png(bytes, size, arena, image, error)
+                               : image_decode_jpeg(bytes, size, least_side, arena, image, error);
+}
+
 Status image_decode(const char *bytes, size_t size, Arena *arena, Image *image, Error *error) {
-    return (is_png(bytes, size) ? image_decode_png : image_decode_jpeg)(bytes, size, arena, image,
-                                                                        error);
+    return image_decode_draft(bytes, size, MAX_IMAGE_SIDE, arena, image, error);
 }

@@ -9,6 +9,7 @@ typedef struct Image {
     uint8_t *pixels; // row by row, with the channels interleaved
     // What decoding did that a user may not expect:
     bool dropped_alpha, dropped_low_bits, turned_upright;
+    int halvings; // of each side, in a draft
 } Image;
 
 enum { MAX_IMAGE_SIDE = 1 << 20, MAX_IMAGE_PIXELS = 1 << 28 };
@@ -31,8 +32,13 @@ bool image_has_magic(const char *bytes, size_t size);
 // Takes the contents of a PNG or JPEG file. As in Pillow and OpenCV, alpha, gamma and colour
 // profiles are ignored. The picture is turned as its EXIF orientation says.
 Status image_decode(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
+// The same, but a JPEG is halved up to three times as it is decoded, for as long as both sides keep
+// `least_side` pixels.
+Status image_decode_draft(const char *bytes, size_t size, int least_side, Arena *arena,
+                          Image *image, Error *error);
 Status image_decode_png(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
-Status image_decode_jpeg(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
+Status image_decode_jpeg(const char *bytes, size_t size, int least_side, Arena *arena, Image *image,
+                         Error *error);
 // `exif` starts at the TIFF header.
 Status image_turn_upright(const uint8_t *exif, size_t size, Arena *arena, Image *image,
                           Error *error);

@@ -60,6 +60,9 @@ Status image_turn_upright(const uint8_t *exif, size_t size, Arena *arena, Image 
                      turn.transpose ? stored.width : stored.height, stored.channels, arena, image,
                      error));
     image->turned_upright = true;
+    image->dropped_alpha = stored.dropped_alpha;
+    image->dropped_low_bits = stored.dropped_low_bits;
+    image->halvings = stored.halvings;
     const ptrdiff_t x_step = turn.mirror_x ? -stored.channels : stored.channels;
     const ptrdiff_t y_step = (turn.mirror_y ? -stored.width : stored.width) * stored.channels;
     const Walk walk = {image_pixel(&stored, turn.mirror_x ? stored.width - 1 : 0,

@@ -89,6 +89,16 @@ static Shape settle_shape(const ovr_port *port, const ImageAxes *axes, const Rec
     return shape;
 }
 
+int image_least_side(const ovr_port *port, const Recipe *recipe) {
+    ImageAxes axes;
+    if (find_input_axes(port, recipe, &axes, &(Error){0}) != OVR_OK || port->shape.rank == DYNAMIC)
+        return MAX_IMAGE_SIDE;
+    int64_t width = port->shape.dims[axes.column], height = port->shape.dims[axes.row];
+    settle(&width, recipe->width ? recipe->width : MAX_IMAGE_SIDE);
+    settle(&height, recipe->height ? recipe->height : MAX_IMAGE_SIDE);
+    return (int)fmin(2 * (double)max_i64(width, height) / recipe->crop_fraction, MAX_IMAGE_SIDE);
+}
+
 static int scale_side(int side, int64_t numerator, int64_t denominator) {
     return (int)clamp_i64(side * numerator / denominator, 1, INT32_MAX);
 }
@@ -219,8 +229,8 @@ static void describe_values(Line *line, const char *name, const double values[3]
 
 Line recipe_describe(const Recipe *recipe, const Image *image, const Placement *placement) {
     Line line = {0};
-    line_append(&line, "%dx%d %s%s%s%s", image->width, image->height,
-                image->channels == 1 ? "grey" : "colour",
+    line_append(&line, "%dx%d %s%s%s%s%s", image->width, image->height,
+                image->channels == 1 ? "grey" : "colour", image->halvings ? " draft" : "",
                 image->turned_upright ? ", turned upright" : "",
                 image->dropped_low_bits ? ", reduced to 8 bits" : "",
                 image->dropped_alpha ? ", alpha dropped" : "");

@@ -23,6 +23,9 @@ typedef struct Placement {
     Rectangle picture;
 } Placement;
 
+// The `least_side` of a draft that leaves the filter two pixels for each that it makes. Where the
+// input's size follows the picture's, no draft will do, and this is MAX_IMAGE_SIDE.
+int image_least_side(const ovr_port *port, const Recipe *recipe);
 // Makes the port's tensor. A fixed batch gets that many copies of the picture.
 Status image_fit(const Image *image, const ovr_port *port, const Recipe *recipe, Arena *arena,
                  Tensor *tensor, Placement *placement, Error *error);

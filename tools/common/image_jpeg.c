@@ -10,7 +10,7 @@
 
 #include <jerror.h>
 
-enum { EXIF_MARKER = JPEG_APP0 + 1 };
+enum { EXIF_MARKER = JPEG_APP0 + 1, MOST_HALVINGS = 3 };
 // Real progressive files have about ten. Each costs a pass over the whole picture.
 enum { MAX_SCANS = 100 };
 static const int64_t MAX_SCANNED_PIXELS = 16 * (int64_t)MAX_IMAGE_PIXELS;
@@ -20,6 +20,7 @@ typedef struct {
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
+    int least_side;
     Error *error;
 } Decoder;
 
@@ -90,7 +91,14 @@ static Status read_pixels(Decoder *decoder, const char *bytes, size_t size, Aren
     TRY(image_check_claim(jpeg->image_width, jpeg->image_height,
                           jpeg->arith_code ? INT64_MAX : saturating_multiply((int64_t)size, 8 * 64),
                           decoder->error));
-    TRY(image_create(jpeg->image_width, jpeg->image_height, jpeg->num_components, arena, image,
+    int halvings = MOST_HALVINGS;
+    while (halvings &&
+           min_i64(jpeg->image_width, jpeg->image_height) >> halvings < decoder->least_side)
+        halvings--;
+    jpeg->scale_num = 1;
+    jpeg->scale_denom = 1 << halvings;
+    jpeg_calc_output_dimensions(jpeg);
+    TRY(image_create(jpeg->output_width, jpeg->output_height, jpeg->num_components, arena, image,
                      decoder->error));
     jpeg_start_decompress(jpeg);
     while (jpeg->output_scanline < jpeg->output_height)
@@ -98,6 +106,7 @@ static Status read_pixels(Decoder *decoder, const char *bytes, size_t size, Aren
                             1);
     if (image->channels == 4)
         cmyk_to_rgb(image);
+    image->halvings = halvings;
     return turn_upright(jpeg->marker_list, arena, image, decoder->error);
 }
 
@@ -108,8 +117,10 @@ static Status read_guarded(Decoder *decoder, const char *bytes, size_t size, Are
     return read_pixels(decoder, bytes, size, arena, image);
 }
 
-Status image_decode_jpeg(const char *bytes, size_t size, Arena *arena, Image *image, Error *error) {
-    Decoder decoder = {.progress.progress_monitor = on_progress, .error = error};
+Status image_decode_jpeg(const char *bytes, size_t size, int least_side, Arena *arena, Image *image,
+                         Error *error) {
+    Decoder decoder = {
+        .progress.progress_monitor = on_progress, .least_side = least_side, .error = error};
     decoder.jpeg.err = jpeg_std_error(&decoder.errors);
     decoder.errors.error_exit = on_error;
     decoder.errors.emit_message = on_message;

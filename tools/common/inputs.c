@@ -50,8 +50,10 @@ static Status decode(const Loader *loader, const Mapping *file, const ovr_port *
     if (!image_has_magic(file->data, file->size))
         return UNSUPPORTED(error, "this is not an .npy, PNG or JPEG file");
     Recipe recipe;
-    TRY(image_decode(file->data, file->size, arena, &input->image, error));
     TRY(recipe_resolve(loader->model, loader->image_options, &recipe, error));
+    const int least_side =
+        loader->image_options->draft ? image_least_side(port, &recipe) : MAX_IMAGE_SIDE;
+    TRY(image_decode_draft(file->data, file->size, least_side, arena, &input->image, error));
     TRY(image_fit(&input->image, port, &recipe, arena, &input->tensor, &input->placement, error));
     input->applied = recipe_describe(&recipe, &input->image, &input->placement);
     return OVR_OK;

@@ -18,6 +18,8 @@ static const Option IMAGE_OPTIONS[] = {
     OPTION(ImageOptions, pad, "pad", "VALUE", "the pixel value around fit and letterbox"),
     OPTION(ImageOptions, layout, "layout", "LETTERS",
            "such as NCHW or NHWC, where the input's shape leaves doubt"),
+    OPTION(ImageOptions, draft, "draft", NULL,
+           "decode a large JPEG at a smaller size: quicker,\nbut the pixels differ a little"),
     {0},
 };
 

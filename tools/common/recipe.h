@@ -8,6 +8,7 @@
 // The flags as given. A zeroed struct means none.
 typedef struct ImageOptions {
     const char *preset, *color, *mean, *scale, *resize, *crop_fraction, *filter, *pad, *layout;
+    bool draft;
 } ImageOptions;
 
 OptionGroup image_option_group(ImageOptions *options);

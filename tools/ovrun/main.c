@@ -156,6 +156,7 @@ static Status obey(Run *run, int argc, char **argv, Error *error) {
         return describe_ops(options->json, error);
     REQUIRE(arguments.operands.count > 0, error, "no model is given; see ovrun --help");
     options->files = (TextList){arguments.operands.items + 1, arguments.operands.count - 1};
+    options->image.draft &= !options->draw; // which draws on the whole picture
     options->info |= options->graph || options->compiled_graph;
     REQUIRE(!options->files.count || !options->info, error,
             "%s follows the model, but --info describes one model", options->files.items[0]);
