@@ -4,6 +4,7 @@
 #include "ops/call.h"
 #include "ops/control.h"
 #include "ops/infer.h"
+#include "transforms/lift_state.h"
 #include "transforms/outline.h"
 #include "transforms/passes.h"
 
@@ -74,21 +75,13 @@ static Status compile_bodies(Program *program, Stage *stage, Error *error) {
     return OVR_OK;
 }
 
-static Status refuse_state(const Graph *body, Error *error) {
-    for (const Node *node = body->first; node; node = node->next)
-        if (node_is(node, "ReadValue") || node_is(node, "Assign"))
-            return node_blame(node, UNSUPPORTED(error, "state inside a body is not supported"),
-                              error);
-    return OVR_OK;
-}
-
 static Status compile(Graph *graph, const Device *device, const DeviceOptions *options,
                       bool is_body, Program **compiled, Error *error) {
     Program *program = *compiled = ARENA_NEW(graph->arena, Program, 1);
     REQUIRE_MEMORY(program, error);
     *program = (Program){.graph = graph, .device = device, .options = options, .is_body = is_body};
-    if (is_body)
-        TRY(refuse_state(graph, error));
+    if (!is_body)
+        TRY(lift_state(graph, error));
     if (device->prepare)
         TRY(device->prepare(graph, options, error));
     TRY(split_off_unclaimed(program, error));

@@ -135,7 +135,7 @@ static void sweep_model(Sweeper *sweeper, const char *label, Model *model, const
     const char *const texts[] = {first_run, second_run, first_run};
     Runs runs = {.count = COUNT_OF(texts)};
     Error error;
-    for (int run = 0; run < runs.count; run++) {
+    for (int run = 0; run < COUNT_OF(texts); run++) {
         char *text = arena_strdup(&model->arena, texts[run]);
         for (Tensor *input = runs.inputs[run]; text; input++)
             CHECK_OK(tensor_from_text(strsep(&text, "|"), &model->arena, input, &error));
@@ -153,6 +153,7 @@ static void loops_and_branches(void **state) {
                 "f32[1,0] | f32[1,1] 5");
     sweep_model(&sweeper, "growing list", growing_list(), "i64[] -1 | boolean[] 1 | i64[1] 9",
                 "i64[] 0 | boolean[] 1 | i64[1] 8");
+    sweep_model(&sweeper, "state in a body", stateful_sum(), "f32[2] iota", "f32[3] iota");
     sweep_model(&sweeper, "branch", running_sum_or_negative(),
                 "boolean[] 1 | f32[1,3] iota | f32[1,1] 0",
                 "boolean[] 0 | f32[1,3] iota | f32[1,1] 0");

@@ -1,6 +1,7 @@
 // Loops and branches, on both devices.
 #include "tests/support/body_models.h"
 #include "tests/support/evaluation.h"
+#include "tests/support/ir_text.h"
 #include "tests/support/literals.h"
 #include "tests/support/testing.h"
 
@@ -54,11 +55,56 @@ static void bodies_nest(void **state) {
     check_runs(running_sum_or_negative(), RUNS, COUNT_OF(RUNS));
 }
 
+static void a_body_assigns_its_state_at_each_pass(void **state) {
+    (void)state;
+    static const char *const RUNS[][6] = {{"f32[3] 1 2 3", "f32[3] 101 103 106"},
+                                          {"f32[0]", "f32[0]"},
+                                          {"f32[3] 1 2 3", "f32[3] 107 109 112"}};
+    Model *model = stateful_sum();
+    check_runs(model_rewritten(model, NULL), RUNS, COUNT_OF(RUNS));
+    check_runs(model, RUNS, COUNT_OF(RUNS));
+}
+
+static Model *branches_on_a_list(Model *then_branch, Model *else_branch) {
+    const Body body = {INPUTS({1, 0}), OUTPUTS({0, 0}), NO_COUNTER};
+    return around("c = Parameter boolean[]; x = Parameter f32[?]", "If",
+                  (Model *[]){then_branch, else_branch}, (Body[]){body, body}, 2);
+}
+
+static void a_branch_that_is_not_taken_keeps_its_state(void **state) {
+    (void)state;
+    static const char *const RUNS[][6] = {{"boolean[] 0", "f32[1] 5", "f32[1] -5"},
+                                          {"boolean[] 1", "f32[2] 1 2", "f32[2] 101 103"},
+                                          {"boolean[] 0", "f32[1] 5", "f32[1] -5"},
+                                          {"boolean[] 1", "f32[1] 4", "f32[1] 107"}};
+    Model *negative = model_from_text("x = Parameter f32[?]; y = Negative(x); Result(y)");
+    check_runs(branches_on_a_list(stateful_sum(), negative), RUNS, COUNT_OF(RUNS));
+}
+
+static void state_that_cannot_leave_its_body_is_refused(void **state) {
+    (void)state;
+    static const char *const BRANCHES[][2] = {
+        {"k = Const f32[1] 0; y = ReadValue-6(k) variable_id=total", "assigned only once"},
+        {"y = ReadValue-6(x) variable_id=v", "needs a constant initial value"},
+        {"y = Assign-6(x) variable_id=v", "does not read the variable"}};
+    for (int i = 0; i < COUNT_OF(BRANCHES); i++) {
+        Model *model = branches_on_a_list(
+            stateful_sum(), model_from_text("x = Parameter f32[?]; %s; Result(y)", BRANCHES[i][0]));
+        ovr_compiled *compiled;
+        Error error;
+        CHECK_ERROR(ovr_compile(model, NULL, &compiled, &error), BRANCHES[i][1]);
+        model_release(model);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_iterator_slices_carries_and_concatenates),
         cmocka_unit_test(a_loop_stops_by_count_or_by_condition),
         cmocka_unit_test(bodies_nest),
+        cmocka_unit_test(a_body_assigns_its_state_at_each_pass),
+        cmocka_unit_test(a_branch_that_is_not_taken_keeps_its_state),
+        cmocka_unit_test(state_that_cannot_leave_its_body_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

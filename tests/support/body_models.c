@@ -67,3 +67,13 @@ Model *running_sum_or_negative(void) {
     return around("c = Parameter boolean[]; x = Parameter f32[1,3]; start = Parameter f32[1,1]",
                   "If", branches, bodies, 2);
 }
+
+Model *stateful_sum(void) {
+    Model *body =
+        model_from_text("x = Parameter f32[1]; first = Const f32[1] 100; old = ReadValue-6(first) "
+                        "variable_id=total;"
+                        "y = Add(old, x); kept = Assign-6(y) variable_id=total; Result(y)");
+    const PortMap along = {0, 0, true, 0, 0, -1, 1, 1};
+    return around("x = Parameter f32[?]", "TensorIterator", &body,
+                  &(Body){INPUTS(along), OUTPUTS(along), NO_COUNTER}, 1);
+}

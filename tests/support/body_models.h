@@ -23,3 +23,5 @@ Model *running_sum(int64_t stride);
 Model *growing_list(void);
 // From a boolean[], x f32[1,3] and start f32[1,1]: the running sums if it is true, else -x.
 Model *running_sum_or_negative(void);
+// From x f32[?], the running sums of a variable "total", which the body holds and starts at 100.
+Model *stateful_sum(void);
