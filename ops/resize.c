@@ -50,18 +50,19 @@ static Status read_axes(const OpCall *call, Axis *axes) {
     }
     if (!known)
         return OVR_OK;
-    Ints listed = attrs->axes;
-    if (attrs->axes_input)
-        TRY(op_read_ints(call, attrs->axes_input, &listed));
-    const bool all = !attrs->axes_input && !listed.count;
-    const int count = all ? data->rank : listed.count;
+    // They are read in place, so that estimating the work cannot run out of memory.
+    const Tensor listed =
+        attrs->axes_input ? call->in[attrs->axes_input]
+                          : (Tensor){OVR_I64, SHAPE(attrs->axes.count), (void *)attrs->axes.items};
+    const bool all = !attrs->axes_input && !attrs->axes.count;
+    const int64_t count = all ? data->rank : tensor_count(&listed);
     const Shape *target = &call->in[attrs->target_input].shape;
     REQUIRE(dims_compatible(shape_count(target), count), call->error,
-            "it resizes %d axes, but its %s have shape %s", count,
+            "it resizes %" PRId64 " axes, but its %s have shape %s", count,
             attrs->by_scales ? "scales" : "sizes", shape_text(target).text);
     for (int item = 0; item < count; item++) {
         int axis;
-        TRY(op_axis(call, all ? item : listed.items[item], data->rank, &axis));
+        TRY(op_axis(call, all ? item : tensor_get_int(&listed, item), data->rank, &axis));
         REQUIRE(!axes[axis].listed, call->error, "axis %d is listed twice", axis);
         axes[axis].listed = true;
         TRY(read_target(call, item, &axes[axis]));
