@@ -15,7 +15,10 @@ static bool has_extension(const char *path, const char *extension) {
     return dot && text_alike(dot + 1, extension);
 }
 
-bool is_lfs_pointer(const char *bytes, size_t size) {
+#define LFS_ADVICE "a Git LFS pointer, not the file itself: fetch that with `git lfs pull`"
+
+// What a clone without Git LFS holds in place of a large file.
+static bool is_lfs_pointer(const char *bytes, size_t size) {
     return starts_with(bytes, size, "version https://git-lfs.");
 }
 

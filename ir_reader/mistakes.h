@@ -3,10 +3,6 @@
 
 #include "core/status.h"
 
-// What a clone without Git LFS holds in place of a large file.
-bool is_lfs_pointer(const char *bytes, size_t size);
-#define LFS_ADVICE "a Git LFS pointer, not the file itself: fetch that with `git lfs pull`"
-
 // Fails, saying what the file seems to be, unless it starts as XML does. `path` may be "".
 Status check_looks_like_xml(const char *bytes, size_t size, const char *path, Error *error);
 // Fails, saying what the file seems to be, if it starts as another kind of file does.

@@ -1,10 +1,10 @@
 #include "ir_reader/network.h"
 
+#include "core/text.h"
 #include "ops/call.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 
 Status layer_blame(const Layer *layer, Status status, Error *error) {
     if (status == OVR_OK)
@@ -115,7 +115,7 @@ static Status place_with_sources(Network *network, Visit *visits, Layer *root, E
 }
 
 static bool has_type(const Layer *layer, const char *type) {
-    return strcasecmp(layer->spelling.type, type) == 0;
+    return text_alike(layer->spelling.type, type);
 }
 
 Status network_sort(Network *network, const Reading *reading) {

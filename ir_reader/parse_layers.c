@@ -7,7 +7,6 @@
 #include "ops/op.h"
 
 #include <string.h>
-#include <strings.h>
 
 static Status keep_text(const char *text, const char **kept, const Reading *reading) {
     *kept = text ? arena_strdup(&reading->model->arena, text) : NULL;
@@ -73,7 +72,7 @@ static Status read_ports(const Element *element, Layer *layer, const Reading *re
 }
 
 static bool is_one_of(const char *text, const char *const *choices) {
-    while (*choices && strcasecmp(text, *choices) != 0)
+    while (*choices && !text_alike(text, *choices))
         choices++;
     return *choices != NULL;
 }
@@ -85,7 +84,7 @@ static int opset_of(const char *type, const char *version) {
     static const char *const NO_OPSET[] = {"experimental", "extension", NULL};
     static const char DETECTRON[] = "ExperimentalDetectron";
     if (is_one_of(version, NO_OPSET) &&
-        (is_one_of(type, EARLY_OPSET6) || strncasecmp(type, DETECTRON, strlen(DETECTRON)) == 0))
+        (is_one_of(type, EARLY_OPSET6) || text_starts_alike(type, DETECTRON, strlen(DETECTRON))))
         return 6;
     int64_t opset;
     if (!text_take(&version, "opset") || !text_take_int(&version, &opset) || *version ||
@@ -95,11 +94,11 @@ static int opset_of(const char *type, const char *version) {
 }
 
 static LayerKind kind_of(const char *type) {
-    if (strcasecmp(type, "Const") == 0 || strcasecmp(type, "Constant") == 0)
+    if (text_alike(type, "Const") || text_alike(type, "Constant"))
         return LAYER_CONSTANT;
-    if (strcasecmp(type, "Parameter") == 0)
+    if (text_alike(type, "Parameter"))
         return LAYER_PARAMETER;
-    return strcasecmp(type, "Result") == 0 ? LAYER_RESULT : LAYER_OP;
+    return text_alike(type, "Result") ? LAYER_RESULT : LAYER_OP;
 }
 
 static Status read_attributes(const Element *data, Spelling *spelling, const Reading *reading) {

@@ -74,8 +74,8 @@ static Status map_weights(const char *xml_path, const char *bin_path, Reading *r
     const char *path = bin_path ? bin_path : path_beside(xml_path, reading->scratch);
     REQUIRE_MEMORY(path, reading->error);
     Status status = mapping_open(path, weights, reading->error);
-    if (status == OVR_OK && is_lfs_pointer(weights->data, weights->size))
-        status = INVALID(reading->error, "%s is " LFS_ADVICE, path);
+    if (status == OVR_OK)
+        status = check_looks_like_weights(weights->data, weights->size, path, reading->error);
     reading->weights = weights->data;
     reading->weights_size = weights->size;
     reading->weights_name = path;
@@ -127,5 +127,9 @@ Status ir_read_memory(const void *xml, size_t xml_size, const void *weights, siz
                              .weights_name = "the buffer of weights",
                              .error = error};
     const Mapping text = {xml, xml ? xml_size : 0};
-    return finish(&reading, reading.model ? read_model(&text, &reading) : NO_MEMORY(error), model);
+    Status status =
+        check_looks_like_weights(weights, reading.weights_size, reading.weights_name, error);
+    if (status == OVR_OK)
+        status = reading.model ? read_model(&text, &reading) : NO_MEMORY(error);
+    return finish(&reading, status, model);
 }

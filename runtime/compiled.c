@@ -7,7 +7,6 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { DEFAULT_LOOP_LIMIT = 10000000 };
 
@@ -20,7 +19,7 @@ const char *ovr_device_name(int index) {
 static Status read_precision(const Device *device, const char *name, DeviceOptions *options,
                              Error *error) {
     options->precision = OVR_F32;
-    options->fast = name && strcasecmp(name, "fast") == 0;
+    options->fast = name && text_alike(name, "fast");
     if (!name || options->fast)
         return OVR_OK;
     ElementType type;
@@ -193,7 +192,7 @@ ovr_status ovr_compile(const ovr_model *model, const ovr_options *options, ovr_c
                        ovr_error *error) {
     const ovr_options given = options ? *options : (ovr_options){0};
     for (int i = 0; i < COUNT_OF(DEVICES); i++)
-        if (!given.device || strcasecmp(given.device, DEVICES[i]->name) == 0)
+        if (!given.device || text_alike(given.device, DEVICES[i]->name))
             return compile_for_device(model, DEVICES[i], &given, compiled, error);
     *compiled = NULL;
     return UNSUPPORTED(error, "there is no device \"%s\"; the devices are CPU, GNA and REF",

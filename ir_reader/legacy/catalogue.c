@@ -1,6 +1,6 @@
 #include "ir_reader/legacy/catalogue.h"
 
-#include <strings.h>
+#include "core/text.h"
 
 const LayerForm *const LAYER_FAMILIES[] = {SPATIAL_FORMS,
                                            ARITHMETIC_FORMS,
@@ -13,7 +13,7 @@ const LayerForm *const LAYER_FAMILIES[] = {SPATIAL_FORMS,
 const LayerForm *catalogue_find(const char *type) {
     for (int i = 0; LAYER_FAMILIES[i]; i++)
         for (const LayerForm *form = LAYER_FAMILIES[i]; form->type; form++)
-            if (strcasecmp(form->type, type) == 0)
+            if (text_alike(form->type, type))
                 return form;
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "ir_reader/legacy/graph.h"
 
+#include "core/text.h"
 #include "ir_reader/build.h"
 #include "ir_reader/legacy/legacy.h"
 #include "ir_reader/legacy/records.h"
@@ -7,7 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static Status build_parameter(Layer *layer, Graph *graph, const Reading *reading) {
     REQUIRE(layer->input_count == 0 && layer->output_count == 1, reading->error,
@@ -121,7 +121,7 @@ Status legacy_read(const Element *net, const InputMeans *means, const Reading *r
 
 const Element *legacy_form_in_v10(const Element *element, const Layer *layer) {
     const bool has_no_opset =
-        !strcasecmp(layer->version, "experimental") || !strcasecmp(layer->version, "extension");
+        text_alike(layer->version, "experimental") || text_alike(layer->version, "extension");
     const bool is_op = layer->spelling.opset != UNKNOWN_OPSET && !element_child(element, "blobs");
     const LayerForm *form = catalogue_find(legacy_type(element));
     // State and bodies had ops of their own by then.

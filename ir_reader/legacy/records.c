@@ -1,11 +1,11 @@
 #include "ir_reader/legacy/records.h"
 
+#include "core/text.h"
 #include "ir_reader/legacy/catalogue.h"
 #include "ir_reader/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 // A name is repeated for each of its layer's ports.
 enum { LONGEST_NAME = 4096 };
@@ -25,7 +25,7 @@ const Element *legacy_data(const Element *layer) {
 
 const char *legacy_type(const Element *layer) {
     const char *type = element_text(layer, "type", "");
-    return strcasecmp(type, "Activation") ? type : element_text(legacy_data(layer), "type", type);
+    return text_alike(type, "Activation") ? element_text(legacy_data(layer), "type", type) : type;
 }
 
 const char *legacy_port_name(const Layer *layer, int port, int count, Arena *arena) {
@@ -68,10 +68,10 @@ static Status read_ports(const Element *list, const char *precision, OutputPort 
 // Gives layers that have a role in today's graph the type that network_sort looks for.
 static void assign_role(const Element *element, Layer *layer) {
     const char *type = layer->spelling.type;
-    if (strcasecmp(type, "Input") == 0) {
+    if (text_alike(type, "Input")) {
         layer->kind = LAYER_PARAMETER;
         layer->spelling = (Spelling){.type = "Parameter", .opset = 1};
-    } else if (strcasecmp(type, "Memory") == 0) {
+    } else if (text_alike(type, "Memory")) {
         layer->spelling.type = layer->input_count ? "Assign" : "ReadValue";
     }
     layer->old_form = catalogue_find(type) ? element : NULL;
@@ -110,7 +110,7 @@ static Status read_layer(const Element *element, const char *precision, Layer *l
     REQUIRE_MEMORY(layer->name && layer->inputs, reading->error);
     for (int i = 0; i < layer->input_count; i++)
         layer->inputs[i].id = (*inputs)[i].id;
-    if (layer->output_count == 0 && strcasecmp(layer->spelling.type, "Memory") != 0)
+    if (layer->output_count == 0 && !text_alike(layer->spelling.type, "Memory"))
         return layer_blame(layer, INVALID(reading->error, "it has no output"), reading->error);
     assign_role(element, layer);
     return layer_blame(layer, read_body(element, layer, reading), reading->error);
