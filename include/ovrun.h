@@ -234,6 +234,8 @@ OVR_API ovr_status ovr_request_get_state(ovr_request *request, int index, ovr_te
 /* Copies the tensor. */
 OVR_API ovr_status ovr_request_set_state(ovr_request *request, int index, const ovr_tensor *tensor,
                                          ovr_error *error);
+/* Gives a variable its first value again. An index out of range does nothing. */
+OVR_API void ovr_request_reset_variable(ovr_request *request, int index);
 OVR_API void ovr_request_reset_state(ovr_request *request);
 
 /* ---- Looking inside a run ---- */

@@ -217,9 +217,14 @@ ovr_status ovr_request_set_state(ovr_request *request, int index, const ovr_tens
                         request->compiled->options.precision, tensor, error);
 }
 
+void ovr_request_reset_variable(ovr_request *request, int index) {
+    if (ovr_request_state_name(request, index))
+        request->session.variables[index].is_set = false;
+}
+
 void ovr_request_reset_state(ovr_request *request) {
     for (int i = 0; i < request->compiled->variable_count; i++)
-        request->session.variables[i].is_set = false;
+        ovr_request_reset_variable(request, i);
 }
 
 void ovr_request_observe(ovr_request *request, const ovr_observer *observer) {

@@ -11,8 +11,8 @@ static const char USAGE[] =
     "       ovcheck diff A.xml [B.xml]    find the layer where two conversions or devices part\n"
     "       ovcheck shapes MODEL.xml      find the shapes that f16 arithmetic changes\n"
     "\n"
-    "Each has its own --help. The exit status is 0 if all is well, 1 if a check found a\n"
-    "difference, and 2 for bad usage or bad input.\n";
+    "Shows that a conversion is right, or where it went wrong. Each command has its own --help.\n"
+    "The exit status is 0 if all is well, 1 for a difference, and 2 for bad usage or bad input.\n";
 
 static const char EXAMPLES[] = "  ovcheck golden --record cases/resnet --model resnet.xml\n"
                                "  ovcheck golden cases\n"

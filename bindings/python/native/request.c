@@ -237,8 +237,12 @@ PyObject *request_set_state(PyObject *module, PyObject *arguments) {
 PyObject *request_reset_state(PyObject *module, PyObject *arguments) {
     (void)module;
     Request *request;
-    if (!PyArg_ParseTuple(arguments, "O&", idle_request_argument, &request))
+    int index = -1;
+    if (!PyArg_ParseTuple(arguments, "O&|i", idle_request_argument, &request, &index))
         return NULL;
-    ovr_request_reset_state(request->request);
+    if (index < 0)
+        ovr_request_reset_state(request->request);
+    else
+        ovr_request_reset_variable(request->request, index);
     return Py_NewRef(Py_None);
 }

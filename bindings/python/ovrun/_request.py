@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
@@ -50,6 +51,9 @@ class VariableState:
         dtype = DTYPES[_native.request_state_type(self._request, self._index)]
         _native.request_set_state(self._request, self._index, to_value(given, dtype, self.name))
 
+    def reset(self) -> None:
+        _native.request_reset_state(self._request, self._index)
+
     def __repr__(self) -> str:
         return f"<VariableState {self.name!r}>"
 
@@ -69,9 +73,11 @@ class InferRequest:
     ) -> Results:
         """Runs the model, on inputs given as to a CompiledModel.
 
-        An input that is left out is read again from the array last given for it.
+        An input that is left out is the one last given. The request still reads that array in
+        place, unless it was given with share_inputs=False, which makes a copy.
         """
-        return self._run(self._inputs.values(inputs, named), True)
+        values = self._inputs.values(inputs, named)
+        return self._run(values if share_inputs else list(map(copy, values)), True)
 
     def _run(self, values: list[Value | None], keeps_inputs: bool) -> Results:
         steps: list[Step] | None = None if self._steps is None else []
