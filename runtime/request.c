@@ -21,6 +21,7 @@ static const Graph *graph_of(const ovr_request *request) {
 static Status open_request(ovr_request *request, Error *error) {
     Arena *arena = &request->arena;
     request->session.variables = ARENA_NEW(arena, Variable, request->compiled->variable_count);
+    request->session.variable_infos = request->compiled->variables;
     request->previous_outputs = ARENA_NEW(arena, Buffer, graph_of(request)->result_count);
     REQUIRE_MEMORY(request->session.variables && request->previous_outputs, error);
     return frame_open(request->compiled->program, &request->session, false, arena, &request->frame,
@@ -131,17 +132,29 @@ static void protect_input(ovr_request *request, const void *data) {
     }
 }
 
+// The Assign whose value a variable takes after this run, or NULL.
+static const Node *active_writer(const ovr_request *request, int variable) {
+    const Node *writer = request->compiled->variables[variable].writer;
+    const bool was_skipped = writer && request->session.is_initialised &&
+                             request->compiled->program->only_initialises[writer->id];
+    return was_skipped ? NULL : writer;
+}
+
 static Status commit_state(ovr_request *request, Error *error) {
     const ovr_compiled *compiled = request->compiled;
     for (int i = 0; i < compiled->variable_count; i++) {
         const VariableInfo *info = &compiled->variables[i];
-        if (info->writer)
+        if (active_writer(request, i))
             TRY(variable_check_shape(
                 info, &frame_tensor(request->frame, &info->writer->outputs[0])->shape, error));
     }
     for (int i = 0; i < compiled->variable_count; i++) {
-        const Node *writer = compiled->variables[i].writer;
+        const Node *writer = active_writer(request, i);
         Variable *variable = &request->session.variables[i];
+        if (compiled->variables[i].is_cached) {
+            variable->is_set = true;
+            cached_state_commit(&variable->cached);
+        }
         if (!writer)
             continue;
         variable->is_set = true;
@@ -160,6 +173,9 @@ ovr_status ovr_request_run(ovr_request *request, ovr_error *error) {
             return blame_input(request, i, INVALID(error, "it has not been set"), error);
         protect_input(request, data);
     }
+    request->session.is_initialised = true;
+    for (int i = 0; i < request->compiled->variable_count; i++)
+        request->session.is_initialised &= request->session.variables[i].is_set;
     TRY(frame_run(request->frame));
     TRY(commit_state(request, error));
     request->has_outputs = true;
