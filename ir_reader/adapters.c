@@ -14,7 +14,10 @@ static void interpose(Node *node) {
 }
 
 static Status add_name(Value *port, const char *name, const Reading *reading) {
+    enum { MOST_NAMES = 1024 }; // they are copied for each Result of the tensor
     Names names = {port->names, port->name_count};
+    if (names.count > MOST_NAMES)
+        return UNSUPPORTED(reading->error, "an input or output has over %d names", MOST_NAMES);
     TRY(names_add(&names, name, &reading->model->arena, reading->error));
     port->names = names.items;
     port->name_count = names.count;

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 Status layer_blame(const Layer *layer, Status status, Error *error) {
     if (status == OVR_OK)
@@ -20,12 +21,28 @@ static int compare_ids(const void *a, const void *b) {
     return (left->id > right->id) - (left->id < right->id);
 }
 
+// A name is repeated for each of its layer's ports, and ports that do not count up are searched.
+static Status check_limits(const Layer *layer, Error *error) {
+    enum { LONGEST_NAME = 4096, MOST_UNORDERED_PORTS = 4096 };
+    if (strlen(layer->name) > LONGEST_NAME)
+        return UNSUPPORTED(error, "its name is over %d bytes long", LONGEST_NAME);
+    bool counts_up = true;
+    for (int i = 1; layer->input_count > MOST_UNORDERED_PORTS && i < layer->input_count; i++)
+        counts_up &= layer->inputs[i].id == saturating_add(layer->inputs[0].id, i);
+    for (int i = 1; layer->output_count > MOST_UNORDERED_PORTS && i < layer->output_count; i++)
+        counts_up &= layer->outputs[i].id == saturating_add(layer->outputs[0].id, i);
+    return counts_up ? OVR_OK
+                     : UNSUPPORTED(error, "it has over %d ports, and their ids do not count up",
+                                   MOST_UNORDERED_PORTS);
+}
+
 Status network_index(Network *network, const Reading *reading) {
     network->by_id = ARENA_NEW(reading->scratch, Layer *, network->layer_count);
     REQUIRE_MEMORY(network->by_id, reading->error);
     network->id_count = network->layer_count;
     for (int i = 0; i < network->layer_count; i++) {
         Layer *layer = network->by_id[i] = &network->layers[i];
+        TRY(layer_blame(layer, check_limits(layer, reading->error), reading->error));
         if (layer->kind == LAYER_PARAMETER)
             layer->port_index = network->parameter_count++;
         else if (layer->kind == LAYER_RESULT)

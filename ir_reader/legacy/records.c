@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A name is repeated for each of its layer's ports.
-enum { LONGEST_NAME = 4096 };
-
 // Before v4 it could be named after the layer, as <convolution_data> or <fc>.
 const Element *legacy_data(const Element *layer) {
     static const char OTHERS[][12] = {"input",  "output", "blobs",    "weights",
@@ -93,8 +90,6 @@ static Status read_layer(const Element *element, const char *precision, Layer *l
     AttributeReader reader = element_reader(element, reading->error);
     const char *name = attr_text(&reader, "name", "");
     attr_required(&reader, "type");
-    attr_check(&reader, strlen(name) <= LONGEST_NAME, "its name is over %d bytes long",
-               LONGEST_NAME);
     *layer = (Layer){.id = attr_int(&reader, attr_required(&reader, "id"), 0),
                      .name = arena_strdup(&reading->model->arena, name),
                      .line = element->line,
