@@ -2,8 +2,6 @@
 
 import json
 import os
-import platform
-import re
 import sys
 import tempfile
 from argparse import Namespace
@@ -56,9 +54,8 @@ class Bench:
         return processes.Programs(self.options.build, self.scratch, self.threads)
 
     def description(self) -> str:
-        named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         return (
-            f"{named[1] if named else platform.machine()}, {self.threads} threads"
+            f"{processes.processor_name()}, {self.threads} threads"
             f"{', held to AVX2' if self.uncapped else ''}; "
             f"ovrun {ovrun.__version__}, OpenVINO {ov.__version__.split('-')[0]}, "
             f"ONNX Runtime {onnxruntime.__version__}"

@@ -2,6 +2,8 @@
 
 import json
 import os
+import platform
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +24,11 @@ def output_of(command: Command) -> str:
     return run.stdout
 
 
+def processor_name() -> str:
+    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return named[1] if named else platform.machine()
+
+
 class Programs:
     """ovrun's programs, and the C helpers, which are compiled into a scratch folder."""
 
@@ -30,14 +37,16 @@ class Programs:
         self.scratch = scratch
         self.threads = str(threads)
         libraries = WHEEL / "libs"
-        self.timer = self._compile("time_process")
-        self.peak = self._compile("fma_peak", "-march=native", "-fopenmp")
-        self.probe = self._compile(
-            "openvino_probe",
+        with_openvino: Command = [
             f"-I{WHEEL / 'include'}",
             next(libraries.glob("libopenvino_c.so*")),
             f"-Wl,-rpath,{libraries},--disable-new-dtags",
-        )
+        ]
+        self.timer = self._compile("time_process")
+        self.peak = self._compile("fma_peak", "-march=native", "-fopenmp")
+        self.reader = self._compile("read_bandwidth", "-march=native", "-fopenmp")
+        self.probe = self._compile("openvino_probe", *with_openvino)
+        self.token_probe = self._compile("openvino_tokens", *with_openvino)
 
     def _compile(self, name: str, *flags: str | Path) -> Path:
         program = self.scratch / name
@@ -54,6 +63,13 @@ class Programs:
 
     def openvino(self, xml: Path, cache: str = "", calls: int = 0) -> Command:
         return [self.probe, xml, self.threads, cache, str(calls)]
+
+    def openvino_tokens(self, cache: str = "") -> Command:
+        """To be followed by the arguments of examples/continue_tokens."""
+        return [self.token_probe, self.threads, cache]
+
+    def read_gigabytes_per_second(self, size: int) -> float:
+        return float(output_of([self.reader, self.threads, str(size), "0.4"]))
 
     def first_result(self, command: Command) -> tuple[float, float]:
         """Milliseconds to the first result, and peak MiB."""
