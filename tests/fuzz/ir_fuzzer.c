@@ -1,9 +1,11 @@
 // An IR, through reading and compiling, to inference on each device.
 //
-// An input is the XML and then, after a zero byte, any bytes for the .bin. Two additions let the
-// mutator change a model without breaking it. A tag with `element_type`, `shape` and a list of
-// `values` gets its elements appended to the .bin, and an `offset` and `size` to match. And the
-// network's name is the number that run_everywhere takes its choices from.
+// An input is the XML and then, after a zero byte, any bytes for the .bin. Some additions let the
+// mutator change a model without breaking it:
+// - A tag with `element_type`, `shape` and a list of `values` gets its elements appended to the
+//   .bin, and an `offset` and `size` to match.
+// - A port that ends with `port_shape` gets a <dim> for each item.
+// - The network's name is the number that run_everywhere takes its choices from.
 #include "ir_reader/reader.h"
 #include "tests/fuzz/common/markup.h"
 #include "tests/fuzz/common/mutation.h"
@@ -31,17 +33,31 @@ static bool make_constant(const char *text, Span values, Arena *arena, Tensor *t
     return true;
 }
 
-static void expand_values(const char *text, Draft *xml, Draft *bin, Arena *arena) {
+static void add_dims(Span list, Draft *xml) {
+    draft_add(xml, span_of(">"));
+    for (Span dim = {list.start}; dim.start < list.end; dim.start = dim.end + 1) {
+        dim.end = dim.start + strcspn(dim.start, ",\"");
+        draft_print(xml, "<dim>%.*s</dim>", (int)span_size(dim), dim.start);
+    }
+    draft_add(xml, span_of("</port"));
+}
+
+static void expand(const char *text, Draft *xml, Draft *bin, Arena *arena) {
     const char *copied = text;
     Pair pair;
     for (const char *cursor = text; pair_next(&cursor, &pair) && bin->size < bin->room;) {
         Tensor tensor;
-        if (!span_is(pair.name, "values") || !make_constant(text, pair.value, arena, &tensor))
-            continue;
-        draft_add(xml, (Span){copied, cursor});
-        draft_print(xml, " offset=\"%zu\" size=\"%zu\"", bin->size, tensor_bytes(&tensor));
-        draft_add(bin, (Span){tensor.data, (char *)tensor.data + tensor_bytes(&tensor)});
-        copied = cursor;
+        if (span_is(pair.name, "port_shape") && *cursor == '/') {
+            draft_add(xml, (Span){copied, cursor});
+            add_dims(pair.value, xml);
+            copied = cursor + 1;
+        } else if (span_is(pair.name, "values") &&
+                   make_constant(text, pair.value, arena, &tensor)) {
+            draft_add(xml, (Span){copied, cursor});
+            draft_print(xml, " offset=\"%zu\" size=\"%zu\"", bin->size, tensor_bytes(&tensor));
+            draft_add(bin, (Span){tensor.data, (char *)tensor.data + tensor_bytes(&tensor)});
+            copied = cursor;
+        }
     }
     draft_add(xml, span_of(copied));
 }
@@ -54,7 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Draft bin = {weights, 0, sizeof weights};
     if (strlen(text) < size)
         draft_add(&bin, (Span){text + strlen(text) + 1, text + size});
-    expand_values(text, &xml, &bin, &arena);
+    expand(text, &xml, &bin, &arena);
 
     Error error = {0};
     Model *model;

@@ -92,17 +92,20 @@ def model_seed(path: Path) -> bytes:
     """Without what only makes it long. Blobs of the older versions stay in the .bin."""
     net = ElementTree.parse(path).getroot()
     weights = path.with_suffix(".bin").read_bytes() if path.with_suffix(".bin").exists() else b""
-    is_old = int(net.attrib["version"]) < 10
+    is_old = net.get("version") != "11"
     for element in net.iter():
-        element.text = (element.text or "").strip()
-        element.tail = "\n" if element.tag in ("layer", "edge") else ""
-        if element.tag == "port" and not is_old:
-            element.attrib = {"id": element.attrib["id"]}
+        element.text, element.tail = "", "\n" if element.tag in ("layer", "edge") else ""
+        if element.tag == "port":
+            element.attrib.pop("names", "")
+            if is_old:
+                element.set("port_shape", ",".join(dim.text or "" for dim in element.iter("dim")))
+            else:
+                element.attrib.pop("precision", "")
             del element[:]
         if element.tag == "layer" and not is_old:
             element.attrib.pop("name", "")
             element[:] = [child for child in element if child.tag != "rt_info"]
-        if element.tag == "data" and {"offset", "element_type"} <= element.attrib.keys():
+        if element.tag == "data" and {"offset", "size", "element_type"} <= element.attrib.keys():
             inline_values(element, weights)
     net.set("name", str(zlib.crc32(weights)))
     text = ElementTree.tostring(net).replace(b" />", b"/>")

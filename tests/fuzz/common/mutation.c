@@ -110,7 +110,7 @@ static void change_number(Mutator *mutator) {
 }
 
 static void change_number_everywhere(Mutator *mutator) {
-    const char *pattern = below(mutator, 3) ? "shape" : MEANING;
+    const char *pattern = below(mutator, 3) ? "*shape" : MEANING;
     const Span item = pick_item(mutator, pick_pair(mutator, pattern).value);
     replace_items(mutator, pattern, item,
                   below(mutator, 16) ? pick_number(mutator, item).text : "?");
