@@ -59,6 +59,9 @@ typedef struct Step {
     StepFunction *run;
     const void *args;
     int64_t task_count;
+    // It has as many tasks as the step before, and each needs nothing from that step's other tasks.
+    // So it follows its own at once, on the same thread.
+    bool joins_previous;
     size_t scratch_bytes;
     const char *kernel;
     double flops;

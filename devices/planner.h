@@ -13,7 +13,8 @@ typedef struct Placement {
     View view;     // where it is, once its producer has been lowered
     View *other;   // a copy in another layout, if one has been made
     View *derived; // something that the device has made of it, for all its consumers
-    int64_t *part_starts; // of a Concat's inputs along its axis, once a producer has asked
+    int64_t *part_starts;    // of a Concat's inputs along its axis, once a producer has asked
+    struct Margins *margins; // room that the device has left around the view
     const Value *value;
     bool is_pending; // its producer is in this part and has yet to be lowered
 } Placement;

@@ -11,11 +11,13 @@ typedef struct {
     void *const *bases;
     char *scratch;
     Evaluation *evaluation;
+    const Step *end; // of those to run
     atomic_bool is_stopped;
 } Run;
 
 static int64_t count_tasks(void *context, int phase) {
-    return ((const Run *)context)->steps[phase].task_count;
+    const Step *step = &((const Run *)context)->steps[phase];
+    return phase > 0 && step->joins_previous ? 0 : step->task_count;
 }
 
 static void run_task(void *context, int phase, int64_t task, int thread) {
@@ -28,8 +30,11 @@ static void run_task(void *context, int phase, int64_t task, int thread) {
     const StepContext step_context = {run->plan->buffers, run->bases,
                                       run->scratch + thread * run->plan->scratch_bytes,
                                       run->evaluation};
-    if (run->evaluation->status == OVR_OK && !run->is_stopped)
+    if (run->evaluation->status != OVR_OK || run->is_stopped)
+        return;
+    do
         step->run(step->args, &step_context, task);
+    while (++step < run->end && step->joins_previous);
 }
 
 static Status outcome(const Run *run) {
@@ -78,6 +83,7 @@ static Status run_observed(Run *run, int threads, Session *session) {
         if (done == plan->step_count)
             return OVR_OK;
         run->steps = &plan->steps[done];
+        run->end = run->steps + 1;
         const double start = seconds_now();
         parallel_run(&(Job){1, count_tasks, run_task, run},
                      run->steps->task_count > 1 ? threads : 1, &session->contention);
@@ -93,8 +99,12 @@ Status plan_execute(const Plan *plan, void **bases, int threads, Session *sessio
     bases[BASE_ARENA] = session->arena.data;
     session->evaluation.status = OVR_OK;
     session->evaluation.observer = &session->observer;
-    Run run = {plan, plan->steps, bases, (char *)session->arena.data + plan->arena_bytes,
-               &session->evaluation};
+    Run run = {plan,
+               plan->steps,
+               bases,
+               (char *)session->arena.data + plan->arena_bytes,
+               &session->evaluation,
+               plan->steps + plan->step_count};
     if (session->observer.on_step || session->observer.on_activation)
         return run_observed(&run, threads, session);
     parallel_run(&(Job){plan->step_count, count_tasks, run_task, &run}, threads,

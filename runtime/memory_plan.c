@@ -88,12 +88,17 @@ static size_t first_fit(const Block *tree, size_t size) {
     return tree->highest;
 }
 
+static bool is_joined(const Plan *plan, int step) {
+    return step < plan->step_count && plan->steps[step].joins_previous;
+}
+
 static Block *place(Plan *plan, Block *blocks, Block *block, Block *live) {
     PlanBuffer *buffer = &plan->buffers[block - blocks];
     const size_t size = round_up((int64_t)buffer->size, CACHE_LINE);
     Block *old = &blocks[buffer->replaces];
     // Writing over an input that is no longer needed saves fetching new cache lines.
-    if (old->is_live && plan->buffers[buffer->replaces].last_step == buffer->first_step) {
+    if (old->is_live && plan->buffers[buffer->replaces].last_step == buffer->first_step &&
+        !is_joined(plan, buffer->first_step)) {
         live = without_block(live, old);
         block->start = old->start;
     } else {
@@ -115,9 +120,12 @@ Status plan_memory(Plan *plan, Arena *scratch, Error *error) {
         if (buffer->base != BASE_ARENA || buffer->last_step < 0 || buffer->size == 0)
             continue;
         blocks[i].priority = random = random * 747796405U + 2891336453U;
-        blocks[i].next_born = steps[buffer->first_step].born;
+        int first_step = buffer->first_step;
+        while (is_joined(plan, first_step)) // its tasks may run before those of the step before
+            first_step--;
+        blocks[i].next_born = steps[first_step].born;
         blocks[i].next_dying = steps[buffer->last_step].dying;
-        steps[buffer->first_step].born = steps[buffer->last_step].dying = &blocks[i];
+        steps[first_step].born = steps[buffer->last_step].dying = &blocks[i];
     }
     Block *live = NULL;
     for (int step = 0; step <= plan->step_count; step++) {

@@ -8,27 +8,7 @@
 
 #include <math.h>
 
-enum { FEWEST_COLUMNS = 8, LONGEST_DETOUR = 8 };
-
-static bool is_exact_conversion(const Node *node) {
-    const ElementType from = node->inputs[0]->type;
-    const ElementType to = node->outputs[0].type;
-    if (!is_fusable_type(to) || type_bits(to) < 16)
-        return false;
-    return type_bits(from) <= 8 || (is_fusable_type(from) && (to == OVR_F32 || to == from));
-}
-
-// The value that this one repeats, in another type or shape.
-static const Value *origin_of(const Value *value) {
-    for (int i = 0; i < LONGEST_DETOUR; i++) {
-        const Node *node = value->producer;
-        if (!shape_is_static(&value->shape) ||
-            !(node_only_reshapes(node) || (node_is(node, "Convert") && is_exact_conversion(node))))
-            break;
-        value = node->inputs[0];
-    }
-    return value;
-}
+enum { FEWEST_COLUMNS = 8 };
 
 // How many blocks `shared` has along axes [begin, end) of `whole`, or 0 if they are not runs.
 static int64_t count_blocks(const Shape *whole, const Shape *shared, int begin, int end) {
@@ -47,7 +27,7 @@ static int64_t count_blocks(const Shape *whole, const Shape *shared, int begin, 
 
 // An operand that broadcasts to `whole`, as a matrix of blocks for when that is reshaped to `rows`.
 static bool read_blocks(const Value *operand, const Shape *whole, int64_t rows, Tensor *blocks) {
-    const Value *constant = origin_of(operand);
+    const Value *constant = value_origin(operand);
     if (!value_is_constant(constant))
         return false;
     for (int split = 0; split <= whole->rank; split++) {
@@ -71,7 +51,7 @@ static bool take_operand(const Value **data, const char *op, int64_t rows, Tenso
     for (int i = 0; i < (node->op->flags & OP_COMMUTATIVE ? 2 : 1); i++) {
         if (shape_equal(&node->inputs[i]->shape, &(*data)->shape) &&
             read_blocks(node->inputs[!i], &(*data)->shape, rows, operand)) {
-            *data = origin_of(node->inputs[i]);
+            *data = value_origin(node->inputs[i]);
             return true;
         }
     }
@@ -96,7 +76,7 @@ static bool find_weights(const Value *matrix, Compressed *weights) {
     *weights = (Compressed){.scales = {OVR_F32, SHAPE(1, 1), (void *)&ONE},
                             .zero_points = {OVR_U8, SHAPE(1, 1), (void *)&ZERO}};
     const int64_t rows = matrix->shape.dims[0];
-    const Value *data = origin_of(matrix);
+    const Value *data = value_origin(matrix);
     Tensor operand;
     if (take_operand(&data, "Multiply", rows, &operand))
         weights->scales = operand;
@@ -129,25 +109,13 @@ static Status rewrite(Graph *graph, Node *node, const char *op, Value *input, Co
     return node_rewrite(graph, node, op, inputs, COMPRESSED_INPUTS, error);
 }
 
-// Such a product is one of integers.
-static bool is_quantized(const Value *value) {
-    for (int i = 0; i < LONGEST_DETOUR; i++, value = value->producer->inputs[0]) {
-        const Node *node = value->producer;
-        if (!node_only_reshapes(node) && !node_is_any(node, "Transpose Convert") &&
-            !(node_is_any(node, "Multiply Subtract") &&
-              value_is_constant(origin_of(node->inputs[1]))))
-            return node_is(node, "FakeQuantize");
-    }
-    return false;
-}
-
 static Status keep_product(Graph *graph, Node *node, Error *error) {
     const MatMulAttrs *attrs = node->attrs;
     Compressed weights;
     if (attrs->transpose_a || !find_weights(node->inputs[1], &weights) ||
         weights.codes.shape.dims[!attrs->transpose_b] < FEWEST_COLUMNS ||
         (type_is_float(weights.codes.type) && type_bits(weights.codes.type) != 4) ||
-        !compressed_group(&weights, attrs->transpose_b) || is_quantized(node->inputs[0]))
+        !compressed_group(&weights, attrs->transpose_b))
         return OVR_OK;
     return rewrite(graph, node,
                    attrs->transpose_b ? "CompressedMatMul transpose_b=true" : "CompressedMatMul",

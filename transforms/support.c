@@ -1,5 +1,7 @@
 #include "transforms/support.h"
 
+#include "ops/infer.h"
+
 #include <string.h>
 
 bool node_is_any(const Node *node, const char *op_names) {
@@ -13,6 +15,38 @@ bool node_is_any(const Node *node, const char *op_names) {
 
 bool node_only_reshapes(const Node *node) {
     return node_is_any(node, "Reshape Squeeze Unsqueeze Identity");
+}
+
+static bool is_exact_conversion(const Node *node) {
+    const ElementType from = node->inputs[0]->type;
+    const ElementType to = node->outputs[0].type;
+    if (!is_fusable_type(to) || type_bits(to) < 16)
+        return false;
+    return type_bits(from) <= 8 || (is_fusable_type(from) && (to == OVR_F32 || to == from));
+}
+
+const Value *value_origin(const Value *value) {
+    for (int i = 0; i < LONGEST_DETOUR; i++) {
+        const Node *node = value->producer;
+        if (!shape_is_static(&value->shape) ||
+            !(node_only_reshapes(node) || (node_is(node, "Convert") && is_exact_conversion(node))))
+            break;
+        value = node->inputs[0];
+    }
+    return value;
+}
+
+Status add_op_with_attrs(Graph *graph, Node *before, const char *op, const void *attrs,
+                         Value *const *inputs, int count, Node **node, Error *error) {
+    const NodeSpec spec = {.name = before->name,
+                           .line = before->line,
+                           .spelling = {.type = op},
+                           .inputs = inputs,
+                           .input_count = count,
+                           .before = before};
+    TRY(graph_declare_node(graph, &spec, node, error));
+    memcpy((*node)->attrs, attrs, (*node)->op->attrs_size);
+    return node_infer(graph, *node, error);
 }
 
 void node_bypass(Graph *graph, Node *node, Value *replacement) {

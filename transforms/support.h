@@ -7,6 +7,13 @@
 bool node_is_any(const Node *node, const char *op_names);
 // Whether output 0 is input 0's elements in the same order, under another shape.
 bool node_only_reshapes(const Node *node);
+// How far back a pass looks through nodes that change little.
+enum { LONGEST_DETOUR = 16 };
+// The value that this one repeats, in another type or shape.
+const Value *value_origin(const Value *value);
+// graph_add_op, with attributes that are already parsed.
+Status add_op_with_attrs(Graph *graph, Node *before, const char *op, const void *attrs,
+                         Value *const *inputs, int count, Node **node, Error *error);
 // Gives the consumers of the node's one output another value, and removes the node.
 void node_bypass(Graph *graph, Node *node, Value *replacement);
 // node_set_inputs, after which the producers that are left unused are removed.

@@ -76,50 +76,64 @@ Product convolution_product(const Convolution *convolution, const View *input, c
     const int64_t *in = input->strides.step;
     Product product = {.a = *input,
                        .b = *weights,
-                       .weights = convolution->node->inputs[1],
+                       .weights =
+                           convolution->node->input_count > 1 ? convolution->node->inputs[1] : NULL,
                        .columns = outputs,
                        .b_column_step = is_transposed ? taps : inputs * taps,
                        .to = *to};
-    product_loop(
-        &product.batch, g->groups,
-        (ProductSteps){inputs * in[AXIS_CHANNEL], outputs, inputs * outputs * taps, outputs});
+    product_loop(&product.batch, g->groups,
+                 (ProductSteps){inputs * in[AXIS_CHANNEL], outputs, inputs * outputs * taps,
+                                outputs, outputs});
     product_loop(&product.rows, g->batch,
-                 (ProductSteps){in[AXIS_BATCH], to->output.strides.step[AXIS_BATCH]});
+                 (ProductSteps){in[AXIS_BATCH], to->output.strides.step[AXIS_BATCH],
+                                .residual = to->residual.strides.step[AXIS_BATCH]});
     product_loop(&product.depth, inputs,
                  (ProductSteps){.a = in[AXIS_CHANNEL], .b = is_transposed ? outputs * taps : taps});
     return product;
 }
 
-static bool lower_direct(Planner *planner, const Convolution *convolution) {
-    const ConvGeometry *g = &convolution->geometry;
+Product direct_product(const Convolution *convolution, const View *input, const View *weights,
+                       const Destination *to) {
+    const Window *window = &convolution->geometry.window;
+    const View residual = to->residual.buffer ? view_as_volume(&to->residual) : to->output;
+    int64_t taps = window_volume(window->kernel);
+    Product product = convolution_product(convolution, input, weights, to);
+    product.kernel = taps > 1 ? "direct gemm" : "gemm";
+    for (int axis = 0; axis < WINDOW_AXES; axis++) {
+        const int64_t step = input->strides.step[AXIS_DEPTH + axis];
+        taps /= window->kernel[axis];
+        product_loop(&product.rows, window->output[axis],
+                     (ProductSteps){window->stride[axis] * step,
+                                    to->output.strides.step[AXIS_DEPTH + axis],
+                                    .residual = residual.strides.step[AXIS_DEPTH + axis]});
+        product_loop(&product.depth, window->kernel[axis],
+                     (ProductSteps){.a = window->dilation[axis] * step, .b = taps});
+    }
+    return product;
+}
+
+bool patches_are_in_reach(const ConvGeometry *g, int64_t *after) {
     const Window *window = &g->window;
-    int64_t after[WINDOW_AXES];
-    Shape reach = SHAPE(g->batch, g->in_channels, 0, 0, 0);
+    Shape reach = SHAPE(1, g->in_channels, 0, 0, 0);
     for (int axis = 0; axis < WINDOW_AXES; axis++) {
         const int64_t read =
             (window->output[axis] - 1) * window->stride[axis] + window_span(window, axis);
         after[axis] = read - window->pad_begin[axis] - window->input[axis];
         reach.dims[AXIS_DEPTH + axis] = max_i64(read, window->input[axis]);
     }
-    reach.dims[AXIS_BATCH] = 1;
-    if (!gemm_can_reach(&reach))
+    return gemm_can_reach(&reach);
+}
+
+static bool lower_direct(Planner *planner, const Convolution *convolution) {
+    const Window *window = &convolution->geometry.window;
+    int64_t after[WINDOW_AXES];
+    if (!patches_are_in_reach(&convolution->geometry, after))
         return false;
     const View input = patch_source(planner, convolution->node->inputs[0], window->pad_begin, after,
                                     window_volume(window->kernel));
     const View weights = dense_packing_source(planner, convolution->node->inputs[1], true);
     Destination to = convolution_destination(planner, convolution);
-    int64_t taps = window_volume(window->kernel);
-    Product product = convolution_product(convolution, &input, &weights, &to);
-    product.kernel = taps > 1 ? "direct gemm" : "gemm";
-    for (int axis = 0; axis < WINDOW_AXES; axis++) {
-        const int64_t step = input.strides.step[AXIS_DEPTH + axis];
-        taps /= window->kernel[axis];
-        product_loop(
-            &product.rows, window->output[axis],
-            (ProductSteps){window->stride[axis] * step, to.output.strides.step[AXIS_DEPTH + axis]});
-        product_loop(&product.depth, window->kernel[axis],
-                     (ProductSteps){.a = window->dilation[axis] * step, .b = taps});
-    }
+    const Product product = direct_product(convolution, &input, &weights, &to);
     product_emit(planner, &product);
     convolution_finish(planner, &to);
     return true;

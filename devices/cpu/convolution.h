@@ -26,6 +26,12 @@ View patch_source(Planner *planner, const Value *input, const int64_t *before, c
 Product convolution_product(const Convolution *convolution, const View *input, const View *weights,
                             const Destination *to);
 
+// The same with those loops, over patches that are read in place.
+Product direct_product(const Convolution *convolution, const View *input, const View *weights,
+                       const Destination *to);
+// Whether the GEMM can read them so. Gives how far they go past the input's end along each axis.
+bool patches_are_in_reach(const ConvGeometry *geometry, int64_t *after);
+
 // These may decline.
 bool lower_separable(Planner *planner, const Convolution *first);
 bool lower_winograd(Planner *planner, const Convolution *convolution);

@@ -4,7 +4,7 @@
 #include "kernels/choice.h"
 #include "ops/movement.h"
 #include "transforms/epilogue.h"
-#include "transforms/passes.h"
+#include "transforms/int8/passes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,11 +89,12 @@ static const Lowering *find_lowering(const Op *op) {
     return NULL;
 }
 
-static Status choose_kernels(const DeviceOptions *options, const Kernels **kernels, Error *error) {
+static Status choose_kernels(const DeviceOptions *options, Cpu *cpu, Error *error) {
     const char *cap = device_setting(options, "CPU_MAX_ISA");
     cap = cap ? cap : getenv("OVRUN_MAX_ISA");
-    *kernels = kernels_up_to(cap);
-    if (*kernels)
+    cpu->kernels = kernels_up_to(cap);
+    cpu->int8 = int8_kernels_up_to(cap);
+    if (cpu->kernels)
         return OVR_OK;
     return UNSUPPORTED(error, "this build has no instruction set \"%s\"; its best is %s", cap,
                        kernels_at(0)->isa);
@@ -118,19 +119,25 @@ static bool has_state(const Graph *graph) {
 
 static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state, Error *error) {
     const bool is_stateful = has_state(graph);
-    TRY(optimize(graph, error));
+    bool uses_integers = true;
+    bool uses_integer_kernels = true;
+    TRY(read_switch(options, "CPU_INT8", &uses_integers, error));
+    TRY(read_switch(options, "CPU_INT8_KERNELS", &uses_integer_kernels, error));
+    TRY((uses_integers ? optimize_to_integers : optimize)(graph, error));
     TRY(fuse_epilogues(graph, error));
     Cpu *cpu = ARENA_NEW(graph->arena, Cpu, 1);
     const Lowering **lowerings = ARENA_NEW(graph->arena, const Lowering *, graph->node_ids);
     REQUIRE_MEMORY(cpu && lowerings, error);
-    for (const Node *node = graph->first; node; node = node->next)
-        lowerings[node->id] = find_lowering(node->op);
+    for (const Node *node = graph->first; node; node = node->next) {
+        const Lowering *int8 = uses_integer_kernels ? int8_lowering(node) : NULL;
+        lowerings[node->id] = int8 ? int8 : find_lowering(node->op);
+    }
     *cpu = (Cpu){.options = options,
                  .lowerings = lowerings,
                  .widens_in_registers = kernels_widen_for_free(),
                  .uses_winograd = true,
                  .has_state = is_stateful};
-    TRY(choose_kernels(options, &cpu->kernels, error));
+    TRY(choose_kernels(options, cpu, error));
     cpu->uses_pairs = options->fast && kernels_can_pair(cpu->kernels);
     TRY(read_switch(options, "CPU_WINOGRAD", &cpu->uses_winograd, error));
     TRY(read_switch(options, "CPU_WIDEN_IN_REGISTERS", &cpu->widens_in_registers, error));
@@ -170,8 +177,8 @@ static void lower_cpu(Planner *planner, const Node *node) {
 
 const Device cpu_device = {
     .name = "CPU",
-    .config_keys =
-        (const char *const[]){"CPU_MAX_ISA", "CPU_WINOGRAD", "CPU_WIDEN_IN_REGISTERS", NULL},
+    .config_keys = (const char *const[]){"CPU_MAX_ISA", "CPU_WINOGRAD", "CPU_WIDEN_IN_REGISTERS",
+                                         "CPU_INT8", "CPU_INT8_KERNELS", NULL},
     .open = open_cpu,
     .close = close_cpu,
     .variant = cpu_variant,

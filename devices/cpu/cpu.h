@@ -4,7 +4,7 @@
 #include "core/parallel.h"
 #include "devices/cpu/weight_store.h"
 #include "devices/device.h"
-#include "kernels/kernels.h"
+#include "kernels/int8/kernels.h"
 
 // Adds the steps for a node and returns true, or declines before it has changed anything.
 typedef bool Lower(Planner *planner, const OpCall *call);
@@ -18,6 +18,7 @@ typedef struct Lowering {
 
 typedef struct Cpu {
     const Kernels *kernels;
+    const Int8Kernels *int8;
     const DeviceOptions *options;
     const Lowering **lowerings; // by node id; NULL where there is none
     bool widens_in_registers;   // else f16 panels are widened ahead of their use
@@ -52,3 +53,6 @@ Lower lower_reshape, lower_rearrangement, lower_concat, lower_pad, lower_gather,
 Lower lower_linear, lower_embedding, lower_compressed_gather, lower_binary_convolution;
 Lower lower_cached_attention, lower_rotary;
 CopyLowering lower_copy;
+
+// For the ops on codes; else NULL.
+const Lowering *int8_lowering(const Node *node);

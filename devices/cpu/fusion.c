@@ -30,14 +30,14 @@ static bool take_residual(const Planner *planner, Fusion *fusion, const Value *r
     return true;
 }
 
-static bool take_activation(Planner *planner, Fusion *fusion, const Node *node, int axis) {
+bool epilogue_take_activation(Planner *planner, const Node *node, int axis, Epilogue *epilogue) {
     Activation activation;
     if (activation_of(planner, node, &activation)) {
         // A step of its own can fill whole vectors.
         if (activation.kind != ACTIVATION_CLAMP &&
             shape_of(planner, node->inputs[0])->dims[axis] <= NARROW_COLUMNS)
             return false;
-        fusion->epilogue.activation = activation;
+        epilogue->activation = activation;
         return true;
     }
     if (!node_is(node, "PRelu"))
@@ -46,8 +46,8 @@ static bool take_activation(Planner *planner, Fusion *fusion, const Node *node, 
     const Shape slopes = prelu_align_slope(data, shape_of(planner, node->inputs[1]));
     if (slopes.rank == data->rank && slopes.dims[axis] == data->dims[axis] &&
         shape_count(&slopes) == data->dims[axis])
-        fusion->epilogue.slopes = known_floats(planner, node->inputs[1]);
-    return fusion->epilogue.slopes != NULL;
+        epilogue->slopes = known_floats(planner, node->inputs[1]);
+    return epilogue->slopes != NULL;
 }
 
 Fusion fusion_find(Planner *planner, const Node *product, int axis) {
@@ -60,8 +60,9 @@ Fusion fusion_find(Planner *planner, const Node *product, int axis) {
             continue;
         if (!planner_is_pending(planner, node) ||
             !(node == nodes.scale_shift ? take_scale_shift(planner, &fusion, node, axis)
-              : node == nodes.add       ? take_residual(planner, &fusion, nodes.residual)
-                                        : take_activation(planner, &fusion, node, axis)))
+              : node == nodes.add
+                  ? take_residual(planner, &fusion, nodes.residual)
+                  : epilogue_take_activation(planner, node, axis, &fusion.epilogue)))
             break;
         fusion.last = node;
     }

@@ -12,6 +12,9 @@ typedef struct Fusion {
 // `axis` is the one along which the kernel's columns run. This changes nothing in the plan.
 Fusion fusion_find(Planner *planner, const Node *product, int axis);
 
+// Sets the activation or the slopes, if the node is an activation that suits such a kernel.
+bool epilogue_take_activation(Planner *planner, const Node *node, int axis, Epilogue *epilogue);
+
 // Where a fused product writes, and what it needs for its epilogue.
 typedef struct Destination {
     View output, residual; // these have the same strides

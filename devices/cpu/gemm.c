@@ -1,17 +1,11 @@
 #include "devices/cpu/gemm.h"
 
 #include "devices/cpu/pairing.h"
+#include "devices/cpu/tiling.h"
 
 #include <stdlib.h>
 
-enum {
-    MOST_BLOCK_ROWS = 256,
-    PANEL_CACHE_BYTES = 256 << 10, // of a panel at once, to stay in L2 beside the rows of A
-    ROWS_CACHE_BYTES = 128 << 10,  // of A's rows, while every panel passes over them
-    SMALLEST_TASK = 1 << 17,       // multiply-adds; handing out less is not worth the atomics
-    SMALLEST_PREFETCHED = 16 << 10,
-    FEWEST_ROWS_TO_WIDEN = 24,
-};
+enum { FEWEST_ROWS_TO_WIDEN = 24 };
 
 typedef struct {
     const Kernels *kernels;
@@ -22,12 +16,9 @@ typedef struct {
     Ref row_scales, column_scales;    // if A and B are in pairs
     StepOutput to;
     Loops batch, rows;
-    int64_t row_count, depth_blocks;
-    int64_t panels;
-    int64_t row_blocks, panel_groups; // of each product; a task is one of each
-    bool rows_are_outer;              // consecutive tasks share their rows, not their panels
+    Tiling tiling;
+    int64_t depth_blocks;
     bool widens_first;
-    bool prefetches;
     int64_t narrow_channels; // if not 0, for the narrow kernel
 } GemmArgs;
 
@@ -95,27 +86,11 @@ static int64_t stored_bytes(const GemmArgs *args, int64_t columns) {
                : (int64_t)panel_bytes((Panel){NULL, args->b.is_half}, padded * args->b.depth);
 }
 
-// Weights are packed in the order of their use, so what follows a panel is needed next, even if it
-// belongs to the next layer. The tasks that share a panel share the fetching too.
-static void plan_prefetch(const GemmArgs *args, GemmBlock *block, int64_t row_block) {
-    const size_t bytes = stored_bytes(args, block->columns);
-    const int64_t sharers = args->rows_are_outer ? 1 : args->row_blocks;
-    block->upcoming_bytes = args->prefetches ? bytes / sharers : 0;
-    block->upcoming =
-        (const char *)block->b.data + bytes + row_block % sharers * block->upcoming_bytes;
-}
-
 static void run_gemm(const void *step_args, const StepContext *context, int64_t task) {
     const GemmArgs *args = step_args;
     const Kernels *kernels = args->kernels;
-    const int64_t tasks = args->row_blocks * args->panel_groups;
-    const int64_t part = task % tasks;
-    const int64_t row_block =
-        args->rows_are_outer ? part / args->panel_groups : part % args->row_blocks;
-    const int64_t group =
-        args->rows_are_outer ? part % args->panel_groups : part / args->row_blocks;
-    const Span rows = even_part(args->row_count, args->row_blocks, row_block);
-    const Span panels = even_part(args->panels, args->panel_groups, group);
+    const TaskTile tile = tiling_task(&args->tiling, task);
+    const Span rows = tile.rows;
 
     int64_t start[MOST_OPERANDS];
     int64_t a_rows[MOST_BLOCK_ROWS];
@@ -123,11 +98,11 @@ static void run_gemm(const void *step_args, const StepContext *context, int64_t 
     Epilogue epilogue;
     GemmBlock block = {
         .rows = rows.end - rows.begin, .a_rows = a_rows, .c_rows = c_rows, .epilogue = &epilogue};
-    loops_offsets(&args->batch, task / tasks, start);
+    loops_offsets(&args->batch, tile.matrix, start);
     loops_list(&args->rows, GEMM_A, rows.begin, block.rows, a_rows);
     loops_list(&args->rows, GEMM_C, rows.begin, block.rows, c_rows);
     block.a = (const float *)step_address(context, args->a) + start[GEMM_A];
-    for (int64_t panel = panels.begin; panel < panels.end; panel++) {
+    for (int64_t panel = tile.panels.begin; panel < tile.panels.end; panel++) {
         const int64_t column = panel * kernels->panel_width;
         block.c_is_cold = true;
         block.columns = panel_columns(kernels, args->b.columns, column);
@@ -136,41 +111,11 @@ static void run_gemm(const void *step_args, const StepContext *context, int64_t 
         if (args->b.depth) {
             block.b = args->decoded
                           ? (Panel){args->decoded->strips.data + stored_bytes(args, column)}
-                          : panel_at(kernels, &args->b, context, task / tasks, column, 0);
-            plan_prefetch(args, &block, row_block);
+                          : panel_at(kernels, &args->b, context, tile.matrix, column, 0);
+            tiling_prefetch(&args->tiling, &tile, stored_bytes(args, block.columns), &block);
         }
         (args->gated ? multiply_gated : multiply_panel)(args, context, block, rows.begin, column);
     }
-}
-
-// Each thread takes a run of consecutive tasks. They share rows when A is the larger operand, and
-// panels when B is, so that each thread reads only its own part of the larger one.
-static void cut_into_tasks(GemmArgs *args, int64_t batches, int threads) {
-    const Kernels *kernels = args->kernels;
-    const int64_t depth = max_i64(args->b.depth, 1);
-    const int64_t b_bytes = stored_bytes(args, args->b.columns);
-    const int64_t moved_bytes =
-        args->row_count * (depth + args->b.columns) * (int64_t)sizeof(float);
-    args->rows_are_outer = moved_bytes > 2 * b_bytes;
-    args->prefetches = b_bytes >= (args->rows_are_outer ? PANEL_CACHE_BYTES : SMALLEST_PREFETCHED);
-
-    const int64_t fewest_rows = (args->widens_first ? 20 : 8) * kernels->tile_rows;
-    const int64_t fitting_rows =
-        args->rows_are_outer ? ROWS_CACHE_BYTES / ((depth + args->b.columns) * 4) : MOST_BLOCK_ROWS;
-    const int64_t block_rows = clamp_i64(fitting_rows, fewest_rows, MOST_BLOCK_ROWS);
-    args->row_blocks = ceil_div(args->row_count, block_rows);
-    const double work = (double)args->row_count * (double)(depth + 8) *
-                        (double)panel_row_size(kernels, args->b.columns);
-    const int64_t most_tasks = (int64_t)(work / SMALLEST_TASK) + 1;
-    args->panel_groups = clamp_i64(most_tasks / args->row_blocks, 1, args->panels);
-    if (args->row_count < kernels->tile_rows) // bound by reading B, which every core should share
-        args->panel_groups = clamp_i64(b_bytes / SMALLEST_PREFETCHED, 1, args->panels);
-    // Rows that divide evenly among the threads keep each on its own.
-    const int64_t tasks_per_block = batches * (args->rows_are_outer ? 1 : args->panel_groups);
-    if (most_tasks > 1)
-        args->row_blocks =
-            balanced_parts(max_i64(args->row_count / (2 * kernels->tile_rows), args->row_blocks),
-                           args->row_blocks, tasks_per_block, threads);
 }
 
 const int32_t *gemm_columns(Planner *planner, Loops depth) {
@@ -205,13 +150,12 @@ static void emit(Planner *planner, const Product *product, GemmArgs *args) {
     args->rows.operand_count = GEMM_C + 1;
     loops_coalesce(&args->batch);
     loops_coalesce(&args->rows);
-    args->row_count = shape_count(&args->rows.shape);
-    args->panels = ceil_div(product->columns, cpu->kernels->panel_width);
+    const int64_t rows = shape_count(&args->rows.shape);
     const Prepacked *prepacked = product->prepacked;
     args->decoded = prepacked && prepacked->strips.data ? prepacked : NULL;
     args->gated = prepacked && prepacked->is_gated ? prepacked : NULL;
     args->widens_first = args->decoded || (args->b.is_half && !cpu->widens_in_registers &&
-                                           args->row_count >= FEWEST_ROWS_TO_WIDEN);
+                                           rows >= FEWEST_ROWS_TO_WIDEN);
     const Panel read = {NULL, args->b.is_half && !args->widens_first};
     const size_t row_bytes = panel_bytes(read, cpu->kernels->panel_width);
     args->depth_blocks =
@@ -219,17 +163,27 @@ static void emit(Planner *planner, const Product *product, GemmArgs *args) {
     const int64_t batches = shape_count(&args->batch.shape);
     if (args->depth_blocks == 1)
         destination_reuse_residual(planner, &product->to, args->a);
-    cut_into_tasks(args, batches, planner->threads);
+    const ProductSize size = {.matrices = batches,
+                              .rows = rows,
+                              .depth = args->b.depth,
+                              .columns = panel_row_size(cpu->kernels, args->b.columns),
+                              .row_bytes =
+                                  (args->b.depth + args->b.columns) * (int64_t)sizeof(float),
+                              .b_bytes = stored_bytes(args, args->b.columns),
+                              .panel_width = cpu->kernels->panel_width,
+                              .tile_rows = cpu->kernels->tile_rows,
+                              .fewest_tiles = args->widens_first ? 20 : 8};
+    args->tiling = tiling_cut(&size, planner->threads);
     const int64_t widened_rows =
         args->widens_first ? ceil_div(args->b.depth, args->depth_blocks) + SPARE_DECODED_ROWS : 0;
     const Step step = {.run = run_gemm,
-                       .task_count = batches * args->row_blocks * args->panel_groups,
+                       .task_count = tiling_task_count(&args->tiling),
                        .scratch_bytes =
                            gated_floats(args) * sizeof(float) + widened_rows * row_bytes,
                        .kernel = args->row_scales.buffer ? "i16 gemm"
                                  : args->narrow_channels ? "narrow gemm"
                                                          : product->kernel,
-                       .flops = 2.0 * (double)(batches * args->row_count) *
+                       .flops = 2.0 * (double)(batches * rows) *
                                 (double)(shape_count(&product->depth.shape) * product->columns),
                        .last_node = product->to.last};
     planner_add_step(planner, step, args, sizeof *args);

@@ -5,8 +5,9 @@
 #include "devices/cpu/fusion.h"
 #include "devices/cpu/prepacked.h"
 
-// The operands of a product's loops. The epilogue steps through its columns.
-enum { GEMM_A, GEMM_C, GEMM_B, GEMM_EPILOGUE, GEMM_OPERANDS };
+// The operands of a product's loops. The epilogue steps through its columns. Only the residual of a
+// product of codes has strides of its own.
+enum { GEMM_A, GEMM_C, GEMM_B, GEMM_EPILOGUE, GEMM_RESIDUAL, GEMM_OPERANDS };
 
 // Of the views only the buffers and offsets count; the loops say where the elements are.
 typedef struct Product {
@@ -21,12 +22,13 @@ typedef struct Product {
 } Product;
 
 typedef struct ProductSteps {
-    int64_t a, c, b, epilogue;
+    int64_t a, c, b, epilogue, residual;
 } ProductSteps;
 
 static inline void product_loop(Loops *loops, int64_t extent, ProductSteps steps) {
     loops->operand_count = GEMM_OPERANDS;
-    loops_add(loops, extent, (int64_t[]){steps.a, steps.c, steps.b, steps.epilogue});
+    loops_add(loops, extent,
+              (int64_t[]){steps.a, steps.c, steps.b, steps.epilogue, steps.residual});
 }
 
 // Packs B and adds the steps.
@@ -41,7 +43,7 @@ static inline bool gemm_can_reach(const Shape *a) {
     return shape_count(a) <= INT32_MAX / 2;
 }
 
-// GemmBlock's `a_columns` for these loops or for an even step, in the plan's memory; else NULL.
+// GemmBlock's `a_columns` for loops over one operand, in the plan's memory. NULL on failure.
 const int32_t *gemm_columns(Planner *planner, Loops depth);
 const int32_t *gemm_even_columns(Planner *planner, int64_t depth, int64_t step);
 

@@ -1,5 +1,6 @@
 #include "devices/cpu/layout.h"
 
+#include "devices/cpu/int8/margins.h"
 #include "ops/builder.h"
 #include "ops/movement.h"
 
@@ -193,16 +194,28 @@ static View concat_part(Planner *planner, const Node *concat, int input, Placeme
                       planner_placement(planner, concat->inputs[input])->tensor.shape.dims[axis]);
 }
 
+static View new_output(Planner *planner, const Value *value, const AxisOrder *order) {
+    const Tensor *tensor = &planner_placement(planner, value)->tensor;
+    return tensor->type == OVR_U8 ? new_codes(planner, value, order)
+                                  : new_in_order(planner, tensor->type, &tensor->shape, order);
+}
+
+// Whatever writes codes copes with margins.
+static bool lies_in_order(const View *view, const AxisOrder *order) {
+    const Strides wanted = order_strides(order, &view->shape);
+    return view->type == OVR_U8 ? view_is_contiguous(view, order->axes[order->rank - 1])
+                                : view_has_strides(view, &wanted);
+}
+
 View output_in_order(Planner *planner, const Value *value, const AxisOrder *order) {
     for (const Use *use = value->uses; use && order->rank; use = use->next) {
         if (!node_is(use->node, "Concat") || !planner_is_pending(planner, use->node))
             continue;
         Placement *whole = planner_placement(planner, &use->node->outputs[0]);
         if (!whole->view.buffer)
-            whole->view = new_in_order(planner, OVR_F32, &whole->tensor.shape, order);
-        const Strides wanted = order_strides(order, &whole->tensor.shape);
-        if (view_has_strides(&whole->view, &wanted))
+            whole->view = new_output(planner, &use->node->outputs[0], order);
+        if (lies_in_order(&whole->view, order))
             return concat_part(planner, use->node, use->input, whole);
     }
-    return new_in_order(planner, OVR_F32, &planner_placement(planner, value)->tensor.shape, order);
+    return new_output(planner, value, order);
 }

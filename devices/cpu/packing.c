@@ -99,9 +99,9 @@ static int describe_loops(const Loops *loops, int64_t *key) {
 void *pack_constant(Planner *planner, const Value *value, const View *source,
                     const ConstantForm *form) {
     const Matrices *matrices = form->matrices;
-    int64_t key[3 + 2 * (2 + 2 * MAX_RANK)] = {form->type, matrices->columns,
+    int64_t key[4 + 2 * (2 + 2 * MAX_RANK)] = {form->type, form->variant, matrices->columns,
                                                matrices->column_step};
-    int length = 3;
+    int length = 4;
     length += describe_loops(&matrices->batch, key + length);
     length += describe_loops(&matrices->depth, key + length);
 

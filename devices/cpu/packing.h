@@ -34,6 +34,7 @@ typedef struct ConstantForm {
     int64_t task_count;
     void (*pack)(const void *args, char *packed, const char *source, int64_t task);
     const void *args;
+    int64_t variant; // where the type does not tell enough
 } ConstantForm;
 
 // Makes the form unless it exists, and then lets go of the constant's pages. NULL on failure.

@@ -64,7 +64,10 @@ static void each_buffer_takes_the_lowest_free_place(void **state) {
         buffers[i] = (PlanBuffer){BASE_ARENA, 0, CACHE_LINE * (1 + random_below(&seed, 6)), first,
                                   (int)min_i64(first + random_below(&seed, 30), STEPS)};
     }
-    Plan plan = {.buffers = buffers, .buffer_count = COUNT, .step_count = STEPS};
+    Plan plan = {.steps = ARENA_NEW(&scratch, Step, STEPS),
+                 .buffers = buffers,
+                 .buffer_count = COUNT,
+                 .step_count = STEPS};
     Error error;
     CHECK_OK(plan_memory(&plan, &scratch, &error));
     for (int i = 1; i < COUNT; i++) {

@@ -1,0 +1,78 @@
+// The Rescales and activations that follow a node, applied to a block while it is in the nearest
+// cache.
+#pragma once
+
+#include "devices/cpu/fusion.h"
+
+enum { MOST_STAGES = 4, STAGE_ITEMS = 3 << 10 };
+
+// An activation of floats, if there is one, and then a Rescale.
+typedef struct Stage {
+    Activation activation;
+    const float *slopes; // by column; if not NULL, a PRelu stands in for the activation
+    Rescaling rescaling; // it adds the residual if it has a y_scale
+    ItemType type;
+} Stage;
+
+typedef struct Stages {
+    Stage list[MOST_STAGES];
+    int count;
+} Stages;
+
+typedef struct FoundStages {
+    Stages stages;
+    const Node *first, *last;
+    const Value *residual; // or NULL
+} FoundStages;
+
+// Starts with the node if it is a Rescale, and else after it. Factors may vary only along `axis`.
+// This changes nothing in the plan.
+FoundStages stages_find(Planner *planner, const Node *node, int axis);
+// Room for the last output, and the residual with adjacent items along the same axis.
+Destination stages_destination(Planner *planner, const FoundStages *found, const AxisOrder *order);
+
+Lower lower_rescale;
+
+ItemType item_type_of(ElementType type);
+// Codes as they are, and anything else in f32.
+View input_items(Planner *planner, const Value *value);
+// The same, with adjacent items along the order's last axis.
+View input_items_in(Planner *planner, const Value *value, const AxisOrder *order);
+
+// At most STAGE_ITEMS of them.
+typedef struct StageBlock {
+    ItemRows to, from, residual;
+    Extent extent;
+    int64_t column; // of the factors
+    bool repeats;   // that column's factors serve the whole block
+} StageBlock;
+
+// A thread's memory for what lies between stages.
+typedef struct StageScratch {
+    union {
+        float floats[STAGE_ITEMS];
+        int32_t sums[STAGE_ITEMS];
+    };
+    uint8_t codes[STAGE_ITEMS];
+    int64_t rows[STAGE_ITEMS / 16]; // the caller sets these to a block's rows, end to end
+} StageScratch;
+
+static inline int64_t stage_rows(int64_t columns) {
+    return STAGE_ITEMS / max_i64(columns, 16);
+}
+
+static inline ItemRows scratch_rows(StageScratch *scratch, ItemType type) {
+    return (ItemRows){type == ITEM_CODE ? (void *)scratch->codes : scratch->floats, scratch->rows,
+                      type};
+}
+
+static inline ItemRows items_at(const StepContext *context, Ref ref, ItemType type, int64_t offset,
+                                const int64_t *rows) {
+    char *data = step_address(context, ref);
+    return (ItemRows){data ? data + offset * (type == ITEM_CODE ? 1 : 4) : NULL, rows, type};
+}
+
+Rescaling rescaling_at(const Rescaling *whole, int64_t column);
+// Runs the stages from `first` on.
+void stages_run(const Cpu *cpu, const Stages *stages, int first, const StageBlock *block,
+                StageScratch *scratch);
