@@ -8,7 +8,7 @@
 
 void *arena_copy(Arena *arena, const void *items, int64_t count, size_t item_size) {
     void *copy = arena_alloc(arena, count, item_size);
-    return copy && count ? memcpy(copy, items, count * item_size) : copy;
+    return copy && count && item_size ? memcpy(copy, items, count * item_size) : copy;
 }
 
 char *arena_strndup(Arena *arena, const char *text, size_t length) {

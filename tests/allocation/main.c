@@ -1,7 +1,7 @@
 // Running out of memory at every place, in the cases and models of the other tests. See sweep.h.
 //
 // An allocation is failed once for each chain of calls that reaches it. `allocation_test --every`
-// fails every single one, which takes minutes.
+// fails every single one, which takes far longer.
 #include "ops/op.h"
 #include "tests/allocation/failures.h"
 #include "tests/allocation/sweep.h"
