@@ -124,6 +124,7 @@ static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state,
     TRY(read_switch(options, "CPU_INT8", &uses_integers, error));
     TRY(read_switch(options, "CPU_INT8_KERNELS", &uses_integer_kernels, error));
     TRY((uses_integers ? optimize_to_integers : optimize)(graph, error));
+    TRY(fuse_caches(graph, error));
     TRY(fuse_epilogues(graph, error));
     Cpu *cpu = ARENA_NEW(graph->arena, Cpu, 1);
     const Lowering **lowerings = ARENA_NEW(graph->arena, const Lowering *, graph->node_ids);

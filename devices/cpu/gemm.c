@@ -42,7 +42,7 @@ static void multiply_panel(const GemmArgs *args, const StepContext *context, Gem
     const Panel panel = block.b;
     const Epilogue *epilogue = block.epilogue;
     block.upcoming_bytes /= args->depth_blocks;
-    for (int64_t i = 0; i < args->depth_blocks; i++, block.upcoming += block.upcoming_bytes) {
+    for (int64_t i = 0; i < args->depth_blocks; i++) {
         const Span depth = even_part(args->b.depth, args->depth_blocks, i);
         block.depth = depth.end - depth.begin;
         block.a_columns = args->a_columns + depth.begin;
@@ -55,6 +55,8 @@ static void multiply_panel(const GemmArgs *args, const StepContext *context, Gem
             kernels->widen(scratch, block.b.data, block.depth * row_size);
             block.b = (Panel){scratch, false};
         }
+        if (i > 0)
+            block.upcoming += block.upcoming_bytes;
         block.accumulates = i > 0;
         block.epilogue = i == args->depth_blocks - 1 ? epilogue : NULL;
         if (args->row_scales.buffer)

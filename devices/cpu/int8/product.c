@@ -327,8 +327,8 @@ void code_product_emit(Planner *planner, const Product *product, CodeWork work,
     loops_coalesce(&args.batch);
     loops_coalesce(&args.rows);
     if (planner->status != OVR_OK)
- return;
- const bool joins = cut_into_tasks(planner, product, weights.bytes, &args);
+        return;
+    const bool joins = cut_into_tasks(planner, product, weights.bytes, &args);
     const Step step = {.run = run_product,
                        .task_count = tiling_task_count(&args.tiling),
                        .joins_previous = joins,
