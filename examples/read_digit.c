@@ -1,7 +1,7 @@
-// The C API from end to end: reads a drawn digit with digits.xml.
+// The C API from end to end: reads a drawn digit with digits.xml. This is also valid C++.
 //
-//     cc -Iinclude examples/read_digit.c -Lbuild/lib -lovrun -o read_digit
-//     LD_LIBRARY_PATH=build/lib ./read_digit examples/digits.xml
+//     cc examples/read_digit.c $(pkg-config --cflags --libs ovrun) -o read_digit
+//     ./read_digit examples/digits.xml
 #include <ovrun.h>
 
 #include <stdio.h>
@@ -22,7 +22,7 @@ static const char DRAWING[SIDE / 2][SIDE / 2 + 1] = {
 // clang-format on
 
 static int best_class(const ovr_tensor *output) {
-    const float *scores = output->data;
+    const float *scores = (const float *)output->data;
     int best = 0;
     for (int i = 1; i < output->shape.dims[1]; i++)
         if (scores[i] > scores[best])

@@ -1,0 +1,48 @@
+# A project that is not ovrun's, and uses it as an installed package or, given a URL, embeds it.
+# The example that it builds is both C and C++.
+cmake_minimum_required(VERSION 3.21)
+project(consumer VERSION 3.0 LANGUAGES C CXX)
+
+# Every CMAKE_ variable that could bear on a build, with its value.
+function(list_settings result)
+    get_cmake_property(names VARIABLES)
+    list(FILTER names INCLUDE REGEX "^(CMAKE|BUILD|CPACK)_")
+    list(FILTER names EXCLUDE REGEX "^CMAKE_(CURRENT|MATCH|PARENT|HAVE)_")
+    list(REMOVE_DUPLICATES names)
+    set(settings)
+    foreach(name ${names})
+        list(APPEND settings "${name}=${${name}}")
+    endforeach()
+    foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
+        get_directory_property(value ${property})
+        list(APPEND settings "${property}=${value}")
+    endforeach()
+    set(${result} "${settings}" PARENT_SCOPE)
+endfunction()
+
+if(OVRUN_URL)
+    include(FetchContent)
+    FetchContent_Declare(ovrun GIT_REPOSITORY ${OVRUN_URL} GIT_TAG main)
+    list_settings(before)
+    FetchContent_MakeAvailable(ovrun)
+    list_settings(changed)
+    list(REMOVE_ITEM changed ${before})
+    if(changed)
+        message(FATAL_ERROR "Embedding ovrun changed ${changed}")
+    endif()
+else()
+    find_package(ovrun 0.1 REQUIRED)
+endif()
+
+set(CMAKE_CXX_STANDARD 11)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON) # which would hide the header's warnings
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+configure_file(read_digit.c read_digit.cpp COPYONLY)
+
+foreach(library ovrun static)
+    add_executable(c_${library} read_digit.c)
+    add_executable(cpp_${library} ${PROJECT_BINARY_DIR}/read_digit.cpp)
+    target_link_libraries(c_${library} PRIVATE ovrun::${library})
+    target_link_libraries(cpp_${library} PRIVATE ovrun::${library})
+endforeach()
