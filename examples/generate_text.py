@@ -29,7 +29,7 @@ def greedy_tokens(model: ovrun.CompiledModel, prompt: list[int]) -> Iterator[int
             "attention_mask": np.ones((1, length), np.int64),
             "beam_idx": np.zeros(1, np.int32),
         }
-        logits = request.infer({port.name: inputs[port.name] for port in model.inputs})[0]
+        logits = request.infer({port.any_name: inputs[port.any_name] for port in model.inputs})[0]
         seen, fresh = length, [int(logits[0, -1].argmax())]
         yield fresh[0]
 

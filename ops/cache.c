@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LEAST_SPARE_ROWS = 64 };
+enum { LEAST_SPARE_ROWS = 256 };
 
 static int64_t bytes_per_row(const Shape *shape) {
     const int64_t heads = shape_product(shape, CACHE_BATCH, CACHE_LENGTH);

@@ -17,6 +17,9 @@ Status spend_work(int64_t *spare, int64_t work, Error *error) {
                        : UNSUPPORTED(error, "the run needs more work than WORK_LIMIT allows");
 }
 
+// Planning takes kilobytes for each node, which a request should not hold on to.
+enum { MOST_NODES_FOR_KEPT_SCRATCH = 256 };
+
 static Status place_inputs(Planner *planner, const Segment *segment, const Tensor *const *inputs,
                            KeyedPlan *keyed) {
     for (int i = 0; i < segment->input_count; i++) {
@@ -181,7 +184,10 @@ Status segment_plan(const Program *program, Segment *segment, const Tensor *cons
                        .scratch = scratch,
                        .error = error};
     const Status status = build(&planner, program, segment, inputs, spare_work, keyed);
-    arena_reset(scratch);
+    if (segment->node_count > MOST_NODES_FOR_KEPT_SCRATCH)
+        arena_free(scratch);
+    else
+        arena_reset(scratch);
     if (status != OVR_OK) {
         plan_release(keyed);
         return status;
