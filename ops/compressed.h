@@ -27,6 +27,14 @@ Compressed compressed_of(const Node *node);
 // How many codes along an axis have the same scale and zero point. 0 unless that is all of them or
 // a multiple of COMPRESSED_STEP, the only sizes that are worth keeping compressed for a product.
 int64_t compressed_group(const Compressed *weights, int axis);
+
+// Codes along a row that have the same scale and zero point.
+typedef struct CompressedRun {
+    int64_t end;
+    double scale, zero_point;
+} CompressedRun;
+
+CompressedRun compressed_run(const Compressed *weights, int64_t row, int64_t column);
 // Writes a row of W from an element of `to` on.
 void compressed_read_row(const Compressed *weights, int64_t row, Tensor *to, int64_t start);
 

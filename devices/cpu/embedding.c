@@ -28,6 +28,23 @@ static void read_column(const LookUpArgs *args, int64_t column, int64_t depth, f
     }
 }
 
+// Most tables are bytes. Flipping the top bit of signed ones adds 128 to them.
+static void read_bytes(const Compressed *table, int64_t row, float *restrict to) {
+    enum { BLOCK = 16 }; // a fixed length, which the compiler turns into vectors
+    const int64_t length = table->codes.shape.dims[1];
+    const uint8_t *restrict codes = (const uint8_t *)table->codes.data + row * length;
+    const uint8_t flip = table->codes.type == OVR_I8 ? 128 : 0;
+    for (int64_t i = 0; i < length;) {
+        const CompressedRun run = compressed_run(table, row, i);
+        const float scale = (float)run.scale, zero_point = (float)(run.zero_point + flip);
+        for (; i + BLOCK <= run.end; i += BLOCK)
+            for (int j = 0; j < BLOCK; j++)
+                to[i + j] = ((float)(uint8_t)(codes[i + j] ^ flip) - zero_point) * scale;
+        for (; i < run.end; i++)
+            to[i] = ((float)(codes[i] ^ flip) - zero_point) * scale;
+    }
+}
+
 static void run_look_up(const void *step_args, const StepContext *context, int64_t task) {
     const LookUpArgs *args = step_args;
     const int64_t *dims = args->table.codes.shape.dims;
@@ -40,6 +57,8 @@ static void run_look_up(const void *step_args, const StepContext *context, int64
             memset(to, 0, dims[1] * sizeof *to);
         else if (args->strips)
             read_column(args, row, dims[1], to);
+        else if (args->table.codes.type == OVR_U8 || args->table.codes.type == OVR_I8)
+            read_bytes(&args->table, row, to);
         else
             compressed_read_row(&args->table, row, &(Tensor){.type = OVR_F32, .data = to}, 0);
     }

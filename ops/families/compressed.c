@@ -27,17 +27,23 @@ static double shared_by(const Tensor *codes, const Tensor *shared, int64_t row, 
         shared, row / compressed_block(codes, shared, 0) * shared->shape.dims[1] + column / width);
 }
 
+CompressedRun compressed_run(const Compressed *weights, int64_t row, int64_t column) {
+    CompressedRun run = {weights->codes.shape.dims[1]};
+    run.scale = shared_by(&weights->codes, &weights->scales, row, column, &run.end);
+    run.zero_point = shared_by(&weights->codes, &weights->zero_points, row, column, &run.end);
+    return run;
+}
+
 void compressed_read_row(const Compressed *weights, int64_t row, Tensor *to, int64_t start) {
     const Tensor *codes = &weights->codes;
     const int64_t length = codes->shape.dims[1];
     double numbers[256];
     for (int64_t begin = 0, end; begin < length; begin = end) {
-        end = min_i64(begin + COUNT_OF(numbers), length);
-        const double scale = shared_by(codes, &weights->scales, row, begin, &end);
-        const double zero_point = shared_by(codes, &weights->zero_points, row, begin, &end);
+        const CompressedRun run = compressed_run(weights, row, begin);
+        end = min_i64(begin + COUNT_OF(numbers), run.end);
         tensor_read(codes, row * length + begin, end - begin, OVR_F64, numbers);
         for (int64_t i = 0; i < end - begin; i++)
-            numbers[i] = (numbers[i] - zero_point) * scale;
+            numbers[i] = (numbers[i] - run.zero_point) * run.scale;
         tensor_write(to, start + begin, end - begin, OVR_F64, numbers);
     }
 }

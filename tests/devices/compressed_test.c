@@ -77,6 +77,12 @@ static void tables_give_their_rows(void **state) {
     (void)state;
     const char *picks = "i64[9] 0 15 16 47 130 199 -1 -200 200";
     check_run(WEIGHTS("w", "u4", "200,101", "15") LOOK_UP "Result(e)", picks, "look-up");
+    check_run("q = Const i8[200,3,37] random -128 127; q = Convert(q) destination_type=f32;"
+              "z = Const f32[] -3; k = Const f32[200,3,1] random; to = Const i32[2] 200 -1;"
+              "q = Subtract(q, z); q = Multiply(q, k); w = Reshape(q, to) special_zero=0;" LOOK_UP
+              "Result(e)",
+              picks, "look-up");
+    check_run(WEIGHTS("w", "u8", "200,101", "255") LOOK_UP "Result(e)", picks, "look-up");
     check_run(WEIGHTS("w", "i8", "200,101", "127") LOOK_UP TIED, picks, "look-up, gemm");
     check_run(
         "h = Const f16[200,96] random -0.2 0.2; w = Convert(h) destination_type=f32;" LOOK_UP TIED,
