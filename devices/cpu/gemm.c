@@ -143,6 +143,13 @@ const int32_t *gemm_even_columns(Planner *planner, int64_t depth, int64_t step) 
     return gemm_columns(planner, (Loops){SHAPE(depth), 1, {{.step = {step}}}});
 }
 
+// Each block of rows widens or decodes the panels anew.
+static int fewest_tiles(const GemmArgs *args) {
+    if (args->decoded)
+        return (int)ceil_div(MOST_BLOCK_ROWS, args->kernels->tile_rows);
+    return args->widens_first ? 20 : 8;
+}
+
 static void emit(Planner *planner, const Product *product, GemmArgs *args) {
     const Cpu *cpu = cpu_of(planner);
     args->kernels = cpu->kernels;
@@ -174,7 +181,7 @@ static void emit(Planner *planner, const Product *product, GemmArgs *args) {
                               .b_bytes = stored_bytes(args, args->b.columns),
                               .panel_width = cpu->kernels->panel_width,
                               .tile_rows = cpu->kernels->tile_rows,
-                              .fewest_tiles = args->widens_first ? 20 : 8};
+                              .fewest_tiles = fewest_tiles(args)};
     args->tiling = tiling_cut(&size, planner->threads);
     const int64_t widened_rows =
         args->widens_first ? ceil_div(args->b.depth, args->depth_blocks) + SPARE_DECODED_ROWS : 0;
