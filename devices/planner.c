@@ -197,7 +197,7 @@ void planner_add_step(Planner *planner, Step step, const void *args, size_t args
     Step *steps =
         checked(planner, arena_grow(&plan->memory, plan->steps, plan->step_count, sizeof step));
     step.args = checked(planner, arena_copy(&plan->memory, args, 1, args_size));
-    if (!steps)
+    if (!steps || !step.args)
         return;
     step.node = step.node ? step.node : planner->node;
     step.last_node = step.last_node ? step.last_node : step.node;
