@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes small valid npy, ark and nnet3 files into FOLDER/TARGET/, for the fuzzers to start from."""
+"""Writes small npy, ark and nnet3 files into FOLDER/TARGET/, for the fuzzers to start from."""
 
 import re
 import struct
@@ -45,7 +45,8 @@ COMPONENTS = {
     "Affine": "<LinearParams> [\n 1 2\n 3 4 ] <BiasParams> [ 1 2 ]",
     "Linear": "<Params> [\n 1 2\n 3 4 ]",
     "Tdnn": "<TimeOffsets> [ -2 0 ] <LinearParams> [\n 1 2 3 4\n 5 6 7 8 ] <BiasParams> [ ]",
-    "BatchNorm": "<Dim> 2 <Epsilon> 0.1 <TargetRms> 1.0 <Count> 9.0 <StatsMean> [ 1 ] <StatsVar> [ 2 ]",
+    "BatchNorm": "<Dim> 2 <Epsilon> 0.1 <TargetRms> 1.0 <Count> 9.0 "
+    "<StatsMean> [ 1 ] <StatsVar> [ 2 ]",
     "FixedScale": "<Scales> [ 1 2 ]",
     "FixedBias": "<Bias> [ 1 2 ]",
     "ScaleAndOffset": "<Dim> 2 <Scales> [ 0 ] <Offsets> [ 1 ]",
@@ -75,7 +76,8 @@ def nnet3_text(kind: str, fields: str, descriptor: str) -> str:
         "dim-range-node name=back input-node=a dim-offset=0 dim=1\n"
         f"component-node name=a component=c input={descriptor}\n"
         "output-node name=output input=Append(a, input)\n\n"
-        f"<NumComponents> 1 <ComponentName> c <{kind}Component> {fields} </{kind}Component> </Nnet3> "
+        f"<NumComponents> 1 <ComponentName> c "
+        f"<{kind}Component> {fields} </{kind}Component> </Nnet3> "
     )
 
 

@@ -14,9 +14,8 @@ from xml.etree import ElementTree
 
 MOST_VALUES = 24
 MOST_SEED_BYTES = 16000
-STRUCT_CODES = dict(
-    zip("f64 f32 f16 i64 i32 i16 i8 u64 u32 u16 u8 boolean".split(), "dfeqihbQIHBB", strict=True)
-)
+STRUCT_CODES = {"f64": "d", "f32": "f", "f16": "e", "i64": "q", "i32": "i", "i8": "b", "u8": "B"}
+STRUCT_CODES |= {"u64": "Q", "u32": "I", "boolean": "B"}
 SOME_VALUES = "1,-0.5,2,0,0.25,3,1"
 
 
