@@ -55,7 +55,7 @@ static void multiply_panel(const GemmArgs *args, const StepContext *context, Gem
             kernels->widen(scratch, block.b.data, block.depth * row_size);
             block.b = (Panel){scratch, false};
         }
-        if (i > 0)
+        if (i > 0 && block.upcoming)
             block.upcoming += block.upcoming_bytes;
         block.accumulates = i > 0;
         block.epilogue = i == args->depth_blocks - 1 ? epilogue : NULL;
