@@ -61,12 +61,11 @@ typedef struct {
 } Prefetch;
 
 TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Prefetch upcoming) {
-    if (tile.rows * tile.vectors > ACCUMULATORS)
-        __builtin_unreachable();
     const char *a[TALLEST_TILE];
     UNROLLED
     for (int r = 0; r < tile.rows; r++) {
         a[r] = item_at(tile, block->a, block->a_rows[row + r]);
+ __asm__("" : "+r"(a[r])); // or the compiler parks the offsets in vector registers
     }
     const int64_t last_row = block->rows - tile.rows;
     const int64_t next_row = row + tile.rows < last_row ? row + tile.rows : last_row;
@@ -97,6 +96,17 @@ TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Pref
     store_sums(block, tile, row, sums);
 }
 
+// `count` tiles of one height, from `row` on.
+TEMPLATE void multiply_tiles(const GemmBlock *block, Tile tile, int64_t row, int64_t count,
+                             Prefetch upcoming) {
+    if (tile.rows * tile.vectors > ACCUMULATORS)
+        __builtin_unreachable();
+    for (const int64_t end = row + count * tile.rows; row < end; row += tile.rows) {
+        multiply_tile(block, tile, row, upcoming);
+        upcoming.next += upcoming.pace * block->depth;
+    }
+}
+
 TEMPLATE void multiply_panel(const GemmBlock *block, Tile tile, int vectors) {
     if (vectors > PANEL_VECTORS)
         __builtin_unreachable();
@@ -104,26 +114,26 @@ TEMPLATE void multiply_panel(const GemmBlock *block, Tile tile, int vectors) {
     const int tallest = fitting < TALLEST_TILE ? fitting : TALLEST_TILE;
     // Even heights: a last tile of one or two rows would leave the multipliers waiting.
     const uint32_t tiles = ((uint32_t)block->rows + tallest - 1) / tallest;
-    const uint32_t short_rows = (uint32_t)block->rows / tiles;
-    const uint32_t tall_tiles = (uint32_t)block->rows % tiles;
     Prefetch upcoming = {(const char *)block, 0};
     if (block->upcoming_bytes) {
         const size_t pace = block->upcoming_bytes / (tiles * block->depth + 1) + 1;
         upcoming = (Prefetch){block->upcoming, pace < LINE_BYTES ? pace : LINE_BYTES};
     }
-    for (int64_t i = 0, row = 0; i < tiles; i++, upcoming.next += upcoming.pace * block->depth) {
-        const int64_t rows = short_rows + (i < tall_tiles);
+    int64_t rows = ((uint32_t)block->rows + tiles - 1) / tiles;
+    int64_t count = block->rows - (rows - 1) * tiles;
+    for (int64_t row = 0; row < block->rows; rows--, count = tiles - count) {
         switch (rows) {
-        case 1: multiply_tile(block, with_size(tile, 1, vectors), row, upcoming); break;
-        case 2: multiply_tile(block, with_size(tile, 2, vectors), row, upcoming); break;
-        case 3: multiply_tile(block, with_size(tile, 3, vectors), row, upcoming); break;
-        case 4: multiply_tile(block, with_size(tile, 4, vectors), row, upcoming); break;
-        case 5: multiply_tile(block, with_size(tile, 5, vectors), row, upcoming); break;
-        case 6: multiply_tile(block, with_size(tile, 6, vectors), row, upcoming); break;
-        case 7: multiply_tile(block, with_size(tile, 7, vectors), row, upcoming); break;
-        default: multiply_tile(block, with_size(tile, 8, vectors), row, upcoming);
+        case 1: multiply_tiles(block, with_size(tile, 1, vectors), row, count, upcoming); break;
+        case 2: multiply_tiles(block, with_size(tile, 2, vectors), row, count, upcoming); break;
+        case 3: multiply_tiles(block, with_size(tile, 3, vectors), row, count, upcoming); break;
+        case 4: multiply_tiles(block, with_size(tile, 4, vectors), row, count, upcoming); break;
+        case 5: multiply_tiles(block, with_size(tile, 5, vectors), row, count, upcoming); break;
+        case 6: multiply_tiles(block, with_size(tile, 6, vectors), row, count, upcoming); break;
+        case 7: multiply_tiles(block, with_size(tile, 7, vectors), row, count, upcoming); break;
+        default: multiply_tiles(block, with_size(tile, 8, vectors), row, count, upcoming); break;
         }
-        row += rows;
+        row += count * rows;
+        upcoming.next += upcoming.pace * block->depth * count;
     }
 }
 
