@@ -58,10 +58,34 @@ static void near_misses_of_attention_stay(void **state) {
     CHECK_REWRITES(PREAMBLE, CASES);
 }
 
+#define ROTATED(second, first)                                                                     \
+    "n = Negative(" second "); t = Concat(n, " first ") axis=-1;"                                  \
+    "a = Multiply(x, cos); b = Multiply(sin, t); y = Add(b, a)"
+
+static void only_a_rotation_of_halves_fuses(void **state) {
+    (void)state;
+    static const Rewrite CASES[] = {
+        {"f, s = Split(x, last) num_splits=2;" ROTATED("s", "f"), "RotaryEmbedding"},
+        {"f = Slice(x, zero, half, one, axis); s = Slice(x, half, end, one, axis);" ROTATED("s",
+                                                                                            "f"),
+         "RotaryEmbedding"},
+        {"f, s = Split(x, last) num_splits=2;" ROTATED("f", "s"), NULL},
+        {"f = Slice(x, zero, end, half, axis); s = Slice(x, one, end, half, axis);" ROTATED("s",
+                                                                                            "f"),
+         NULL},
+        {"f, s = Split(sin, last) num_splits=2;" ROTATED("s", "f"), NULL},
+    };
+    CHECK_REWRITES("x = Parameter f32[?,2,?,4]; cos = Parameter f32[?,4]; sin = Parameter f32[?,4];"
+                   "last = Const i64[] -1; axis = Const i64[1] 3; zero = Const i64[1] 0;"
+                   "one = Const i64[1] 1; half = Const i64[1] 2; end = Const i64[1] 99;",
+                   CASES);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(attention_fuses),
         cmocka_unit_test(near_misses_of_attention_stay),
+        cmocka_unit_test(only_a_rotation_of_halves_fuses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
