@@ -39,6 +39,9 @@ typedef struct Evaluation {
     int64_t spare_work, spare_passes; // what is left of this run's limits
 } Evaluation;
 
+// Fails, and leaves `*spare` negative, if it does not cover the work.
+Status spend_work(int64_t *spare, int64_t work, Error *error);
+
 typedef struct StepContext {
     const PlanBuffer *buffers;
     void *const *bases;

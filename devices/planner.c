@@ -3,6 +3,12 @@
 #include "core/allowance.h"
 #include "ops/call.h"
 
+Status spend_work(int64_t *spare, int64_t work, Error *error) {
+    *spare = work > *spare ? -1 : *spare - work;
+    return *spare >= 0 ? OVR_OK
+                       : UNSUPPORTED(error, "the run needs more work than WORK_LIMIT allows");
+}
+
 Status planner_open(Planner *planner, int64_t most_values) {
     planner->placement_bits = 1;
     while (INT64_C(1) << planner->placement_bits < 2 * most_values)

@@ -11,12 +11,6 @@ enum { MOST_FOLDED_ELEMENTS = 1 << 16 };
 // Packing a node's weights and making its tables is far quicker than evaluating it.
 enum { ELEMENTS_PLANNED_IN_A_STEP = 32 };
 
-Status spend_work(int64_t *spare, int64_t work, Error *error) {
-    *spare = work > *spare ? -1 : *spare - work;
-    return *spare >= 0 ? OVR_OK
-                       : UNSUPPORTED(error, "the run needs more work than WORK_LIMIT allows");
-}
-
 // Planning takes kilobytes for each node, which a request should not hold on to.
 enum { MOST_NODES_FOR_KEPT_SCRATCH = 256 };
 

@@ -9,8 +9,5 @@ Status segment_plan(const Program *program, Segment *segment, const Tensor *cons
                     bool observed, int64_t *spare_work, Arena *scratch, KeyedPlan **plan,
                     Error *error);
 
-// Fails, and leaves `*spare` negative, if it does not cover the work.
-Status spend_work(int64_t *spare, int64_t work, Error *error);
-
 // Gives each buffer of the arena an offset, so that buffers in use at the same time do not overlap.
 Status plan_memory(Plan *plan, Arena *scratch, Error *error);

@@ -11,6 +11,7 @@ typedef struct {
     Ref caches[CACHES], mask;
     View rows[CACHES];
     Ref row_data[CACHES];
+    int64_t work_per_key;
     int64_t copy_tasks; // or 0, if the step that makes room copies too
 } AppendArgs;
 
@@ -25,10 +26,10 @@ static void copy_rows(const AppendArgs *args, const StepContext *context, int64_
         for (int64_t head = heads.begin; dims[CACHE_LENGTH] && head < heads.end; head++) {
             const float *from = rows + head / dims[CACHE_HEADS] * step[CACHE_BATCH] +
                                 head % dims[CACHE_HEADS] * step[CACHE_HEADS];
-            args->kernels->copy(
-                (Target){cache_row(cache, head, cache->shape.dims[CACHE_LENGTH]), dims[CACHE_WIDTH]},
-                (Source){from, step[CACHE_LENGTH], false},
-                (Extent){dims[CACHE_LENGTH], dims[CACHE_WIDTH]});
+            args->kernels->copy((Target){cache_row(cache, head, cache->shape.dims[CACHE_LENGTH]),
+                                         dims[CACHE_WIDTH]},
+                                (Source){from, step[CACHE_LENGTH], false},
+                                (Extent){dims[CACHE_LENGTH], dims[CACHE_WIDTH]});
         }
     }
 }
@@ -41,8 +42,8 @@ static Status make_room(const AppendArgs *args, const StepContext *context, Erro
         lengths[i] = cache->shape.dims[CACHE_LENGTH] + cache->added;
     }
     const int64_t keys = lengths[0];
-    REQUIRE(keys == lengths[1] && args->rows[0].shape.dims[CACHE_LENGTH] ==
-                                      args->rows[1].shape.dims[CACHE_LENGTH],
+    REQUIRE(keys == lengths[1] &&
+                args->rows[0].shape.dims[CACHE_LENGTH] == args->rows[1].shape.dims[CACHE_LENGTH],
             error, "its keys and values differ in number");
     if (keys > INT32_MAX)
         return UNSUPPORTED(error, "a cache may hold at most %d tokens", INT32_MAX);
@@ -51,7 +52,8 @@ static Status make_room(const AppendArgs *args, const StepContext *context, Erro
     REQUIRE(!mask || mask->columns == keys || mask->columns == 1 || (trims && mask->columns > keys),
             error, "its mask covers %" PRId64 " tokens, but with the cache there are %" PRId64,
             mask->columns, keys);
-    return OVR_OK;
+    return spend_work(&context->evaluation->spare_work,
+                      saturating_multiply(args->work_per_key, keys), error);
 }
 
 static void run_append(const void *step_args, const StepContext *context, int64_t task) {
@@ -72,8 +74,9 @@ static void run_copy(const void *step_args, const StepContext *context, int64_t 
 static void add_step(Planner *planner, AppendArgs *args, StepFunction *run, int64_t task_count) {
     for (int i = 0; i < CACHES; i++)
         args->row_data[i] = planner_use(planner, &args->rows[i]);
-    planner_add_step(planner, (Step){.run = run, .task_count = task_count, .kernel = "cache append"},
-                     args, sizeof *args);
+    planner_add_step(planner,
+                     (Step){.run = run, .task_count = task_count, .kernel = "cache append"}, args,
+                     sizeof *args);
 }
 
 static Ref handle(Planner *planner, const Value *value) {
@@ -91,6 +94,8 @@ void append_to_caches(Planner *planner, const OpCall *call) {
     if (call->in_count > CACHED_MASK)
         args.mask = handle(planner, node->inputs[CACHED_MASK]);
     const Shape *keys = &call->in[KEY].shape;
+    args.work_per_key = work_per_line(
+        &call->out[0], CACHE_WIDTH, keys->dims[CACHE_WIDTH] + call->out[0].shape.dims[CACHE_WIDTH]);
     if (shape_count(keys) >= APPEND_TASK_ELEMENTS)
         args.copy_tasks = shape_product(keys, CACHE_BATCH, CACHE_LENGTH);
     add_step(planner, &args, run_append, 1);

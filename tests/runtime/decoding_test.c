@@ -337,6 +337,22 @@ static void one_plan_serves_every_token(void **state) {
     rig_close(&rig);
 }
 
+static void the_work_limit_counts_the_cached_keys(void **state) {
+    (void)state;
+    Rig rig = {.model = language_model(&DESIGNS[0])};
+    add_device(&rig, &(ovr_options){.config = (const char *[]){"WORK_LIMIT=200000", NULL}});
+    Error error;
+    Status status = OVR_OK;
+    for (; status == OVR_OK && rig.length < MOST_TOKENS; rig.length++) {
+        Inputs inputs;
+        bind(&rig, &inputs, 1, "0");
+        status = ovr_request_run(rig.requests[0], &error);
+    }
+    CHECK_ERROR(status, "WORK_LIMIT");
+    CHECK(rig.length > 100 && rig.length <= 200000 / (6 * 2 * 64) + 1);
+    rig_close(&rig);
+}
+
 static void count_steps(void *count, const ovr_step_report *step) {
     (void)step;
     ++*(int *)count;
@@ -376,6 +392,7 @@ int main(void) {
         cmocka_unit_test(state_can_be_cut_short_and_set),
         cmocka_unit_test(a_failed_run_leaves_the_cache_alone),
         cmocka_unit_test(one_plan_serves_every_token),
+        cmocka_unit_test(the_work_limit_counts_the_cached_keys),
         cmocka_unit_test(first_values_are_computed_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
