@@ -127,6 +127,18 @@ static double shared_weights(Writer *writer, int count) {
     return WIDTH * (count + 1.0);
 }
 
+static double shared_input(Writer *writer, int count) {
+    const Output x = input(writer, "1,4");
+    Output y = x;
+    for (int i = 0; i < count; i++) {
+        float weights[WIDTH][WIDTH] = {{(float)i}, {1 - (float)i}};
+        const Output matrix = constant(writer, "f32", "4,4", weights, sizeof weights);
+        y = binary(writer, "Add", "", y, binary(writer, "MatMul", "", x, matrix));
+    }
+    result(writer, y);
+    return WIDTH + count;
+}
+
 static double dynamic_shapes(Writer *writer, int count) {
     const Output order = both_axes(writer);
     Output y = input(writer, "?,4");
@@ -228,6 +240,7 @@ static const struct {
     {"chain of constants", constant_chain, 1},
     {"convolutions", convolutions, 4},
     {"shared weights", shared_weights, 3},
+    {"shared input", shared_input, 3},
     {"dynamic shapes", dynamic_shapes, 3},
     {"fan-out", fan_out, 4},
     {"one Concat", one_concat, 2},
