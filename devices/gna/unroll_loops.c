@@ -117,6 +117,15 @@ static bool is_plain(const Body *body) {
            constant_at(condition, 0) != 0;
 }
 
+// With those of its bodies, which are copied too.
+static int64_t count_nodes(const Graph *graph) {
+    int64_t count = graph->node_ids;
+    for (const Node *node = graph->first; node; node = node->next)
+        for (int i = 0; i < node->body_count; i++)
+            count += count_nodes(node->bodies[i].graph);
+    return count;
+}
+
 static Status unroll(Graph *graph, Node *loop, Error *error) {
     const Body *body = &loop->bodies[0];
     Tensor *inputs = ARENA_NEW(graph->arena, Tensor, loop->input_count);
@@ -126,7 +135,7 @@ static Status unroll(Graph *graph, Node *loop, Error *error) {
     int64_t passes;
     TRY(loop_pass_limit(loop, inputs, &passes, error));
     if (passes < 1 || !is_plain(body) ||
-        passes > (GNA_MOST_UNROLLED_NODES - graph->node_ids) / (body->graph->node_ids + 1))
+        passes > (GNA_MOST_UNROLLED_NODES - graph->node_ids) / (count_nodes(body->graph) + 1))
         return OVR_OK;
     const Unroller unroller = {graph,
                                loop,
