@@ -11,10 +11,7 @@ typedef Vec Sums[ROWS][PANEL_VECTORS];
 
 TEMPLATE uint32_t word_of(const float *row, Thresholds thresholds, int64_t first, int64_t count) {
     uint32_t word = 0;
-    UNROLLED
-    for (int i = 0; i < WORD_BITS; i += LANES) {
-        if (i >= count)
-            break;
+    for (int i = 0; i < count; i += LANES) {
         const Vec x = vec_load_n(row + first + i, count - i);
         const Vec level = vec_if_less(vec_load(thresholds.limits + first + i), x,
                                       vec_load(thresholds.above + first + i),
@@ -77,22 +74,20 @@ TEMPLATE void store_rows(const GemmBlock *block, int64_t row, Sums sums) {
     UNROLLED
     for (int r = 0; r < ROWS; r++)
         offsets[r] = block->c_rows[tile_row(block, row, r)];
-    UNROLLED
-    for (int v = 0; v < PANEL_VECTORS; v++) {
+    for (int v = 0; v * LANES < columns; v++) {
         const int count = columns - v * LANES;
-        if (count <= 0)
-            break;
+        Vec results[ROWS];
         const Finish finish = finish_load(&epilogue, v * LANES, count);
         UNROLLED
         for (int r = 0; r < ROWS; r++) {
             const int64_t at = offsets[r] + v * LANES;
             const Vec sum =
                 block->accumulates ? sums[r][v] + vec_load_n(c + at, count) : sums[r][v];
-            sums[r][v] = finish_value(&finish, sum, epilogue.residual, at, count);
+            results[r] = finish_value(&finish, sum, epilogue.residual, at, count);
         }
         UNROLLED
         for (int r = 0; r < ROWS; r++)
-            vec_store_n(c + offsets[r] + v * LANES, sums[r][v], count);
+            vec_store_n(c + offsets[r] + v * LANES, results[r], count);
     }
 }
 

@@ -10,6 +10,12 @@ enum {
     MOST_SUMS = 4,
 };
 
+#ifdef HAS_PAIRS
+enum { CAN_PAIR = true };
+#else
+enum { CAN_PAIR = false };
+#endif
+
 // What decoding one vector of columns takes, within one group.
 typedef struct {
     Vec scale;
@@ -65,7 +71,7 @@ TEMPLATE Vec paired(Vec first, Vec second, Vec factor) {
 }
 
 TEMPLATE float *store_step(float *to, int64_t row_step, const Vec *rows, const Vec *factor) {
-    if (factor) {
+    if (CAN_PAIR && factor) {
         UNROLLED
         for (int row = 0; row < STRIP_STEP; row += 2, to += row_step)
             vec_store(to, paired(rows[row], rows[row + 1], *factor));
