@@ -11,10 +11,10 @@ enum { IDS, VISIBLE, BEAMS, MOST_ITEMS = 3, MOST_TOKENS = 600, VOCABULARY = 50 }
 
 typedef struct {
     int heads, group, width;
+    bool is_fused;
     const char *mask;      // defines `mask`
     const char *expansion; // defines `wide` from `single`
     const char *extra;     // at the end of the layer
-    bool is_unfused;
 } Design;
 
 #define FLOAT_MASK "mask = Select(allowed, zero_f, lowest);"
@@ -31,11 +31,11 @@ typedef struct {
     "unit = Const f32[] 1; ones = Broadcast(unit, target); wide = Multiply(single, ones);"
 
 static const Design DESIGNS[] = {
-    {2, 3, 64, FLOAT_MASK, BY_BROADCAST, ""},
-    {3, 1, 6, BOOLEAN_MASK, NULL, ""},
-    {1, 2, 20, WINDOW_MASK, BY_MULTIPLY, "length = ShapeOf(all_k); Result(length);"},
-    {2, 2, 8, SLOPED_AND_TRIMMED_MASK, BY_BROADCAST, ""},
-    {2, 2, 8, FLOAT_MASK, BY_BROADCAST, "Result(all_v);", .is_unfused = true},
+    {2, 3, 64, true, FLOAT_MASK, BY_BROADCAST, ""},
+    {3, 1, 6, true, BOOLEAN_MASK, NULL, ""},
+    {1, 2, 20, true, WINDOW_MASK, BY_MULTIPLY, "length = ShapeOf(all_k); Result(length);"},
+    {2, 2, 8, true, SLOPED_AND_TRIMMED_MASK, BY_BROADCAST, ""},
+    {2, 2, 8, false, FLOAT_MASK, BY_BROADCAST, "Result(all_v);"},
 };
 
 // Defines NAME as [batch, heads, tokens, width].
@@ -240,7 +240,7 @@ static void prompts_and_tokens_follow_the_reference(void **state) {
         Rig rig = rig_open(language_model(&DESIGNS[i]));
         const char *ops = graph_op_names(rig.compiled[FIRST_CPU]->program->graph);
         CHECK(strstr(ops, "RotaryEmbedding") &&
-              !strstr(ops, "CachedAttention") == DESIGNS[i].is_unfused);
+              !strstr(ops, "CachedAttention") != DESIGNS[i].is_fused);
         static const int TOKENS[] = {1, 1, 2, 7, 9, 1, 150, 1, 3, 90, 1};
         for (int run = 0; run < COUNT_OF(TOKENS); run++)
             feed(&rig, TOKENS[run], "0");
