@@ -34,14 +34,13 @@ def to_value(given: Any, dtype: np.dtype[Any], name: str) -> Value:
     return _to_numbers(np.asarray(given), dtype, name)
 
 
-def _to_numbers(array: Array, dtype: np.dtype[Any], name: str) -> Any:
+def _to_numbers(array: Array, dtype: np.dtype[Any], name: str) -> Array:
     if not np.can_cast(array.dtype, np.float64):
         raise InvalidError(f"{name!r} takes numbers, not {array.dtype}")
-    if np.can_cast(array.dtype, dtype) or array.dtype.kind == dtype.kind == "f":
-        return np.require(array, dtype, "CA")
-    if array.dtype.kind not in "biuf":  # such as the bfloat16 of ml_dtypes
-        return np.require(array, np.float64, "CA")
-    return np.require(array, array.dtype.char, "CA")
+    if not (np.can_cast(array.dtype, dtype) or array.dtype.kind == dtype.kind == "f"):
+        is_standard = array.dtype.kind in "biuf"  # unlike, say, the bfloat16 of ml_dtypes
+        dtype = np.dtype(array.dtype.char if is_standard else np.float64)
+    return np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED"])
 
 
 def _encode(text: object, name: str) -> bytes:

@@ -95,6 +95,9 @@ class CompiledModel(HasPorts):
         executable = self._program.executable()
         return executable.inputs, executable.outputs
 
+    def __repr__(self) -> str:
+        return f"<CompiledModel for {self._program.options.device}>"
+
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledModel, (self._program,)
 

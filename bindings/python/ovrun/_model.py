@@ -75,7 +75,8 @@ class Model(HasPorts):
     ) -> None:
         """Takes shapes by input, a shape for each input, or the shape of the only one.
 
-        -1 or None is any size. Models that are already compiled stay as they are.
+        -1 or None is any size, and no input keeps its bounds. Models that are already compiled
+        stay as they are.
         """
         wanted = [port.shape for port in self.inputs]
         for key, dimensions in self._by_input(shapes).items():

@@ -1,5 +1,6 @@
-from typing import NewType, TypeAlias
+from typing import Any, NewType, TypeAlias
 
+from numpy.typing import NDArray
 from typing_extensions import Buffer
 
 ModelHandle = NewType("ModelHandle", object)
@@ -7,8 +8,8 @@ CompiledHandle = NewType("CompiledHandle", object)
 RequestHandle = NewType("RequestHandle", object)
 
 Shape: TypeAlias = tuple[int, ...]
-# A C-contiguous buffer of numbers, or a shape and the strings that fill it.
-Value: TypeAlias = Buffer | tuple[Shape, tuple[bytes, ...]]
+# A C-contiguous array of numbers, or a shape and the strings that fill it.
+Value: TypeAlias = NDArray[Any] | tuple[Shape, tuple[bytes, ...]]
 # Layer, op, kernel, seconds, flops.
 Step: TypeAlias = tuple[str, str, str, float, float]
 

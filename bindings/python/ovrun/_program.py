@@ -43,7 +43,7 @@ class Program:
     ) -> None:
         self._identity = identity
         self._source = source
-        self._options = options
+        self.options = options
         self._executable = executable
 
     @classmethod
@@ -54,12 +54,12 @@ class Program:
         if self._executable is None:
             with _received.compiling:
                 if self._executable is None:
-                    self._executable = Executable(self._source.read(), self._options)
+                    self._executable = Executable(self._source.read(), self.options)
                     _received.kept.append(self)
         return self._executable
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _receive, (self._identity, self._source, self._options)
+        return _receive, (self._identity, self._source, self.options)
 
 
 class _Received:
