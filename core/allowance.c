@@ -77,16 +77,27 @@ int64_t cgroup_limit(CgroupResource resource, const char *membership, const char
     return limit;
 }
 
+static int64_t soft_limit(int resource) {
+    struct rlimit limit;
+    const bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur < INT64_MAX;
+    return is_set ? (int64_t)limit.rlim_cur : INT64_MAX;
+}
+
+static int64_t mapping_limit(void) {
+    return min_i64(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA));
+}
+
+bool mapping_is_limited(void) {
+    return mapping_limit() < INT64_MAX;
+}
+
 static uint64_t memory_allowance(void) {
-    int64_t allowed = cgroup_limit(CGROUP_BYTES, OWN_CGROUPS, CGROUP_ROOT);
+    const int64_t allowed =
+        min_i64(cgroup_limit(CGROUP_BYTES, OWN_CGROUPS, CGROUP_ROOT), mapping_limit());
     struct sysinfo machine;
-    struct rlimit addresses;
-    if (sysinfo(&machine) == 0)
-        allowed =
-            min_i64(allowed, (int64_t)((machine.totalram + machine.totalswap) * machine.mem_unit));
-    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur < (rlim_t)allowed)
-        return addresses.rlim_cur;
-    return allowed;
+    if (sysinfo(&machine) != 0)
+        return allowed;
+    return min_i64(allowed, (int64_t)((machine.totalram + machine.totalswap) * machine.mem_unit));
 }
 
 Status memory_check(size_t size, Error *error) {

@@ -15,3 +15,5 @@ int64_t cgroup_limit(CgroupResource resource, const char *membership, const char
 // Refuses more than the machine has, with its swap, or than a cgroup or `ulimit -v` allows. Linux
 // may grant such a request, and then kill the process when the memory is used.
 Status memory_check(size_t size, Error *error);
+// Whether `ulimit -v` or `ulimit -d` is in force.
+bool mapping_is_limited(void);

@@ -1,4 +1,5 @@
 // The reference device: the graph as read, one `evaluate` a node, with matrix products on OpenBLAS.
+#include "core/allowance.h"
 #include "devices/device.h"
 
 #include <dlfcn.h>
@@ -26,14 +27,15 @@ static Status load_openblas(Blas *blas, Error *error) {
 static Status open_reference(Graph *graph, const DeviceOptions *options, void **state,
                              Error *error) {
     (void)options;
+    if (mapping_is_limited()) // OpenBLAS tries for ever to map its buffers
+        return OVR_OK;
     *state = ARENA_NEW(graph->arena, Blas, 1);
     REQUIRE_MEMORY(*state, error);
     return load_openblas(*state, error);
 }
 
 static const char *reference_variant(const void *state) {
-    (void)state;
-    return "OpenBLAS";
+    return state ? "OpenBLAS" : "plain loops";
 }
 
 static void lower_reference(Planner *planner, const Node *node) {

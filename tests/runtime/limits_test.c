@@ -5,6 +5,7 @@
 #include "tests/support/testing.h"
 #include "transforms/passes.h"
 
+#include <string.h>
 #include <sys/resource.h>
 
 static const char *const DEVICES[] = {"CPU", "GNA", "REF"};
@@ -180,6 +181,14 @@ static void ulimit_counts_as_the_size_of_memory(void **state) {
     check_too_large("134217728",
                     "b = Exp(a); c = Abs(a); d = Sin(a); Result(b); Result(c); Result(d)",
                     "this process can have 1024");
+
+    Model *model = model_from_text("x = Const f32[2,2] 3; y = MatMul(x, x); Result(y)");
+    ovr_compiled *compiled;
+    Error error;
+    CHECK_OK(ovr_compile(model, &(ovr_options){.device = "REF"}, &compiled, &error));
+    CHECK(!strstr(ovr_compiled_description(compiled), "OpenBLAS")); // which would hang
+    ovr_compiled_free(compiled);
+    model_release(model);
     CHECK(setrlimit(RLIMIT_AS, &before) == 0);
 }
 
