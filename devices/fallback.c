@@ -1,58 +1,72 @@
 // The steps that need no kernel: an op's own `evaluate`, and a plain strided copy.
-#include "devices/planner.h"
+#include "devices/fallback.h"
+
 #include "ops/call.h"
 
-typedef struct {
-    const Node *node;
-    const Blas *blas;
-    const Tensor *tensors; // the inputs, then the outputs
-    const Ref *refs;
-} EvaluationArgs;
-
-static Status evaluate(const EvaluationArgs *args, const StepContext *context) {
-    Evaluation *evaluation = context->evaluation;
-    OpCall call;
-    TRY(op_call_init(&call, args->node, OVR_F32, &evaluation->scratch, evaluation->error));
-    call.blas = args->blas;
-    for (int i = 0; i < call.in_count + call.out_count; i++) {
-        Tensor *tensor = i < call.in_count ? (Tensor *)&call.in[i] : &call.out[i - call.in_count];
-        *tensor = args->tensors[i];
-        tensor->data = step_address(context, args->refs[i]);
+View *evaluation_views(Planner *planner, const Node *node, int first_input) {
+    View *views = ARENA_NEW(planner->scratch, View, node->input_count + node->output_count);
+    if (!planner_check(planner, views ? OVR_OK : NO_MEMORY(planner->error)))
+        return NULL;
+    for (int i = 0; i < node->input_count; i++) {
+        const Tensor *input = &planner_placement(planner, node->inputs[i])->tensor;
+        views[i] = i < first_input ? (View){0, input->type, input->shape}
+                                   : planner_view_dense(planner, node->inputs[i]);
     }
-    return op_call_evaluate(&call);
+    for (int i = 0; i < node->output_count; i++) {
+        const Tensor *output = &planner_placement(planner, &node->outputs[i])->tensor;
+        views[node->input_count + i] = planner_new_dense(planner, output->type, &output->shape);
+    }
+    return views;
 }
 
-static void run_evaluation(const void *args, const StepContext *context, int64_t task) {
-    (void)task;
-    context->evaluation->status = evaluate(args, context);
-    arena_reset(&context->evaluation->scratch);
-}
-
-void lower_by_evaluation(Planner *planner, const Node *node, const Blas *blas) {
+StepCall step_call_use(Planner *planner, const Node *node, const View *views) {
     const int count = node->input_count + node->output_count;
     Tensor *tensors = planner_alloc(planner, count, sizeof *tensors);
     Ref *refs = planner_alloc(planner, count, sizeof *refs);
-    View *views = ARENA_NEW(planner->scratch, View, count);
-    if (!tensors || !refs || !views) {
-        planner_check(planner, NO_MEMORY(planner->error));
-        return;
-    }
-    for (int i = 0; i < node->input_count; i++)
-        views[i] = planner_view_dense(planner, node->inputs[i]);
-    View *outputs = views + node->input_count;
-    for (int i = 0; i < node->output_count; i++) {
-        const Tensor *output = &planner_placement(planner, &node->outputs[i])->tensor;
-        outputs[i] = planner_new_dense(planner, output->type, &output->shape);
-    }
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; tensors && refs && i < count; i++) {
         tensors[i] = (Tensor){views[i].type, views[i].shape, NULL};
         refs[i] = planner_use(planner, &views[i]);
     }
-    const EvaluationArgs args = {node, blas, tensors, refs};
+    return (StepCall){node, NULL, tensors, refs};
+}
+
+Status step_call_open(const StepCall *step_call, const StepContext *context, Arena *scratch,
+                      Error *error, OpCall *call) {
+    TRY(op_call_init(call, step_call->node, OVR_F32, scratch, error));
+    call->blas = step_call->blas;
+    for (int i = 0; i < call->in_count + call->out_count; i++) {
+        Tensor *tensor =
+            i < call->in_count ? (Tensor *)&call->in[i] : &call->out[i - call->in_count];
+        *tensor = step_call->tensors[i];
+        tensor->data = step_address(context, step_call->refs[i]);
+    }
+    return OVR_OK;
+}
+
+void run_evaluation(const void *args, const StepContext *context, int64_t task) {
+    (void)task;
+    Evaluation *evaluation = context->evaluation;
+    OpCall call;
+    const Status status =
+        step_call_open(args, context, &evaluation->scratch, evaluation->error, &call);
+    evaluation->status = status == OVR_OK ? op_call_evaluate(&call) : status;
+    arena_reset(&evaluation->scratch);
+}
+
+void evaluation_place(Planner *planner, const Node *node, const View *views) {
+    for (int i = 0; i < node->output_count; i++)
+        planner_place(planner, &node->outputs[i], &views[node->input_count + i]);
+}
+
+void lower_by_evaluation(Planner *planner, const Node *node, const Blas *blas) {
+    const View *views = evaluation_views(planner, node, 0);
+    if (!views)
+        return;
+    StepCall args = step_call_use(planner, node, views);
+    args.blas = blas;
     const Step step = {.run = run_evaluation, .task_count = 1, .kernel = "reference", .node = node};
     planner_add_step(planner, step, &args, sizeof args);
-    for (int i = 0; i < node->output_count; i++)
-        planner_place(planner, &node->outputs[i], &outputs[i]);
+    evaluation_place(planner, node, views);
 }
 
 typedef struct {

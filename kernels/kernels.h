@@ -4,6 +4,7 @@
 // need no alignment, and touch nothing beyond the sizes given unless they say so.
 #pragma once
 
+#include "kernels/rows.h"
 #include "kernels/strips.h"
 
 #include <stdbool.h>
@@ -11,77 +12,6 @@
 #include <stdint.h>
 
 enum { WIDEST_PANEL = 64 };
-
-typedef struct Extent {
-    int64_t rows, columns;
-} Extent;
-
-// ---- Elementwise ----
-
-typedef enum ActivationKind {
-    ACTIVATION_NONE,
-    ACTIVATION_CLAMP, // to [alpha, beta]
-    ACTIVATION_LEAKY, // with the slope alpha
-    ACTIVATION_ELU,   // with the scale alpha
-    ACTIVATION_SWISH, // x * sigmoid(alpha * x)
-    ACTIVATION_HSIGMOID,
-    ACTIVATION_HSWISH,
-    ACTIVATION_SIGMOID,
-    ACTIVATION_TANH,
-    ACTIVATION_GELU,
-    ACTIVATION_GELU_TANH,
-    ACTIVATION_MISH,
-    ACTIVATION_EXP,
-    ACTIVATION_SQRT,
-    ACTIVATION_ABS,
-    ACTIVATION_NEGATE,
-    ACTIVATION_SQUARE,
-} ActivationKind;
-
-typedef struct Activation {
-    ActivationKind kind;
-    float alpha, beta;
-} Activation;
-
-typedef enum BinaryKind {
-    BINARY_ADD,
-    BINARY_SUBTRACT,
-    BINARY_MULTIPLY,
-    BINARY_DIVIDE,
-    BINARY_MAXIMUM,
-    BINARY_MINIMUM,
-    BINARY_SQUARED_DIFFERENCE,
-    BINARY_PRELU,
-} BinaryKind;
-
-typedef struct Source {
-    const float *data;
-    int64_t row_step;
-    bool repeats; // one value serves a whole row
-} Source;
-
-// In elementwise kernels, the target may be one of the sources.
-typedef struct Target {
-    float *data;
-    int64_t row_step;
-} Target;
-
-typedef void ActivateKernel(const Activation *activation, Target to, Source from, Extent extent);
-typedef void BinaryKernel(BinaryKind kind, Target to, Source a, Source b, Extent extent);
-
-// Rounds to one of steps + 1 levels. The limits are the input's low and high, then the output's.
-typedef void FakeQuantizeKernel(Target to, Source from, const Source *limits, float steps,
-                                Extent extent);
-
-// ---- Copies. They move bits, so they serve any four-byte type. ----
-
-typedef void CopyKernel(Target to, Source from, Extent extent);
-// Starts to fetch a block that is about to be written.
-typedef void ClaimKernel(Target to, Extent extent);
-typedef void WidenKernel(float *to, const void *halves, int64_t count);
-// Row r of `from` becomes column r of `to`. The extent is that of `from`.
-typedef void TransposeKernel(void *to, int64_t to_step, const void *from, int64_t from_step,
-                             Extent extent);
 
 // ---- Products ----
 
@@ -209,48 +139,7 @@ enum { WINOGRAD_DEPTH = 64 };
 typedef void WinogradFewKernel(const GemmBlock *block, int64_t a_point_step, int64_t c_point_step,
                                int64_t c_tile_step);
 
-// ---- Reductions ----
-
-typedef enum ReduceKind { REDUCE_SUM, REDUCE_MAXIMUM, REDUCE_MINIMUM } ReduceKind;
-
-// For each of `pixels` windows, reduces every channel over three axes and multiplies by `scale`.
-typedef struct PoolBlock {
-    ReduceKind kind;
-    int64_t pixels, channels;
-    const float *input;
-    int64_t input_step; // from one window to the next
-    int64_t taps[3], tap_steps[3];
-    float scale;
-    float *output;
-    int64_t output_step;
-} PoolBlock;
-
-typedef void PoolKernel(const PoolBlock *block);
-// Row r gives to[r].
-typedef void ReduceRowsKernel(ReduceKind kind, float *to, Source from, Extent extent, float scale);
-// Each column's sum of squared distances from its entry in `centres`.
-typedef void ScatterKernel(float *to, const float *centres, Source from, Extent extent);
-
-// Row r of the target is the sum over its taps of weights[i] * from.data[offsets[i] + column].
-// Taps of weight zero are passed over.
-typedef struct Blend {
-    int64_t taps;
-    const int64_t *offsets;
-    const float *weights;
-} Blend;
-
-typedef void BlendKernel(const Blend *blend, Target to, const float *from, Extent extent);
-
-// ---- Normalising rows ----
-
-typedef struct Normalization {
-    bool centres; // subtracts the mean first
-    float epsilon;
-    const float *gamma, *beta; // by column; each may be NULL
-} Normalization;
-
-typedef void NormalizeKernel(const Normalization *how, Target to, Source from, Extent extent);
-typedef void SoftmaxKernel(bool is_logarithm, Target to, Source from, Extent extent);
+// ---- Attention ----
 
 // One more block of an online softmax down each column of a panel. The scores become weights that
 // are not yet divided by `sums`, and what has been summed so far is scaled to match them.
@@ -294,14 +183,7 @@ typedef struct AttendBlock {
 typedef void AttendKernel(const AttendBlock *block);
 
 #define FOR_EACH_KERNEL(X)                                                                         \
-    X(ActivateKernel, activate)                                                                    \
-    X(BinaryKernel, binary)                                                                        \
-    X(FakeQuantizeKernel, fake_quantize)                                                           \
-    X(CopyKernel, copy)                                                                            \
-    X(ClaimKernel, claim)                                                                          \
-    X(WidenKernel, widen)                                                                          \
-    X(TransposeKernel, transpose)                                                                  \
-    X(TransposeKernel, transpose_halves)                                                           \
+    FOR_EACH_ROW_KERNEL(X)                                                                         \
     X(GemmKernel, gemm)                                                                            \
     X(DecodeKernel, decode)                                                                        \
     X(StreamKernel, stream)                                                                        \
@@ -313,14 +195,8 @@ typedef void AttendKernel(const AttendBlock *block);
     X(WinogradWeightsKernel, winograd_weights)                                                     \
     X(WinogradFewKernel, winograd_few)                                                             \
     X(WinogradOutputKernel, winograd_output)                                                       \
-    X(PoolKernel, pool)                                                                            \
-    X(ReduceRowsKernel, reduce_rows)                                                               \
-    X(ScatterKernel, scatter)                                                                      \
-    X(BlendKernel, blend)                                                                          \
-    X(NormalizeKernel, normalize)                                                                  \
     X(RotateKernel, rotate)                                                                        \
     X(AttendKernel, attend)                                                                        \
-    X(SoftmaxKernel, softmax)                                                                      \
     X(SoftmaxColumnsKernel, softmax_columns)
 
 #define KERNEL_FIELD(Type, name) Type *name;

@@ -4,8 +4,13 @@
 
 #include "kernels/simd.h"
 
+#include <math.h>
+
 #define POLYNOMIAL(x, ...)                                                                         \
     polynomial(x, (const float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float))
+
+// A vector's bits, and the result of comparing two: -1 where true.
+typedef int32_t VecInts __attribute__((vector_size(sizeof(Vec))));
 
 static const float LOG2_E = 1.44269504F;
 
@@ -80,4 +85,71 @@ TEMPLATE Vec vec_mish(Vec x) {
     const Vec e = vec_exp(vec_min(vec_splat(20), x));
     const Vec n = e * (e + 2);
     return x * (n / (n + 2));
+}
+
+TEMPLATE Vec vec_with_sign(Vec magnitude, Vec sign) {
+    return (Vec)((VecInts)vec_abs(magnitude) | ((VecInts)sign & INT32_MIN));
+}
+
+TEMPLATE Vec vec_one_if(VecInts condition) {
+    return (Vec)(condition & (VecInts)vec_splat(1));
+}
+
+// Unlike vec_round, this is right at any magnitude.
+TEMPLATE Vec vec_nearest(Vec x) {
+    const Vec whole = vec_splat(0x1p23F); // from here on, floats have no fraction
+    return vec_if_less(vec_abs(x), whole, vec_with_sign(vec_abs(x) + whole - whole, x), x);
+}
+
+TEMPLATE Vec vec_floor(Vec x) {
+    return vec_nearest(x) - vec_one_if(x < vec_nearest(x));
+}
+
+// ln(1 + x) = 2 * atanh(s) with s = x / (2 + x), whose series serves for x from -0.5 to 1.
+TEMPLATE Vec log_of_one_plus(Vec x) {
+    const Vec twice = x / vec_fma(x, vec_splat(0.5F), vec_splat(1));
+    const Vec square = twice * twice * 0.25F;
+    const Vec series = POLYNOMIAL(square, 1.0F / 13, 1.0F / 11, 1.0F / 9, 1.0F / 7, 0.2F, 1.0F / 3);
+    return vec_fma(twice * square, series, twice);
+}
+
+TEMPLATE Vec vec_log(Vec x) {
+    const Vec shift = vec_if_less(x, vec_splat(0x1p-100F), vec_splat(24), vec_zero());
+    const VecInts bits = (VecInts)vec_if_less(vec_zero(), shift, vec_abs(x) * 0x1p24F, x);
+    const VecInts exponent = (bits - (VecInts)vec_splat(0.707106781F)) >> 23;
+    const Vec mantissa = (Vec)(bits - exponent * (1 << 23));
+    const Vec result = vec_fma(__builtin_convertvector(exponent, Vec) - shift,
+                               vec_splat(0.693147181F), log_of_one_plus(mantissa - 1));
+    const Vec pole = vec_if_less(x, vec_zero(), vec_splat(NAN), vec_splat(-INFINITY));
+    return vec_if_less(x, vec_splat(INFINITY), vec_if_less(vec_zero(), x, result, pole), x);
+}
+
+TEMPLATE Vec vec_softplus(Vec x) {
+    return vec_max(vec_zero(), x) + log_of_one_plus(vec_exp(-vec_abs(x)));
+}
+
+TEMPLATE Vec vec_erf(Vec x) {
+    const Vec near = x * POLYNOMIAL(x * x, -0.000611128868F, 0.00501622772F, -0.0267819557F,
+                                    0.112822302F, -0.376125336F, 1.12837911F);
+    const Vec distance = vec_min(vec_splat(4), vec_abs(x));
+    const Vec log2_tail = POLYNOMIAL(distance, 0.000207687073F, -0.00365901203F, 0.0292028133F,
+                                     -0.14416337F, -0.925612092F, -1.6232754F, -0.00111726171F);
+    return vec_if_less(distance, vec_splat(0.9F), near, vec_with_sign(1 - vec_exp2(log2_tail), x));
+}
+
+// sin(x + phase * pi), for a phase of 0 or a half and x within SINE_RANGE of zero.
+enum { SINE_RANGE = 1 << 14 };
+TEMPLATE Vec vec_sine(Vec x, Vec phase) {
+    const Vec half_turns = vec_round(vec_fma(x, vec_splat(0.318309886F), phase));
+    const Vec back = phase - half_turns;
+    // Pi in four parts, of which the first three multiply exactly.
+    Vec rest = vec_fma(back, vec_splat(0x1.92p+1F), x);
+    rest = vec_fma(back, vec_splat(0x1.fb8p-11F), rest);
+    rest = vec_fma(back, vec_splat(-0x1.5ep-22F), rest);
+    rest = vec_fma(back, vec_splat(1.21541888e-10F), rest);
+    rest = (Vec)((VecInts)rest ^ (-((VecInts)(half_turns + 0x1.8p23F) & 1) & INT32_MIN));
+    const Vec square = rest * rest;
+    const Vec series =
+        POLYNOMIAL(square, 2.60845195e-06F, -0.000198109366F, 0.00833308604F, -0.166666597F);
+    return vec_fma(rest * square, series, rest);
 }

@@ -66,6 +66,21 @@ Status elementwise_infer(OpCall *call) {
     return OVR_OK;
 }
 
+OpSlicing elementwise_slicing(const OpCall *call) {
+    const Shape *out = &call->out[0].shape;
+    OpSlicing slicing = {out->rank};
+    for (int i = 0; i < call->in_count; i++) {
+        if (shape_equal(&call->in[i].shape, out)) {
+            slicing.inputs |= INPUT(i);
+            continue;
+        }
+        const Shape aligned = elementwise_align(call->attrs, i, &call->in[i].shape, out->rank);
+        for (int axis = slicing.axes - 1; axis >= 0; axis--)
+            slicing.axes = aligned.dims[axis] > 1 ? axis : slicing.axes;
+    }
+    return slicing;
+}
+
 Status elementwise_types_numeric(OpCall *call) {
     REQUIRE(op_input_type(call, 0) != OVR_BOOLEAN, call->error, "input 0 cannot be boolean");
     return op_require_same_types(call, ~0U);

@@ -23,6 +23,10 @@ typedef struct EluAttrs {
     double alpha;
 } EluAttrs;
 
+typedef struct RoundAttrs {
+    bool ties_away; // from zero, and not to even
+} RoundAttrs;
+
 typedef struct GeluAttrs {
     bool tanh_form;
 } GeluAttrs;
@@ -39,6 +43,8 @@ Shape prelu_align_slope(const Shape *data, const Shape *slope);
 void elementwise_parse(AttributeReader *reader, void *attrs);
 // `infer`: the inputs broadcast to one shape.
 Status elementwise_infer(OpCall *call);
+// `slicing`, for one input or for several with ElementwiseAttrs.
+OpSlicing elementwise_slicing(const OpCall *call);
 // `types`: the inputs have one type, which is not boolean.
 Status elementwise_types_numeric(OpCall *call);
 // The input, lined up as `aligned`, must broadcast to `target` without enlarging it.

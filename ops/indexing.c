@@ -1,5 +1,7 @@
 #include "ops/indexing.h"
 
+#include <string.h>
+
 Status op_types_indexed(OpCall *call) {
     return op_require_integers(call, ~INPUT(0));
 }
@@ -13,6 +15,12 @@ Status op_types_loosely_indexed(OpCall *call) {
 int64_t index_value(const Tensor *indices, int64_t element) {
     const int64_t value = tensor_get_int(indices, element);
     return value < 0 && indices->type == OVR_U64 ? INT64_MAX : value;
+}
+
+void index_values(const Tensor *indices, int64_t first, int64_t count, int64_t *values) {
+    tensor_read(indices, first, count, OVR_I64, values);
+    for (int64_t i = 0; indices->type == OVR_U64 && i < count; i++)
+        values[i] = values[i] < 0 ? INT64_MAX : values[i];
 }
 
 static Status read_bounded(const OpCall *call, int input, int64_t element, int64_t lowest,
@@ -60,6 +68,39 @@ void tensor_fill(Tensor *tensor, int64_t index, int64_t count, const Tensor *val
         tensor_copy(tensor, index + filled, tensor, index, min_i64(filled, count - filled));
 }
 
+// With a constant size, this is a loop of plain moves.
+static inline __attribute__((always_inline)) void pick_bytes(char *to, const char *from,
+                                                             const int64_t *starts, int64_t count,
+                                                             size_t element_size, size_t run_size) {
+    for (int64_t i = 0; i < count; i++, to += run_size) {
+        if (starts[i] < 0)
+            memset(to, 0, run_size);
+        else
+            memcpy(to, from + starts[i] * element_size, run_size);
+    }
+}
+
+void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *starts,
+                 int64_t count, int64_t length) {
+    const size_t size = type_bits(to->type) / 8;
+    if (to->type != from->type || size < 2 || length == 0) {
+        for (int64_t i = 0; i < count; i++, index += length) {
+            if (starts[i] < 0)
+                tensor_fill(to, index, length, NULL);
+            else
+                tensor_copy(to, index, from, starts[i], length);
+        }
+        return;
+    }
+    char *out = (char *)to->data + index * size;
+    if (length == 1 && size == 4)
+        pick_bytes(out, from->data, starts, count, 4, 4);
+    else if (length == 1 && size == 8)
+        pick_bytes(out, from->data, starts, count, 8, 8);
+    else
+        pick_bytes(out, from->data, starts, count, size, size * length);
+}
+
 Status op_read_tuple(const OpCall *call, int64_t tuple, int first_axis, int64_t *slice) {
     const Shape *indices = &call->in[1].shape;
     const int64_t length = indices->dims[indices->rank - 1];
@@ -93,11 +134,19 @@ Status op_locate_elements(const OpCall *call, int axis, int64_t **elements) {
     Strides across = strides_dense(data);
     const int64_t along = across.step[axis];
     across.step[axis] = 0;
-    int64_t index[MAX_RANK] = {0};
-    for (int64_t i = 0; i < count; i++, index_next(index, indices)) {
-        int64_t position;
-        TRY(op_read_position(call, 1, i, data->dims[axis], &position));
-        (*elements)[i] = strides_at(&across, index, data->rank) + position * along;
+    index_values(&call->in[1], 0, count, *elements);
+    Shape lines = *indices;
+    const int64_t length = lines.dims[--lines.rank], step = across.step[lines.rank];
+    const int64_t extent = data->dims[axis];
+    int64_t line[MAX_RANK] = {0};
+    for (int64_t *element = *elements; element < *elements + count; index_next(line, &lines)) {
+        int64_t start = strides_at(&across, line, lines.rank);
+        for (const int64_t *end = element + length; element < end; element++, start += step) {
+            const int64_t position = *element < 0 ? *element + extent : *element;
+            if (position < 0 || position >= extent) // for its message
+                return op_read_position(call, 1, element - *elements, extent, element);
+            *element = start + position * along;
+        }
     }
     return OVR_OK;
 }

@@ -11,7 +11,9 @@ Status op_types_loosely_indexed(OpCall *call);
 // An element of an integer tensor. A u64 beyond the range of i64 saturates instead of turning
 // negative.
 int64_t index_value(const Tensor *indices, int64_t element);
-// That element as a position in [0, extent). A negative one counts from the end.
+// The same for a run of elements.
+void index_values(const Tensor *indices, int64_t first, int64_t count, int64_t *values);
+// An element as a position in [0, extent). A negative one counts from the end.
 Status op_read_position(const OpCall *call, int input, int64_t element, int64_t extent,
                         int64_t *position);
 // The same, but a negative one is an error.
@@ -24,6 +26,10 @@ Status op_read_extent(const OpCall *call, int input, int64_t *extent);
 Status shape_append_dims(Shape *shape, const Shape *from, int begin, int end, Error *error);
 // Sets `count` elements from `index` on to the one element of `value`, or to zero if that is NULL.
 void tensor_fill(Tensor *tensor, int64_t index, int64_t count, const Tensor *value);
+// Fills `to`, from `index` on, with `count` runs of `length` elements. A run begins at its entry of
+// `starts` in `from`, or is zeros if that is negative.
+void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *starts,
+                 int64_t count, int64_t length);
 
 // For GatherND and ScatterNDUpdate. Input 1 lists tuples that index the axes of input 0 from
 // `first_axis` on. Gives the row-major number of the slice that one of them picks.

@@ -1,5 +1,7 @@
 #include "ops/movement.h"
 
+#include "ops/indexing.h"
+
 bool op_is_rearrangement(const Op *op) {
     return op->evaluate == op_evaluate_rearrangement;
 }
@@ -79,6 +81,43 @@ Status gather_geometry(const OpCall *call, GatherGeometry *geometry) {
                                  .extent = data->dims[axis],
                                  .inner = shape_product(data, axis + 1, data->rank),
                                  .picks = shape_product(indices, (int)batch_dims, indices->rank)};
+    return OVR_OK;
+}
+
+void gather_starts(const GatherGeometry *geometry, const GatherAttrs *attrs, const Tensor *indices,
+                   int64_t first, int64_t count, int64_t *starts) {
+    const GatherGeometry g = *geometry;
+    for (int64_t run = first, end = first + count; run < end;) {
+        const int64_t slab = run / g.picks, pick = run % g.picks;
+        const int64_t length = min_i64(g.picks - pick, end - run);
+        index_values(indices, slab / g.outer * g.picks + pick, length, starts);
+        for (int64_t i = 0; i < length; i++) {
+            const int64_t position = gather_position(attrs, starts[i], g.extent);
+            starts[i] = position < 0 ? -1 : (slab * g.extent + position) * g.inner;
+        }
+        run += length;
+        starts += length;
+    }
+}
+
+// Older versions leave negative indices undefined. OpenVINO wraps them when they pick dimensions.
+GatherAttrs gather_attrs(const Node *node) {
+    GatherAttrs attrs = *(const GatherAttrs *)node->attrs;
+    attrs.wraps_negative |= node->inputs[0]->producer->op->flags & OP_READS_SHAPE;
+    return attrs;
+}
+
+Status roll_shifts(const OpCall *call, int64_t *shifts) {
+    const Shape *shape = &call->in[0].shape;
+    const bool one_shift = tensor_count(&call->in[1]) == 1;
+    for (int axis = 0; axis < shape->rank; axis++)
+        shifts[axis] = 0;
+    for (int64_t i = 0; i < tensor_count(&call->in[2]); i++) {
+        int axis;
+        TRY(op_axis(call, index_value(&call->in[2], i), shape->rank, &axis));
+        const int64_t shift = index_value(&call->in[1], one_shift ? 0 : i) % shape->dims[axis];
+        shifts[axis] = (shifts[axis] + shift + shape->dims[axis]) % shape->dims[axis];
+    }
     return OVR_OK;
 }
 

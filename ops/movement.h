@@ -75,6 +75,19 @@ static inline int64_t gather_position(const GatherAttrs *attrs, int64_t index, i
     return index >= 0 && index < extent ? index : -1;
 }
 
+// Where in the data each of `count` runs of the output begins, from run `first` on, for
+// tensor_pick.
+void gather_starts(const GatherGeometry *geometry, const GatherAttrs *attrs, const Tensor *indices,
+                   int64_t first, int64_t count, int64_t *starts);
+// The attributes that hold for this node.
+GatherAttrs gather_attrs(const Node *node);
+
+// ---- Roll ----
+
+// For each axis, from 0 to its extent. Needs the values of inputs 1 and 2, and data that is not
+// empty.
+Status roll_shifts(const OpCall *call, int64_t *shifts);
+
 // ---- Pad ----
 
 typedef enum PadMode { PAD_CONSTANT, PAD_EDGE, PAD_REFLECT, PAD_SYMMETRIC } PadMode;

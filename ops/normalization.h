@@ -29,6 +29,17 @@ typedef struct GroupNormAttrs {
     double epsilon;
 } GroupNormAttrs;
 
+// Of NormalizeL2 and GRN.
+typedef struct L2Attrs {
+    double epsilon;
+    bool epsilon_is_floor; // of the sum of squares, and not added to it
+} L2Attrs;
+
+typedef struct LrnAttrs {
+    double alpha, beta, bias;
+    int64_t size;
+} LrnAttrs;
+
 // The axes that an MVN normalises over, a bit for each. An axes input must have its values.
 Status mvn_axes(const OpCall *call, unsigned *mask);
 

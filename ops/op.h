@@ -33,6 +33,11 @@ typedef struct OpCall {
     Error *error;
 } OpCall;
 
+typedef struct OpSlicing {
+    int axes;
+    unsigned inputs; // a mask of INPUT(n)
+} OpSlicing;
+
 enum OpFlag {
     OP_ANY_RANK = 1 << 0,       // `infer` copes with inputs of unknown rank
     OP_DATA_DEPENDENT = 1 << 1, // `evaluate` sizes the outputs, with op_allocate_output
@@ -78,6 +83,9 @@ struct Op {
     // For an op that does more than pass over its tensors: about how many further steps, such as
     // multiply-adds, it may take. Called after `infer` has passed on static shapes. Optional.
     int64_t (*work)(const OpCall *call);
+    // How many leading axes the outputs share with some inputs, such that each slice along them
+    // could be evaluated apart, with the other inputs whole. Optional.
+    OpSlicing (*slicing)(const OpCall *call);
     // Fills every element of the outputs, plainly. It is not called if they are all empty.
     Status (*evaluate)(OpCall *call);
 };

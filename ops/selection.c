@@ -1,5 +1,6 @@
 #include "ops/selection.h"
 
+#include <math.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,9 +143,23 @@ static Status start_labels(const Selection *selection, const Suppression *rule, 
     return OVR_OK;
 }
 
+// Most pairs share too little even of the first box. Finding that takes no branch and no division.
+static bool may_overlap(const Box *a, const Box *b, double pixel, double least_shared) {
+    const double width = (a->right < b->right ? a->right : b->right) -
+                         (a->left > b->left ? a->left : b->left) + pixel;
+    const double height = (a->bottom < b->bottom ? a->bottom : b->bottom) -
+                          (a->top > b->top ? a->top : b->top) + pixel;
+    return !((width + fabs(width)) * height < 2 * least_shared) || a->angle != 0 || b->angle != 0;
+}
+
 static bool is_suppressed(const Box *box, const LabelState *label, BoxMetric metric) {
+    const double area =
+        (box->right - box->left + metric.pixel) * (box->bottom - box->top + metric.pixel);
+    const double least_shared =
+        label->most_overlap > 0 ? 0.999 * label->most_overlap * area : -INFINITY;
     for (int i = 0; i < label->kept_count; i++)
-        if ((float)box_overlap(box, &label->kept[i], metric) > label->most_overlap)
+        if (may_overlap(box, &label->kept[i], metric.pixel, least_shared) &&
+            (float)box_overlap(box, &label->kept[i], metric) > label->most_overlap)
             return true;
     return false;
 }

@@ -3,6 +3,8 @@
 #include "devices/cpu/loops.h"
 #include "ops/movement.h"
 
+#include <string.h>
+
 enum {
     TASK_ELEMENTS = 4 << 10,
     MOST_TASKS_PER_THREAD = 8,
@@ -11,7 +13,7 @@ enum {
 };
 enum { TO, FROM };
 
-typedef enum { COPY_ROWS, COPY_TRANSPOSED, COPY_ANY } CopyKind;
+typedef enum { COPY_ROWS, COPY_TRANSPOSED, COPY_CONVERTED, COPY_PICKED, COPY_ANY } CopyKind;
 
 typedef struct {
     const Kernels *kernels;
@@ -19,6 +21,7 @@ typedef struct {
     ElementType to_type, from_type;
     CopyKind kind;
     Blocks blocks;
+    const int64_t *picks; // where each column is in a row of the source
 } CopyArgs;
 
 // Each task takes its share of every copy, so a thread tends to stay on the same rows.
@@ -27,6 +30,37 @@ typedef struct {
     int count;
     int64_t task_count;
 } CopiesArgs;
+
+// Or -1, if the kernels do not convert this type.
+static int number_type(ElementType type) {
+    static const ElementType TYPES[] = {
+        [NUMBER_F32] = OVR_F32,        [NUMBER_F16] = OVR_F16, [NUMBER_I64] = OVR_I64,
+        [NUMBER_I32] = OVR_I32,        [NUMBER_I8] = OVR_I8,   [NUMBER_U8] = OVR_U8,
+        [NUMBER_BOOLEAN] = OVR_BOOLEAN};
+    int number = COUNT_OF(TYPES) - 1;
+    while (number >= 0 && TYPES[number] != type)
+        number--;
+    return number;
+}
+
+static bool kernels_convert(const View *to, const View *from) {
+    return to->type != from->type && number_type(to->type) >= 0 && number_type(from->type) >= 0;
+}
+
+static void convert_rows(const CopyArgs *args, char *to, const char *from, Extent extent) {
+    const NumberType to_type = number_type(args->to_type), from_type = number_type(args->from_type);
+    const int64_t to_step = args->blocks.row_steps[TO] * (type_bits(args->to_type) / 8);
+    const int64_t from_step = args->blocks.row_steps[FROM] * (type_bits(args->from_type) / 8);
+    for (int64_t row = 0; row < extent.rows; row++)
+        args->kernels->convert(to + row * to_step, to_type, from + row * from_step, from_type,
+                               extent.columns);
+}
+
+static void pick_words(char *to, const char *from, const int64_t *picks, int64_t count) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + 4 * i, from + 4 * picks[i], 4);
+}
 
 static void copy_block(const CopyArgs *args, void *to, const void *from, Extent extent) {
     const int64_t *rows = args->blocks.row_steps;
@@ -39,6 +73,12 @@ static void copy_block(const CopyArgs *args, void *to, const void *from, Extent 
     case COPY_TRANSPOSED:
         args->kernels->transpose(to, rows[TO], from, columns[FROM],
                                  (Extent){extent.columns, extent.rows});
+        break;
+    case COPY_CONVERTED: convert_rows(args, to, from, extent); break;
+    case COPY_PICKED:
+        for (int64_t row = 0; row < extent.rows; row++)
+            pick_words((char *)to + 4 * row * rows[TO], (const char *)from + 4 * row * rows[FROM],
+                       args->picks, extent.columns);
         break;
     case COPY_ANY:
         strided_copy(
@@ -87,6 +127,38 @@ static CopyKind choose_kind(Loops *loops, int lanes) {
     return COPY_ANY;
 }
 
+// Shuffles have very short inner loops. Where the target runs on through them, they become one loop
+// that finds its sources in the returned table. Else NULL.
+static const int64_t *join_inner_loops(Planner *planner, Loops *loops) {
+    enum { SHORT_LOOP = 3, SHORTEST_JOINED = 16, MOST_PICKS = 256, FEWEST_PASSES = 8 };
+    const int last = loops->shape.rank - 1;
+    if (loops->shape.dims[last] > SHORT_LOOP + (loops->operands[FROM].step[last] != 1))
+        return NULL;
+    Loops inner = {loops->shape, 1, {loops->operands[FROM]}};
+    Loops outer = *loops;
+    int64_t length = 1;
+    for (int axis = last; axis >= 0; axis--) {
+        const bool runs_on = loops->operands[TO].step[axis] == length;
+        int64_t part = runs_on ? min_i64(loops->shape.dims[axis], MOST_PICKS / length) : 1;
+        while (loops->shape.dims[axis] % part != 0)
+            part--;
+        inner.shape.dims[axis] = part;
+        outer.shape.dims[axis] /= part;
+        for (int side = TO; side <= FROM; side++)
+            outer.operands[side].step[axis] *= part;
+        length *= part;
+    }
+    if (length < SHORTEST_JOINED || shape_count(&outer.shape) < FEWEST_PASSES)
+        return NULL;
+    int64_t *picks = planner_alloc(planner, length, sizeof *picks);
+    if (picks)
+        loops_list(&inner, 0, 0, length, picks);
+    loops_coalesce(&outer);
+    loops_add(&outer, length, (int64_t[]){1, 0});
+    *loops = outer;
+    return picks;
+}
+
 static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_count) {
     const View *to = &copy->to;
     const View *from = &copy->from;
@@ -100,15 +172,28 @@ static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_c
     loops_coalesce(&loops);
     const Kernels *kernels = cpu_of(planner)->kernels;
     const bool moves_words = to->type == from->type && type_bits(to->type) == 32;
-    const CopyKind kind = moves_words ? choose_kind(&loops, kernels->lanes) : COPY_ANY;
+    const int last = loops.shape.rank - 1;
+    const bool converts_rows =
+        kernels_convert(to, from) && loops.shape.dims[last] >= kernels->lanes &&
+        loops.operands[TO].step[last] == 1 && loops.operands[FROM].step[last] == 1;
+    const int64_t *picks = moves_words ? join_inner_loops(planner, &loops) : NULL;
+    const CopyKind kind = picks           ? COPY_PICKED
+                          : moves_words   ? choose_kind(&loops, kernels->lanes)
+                          : converts_rows ? COPY_CONVERTED
+                                          : COPY_ANY;
     const int64_t share = round_up(ceil_div(shape_count(&to->shape), task_count), kernels->lanes);
-    const Blocks blocks =
-        kind == COPY_TRANSPOSED
-            ? blocks_cut(loops, kernels->lanes * TRANSPOSE_ROW, TRANSPOSE_ROW)
-            : blocks_cut(loops, min_i64(share, LONGEST_ROW), min_i64(share, LONGEST_ROW / 8));
-    return (CopyArgs){
-        kernels, planner_use(planner, to), planner_use(planner, from), to->type, from->type, kind,
-        blocks};
+    const Blocks blocks = kind == COPY_TRANSPOSED
+                              ? blocks_cut(loops, kernels->lanes * TRANSPOSE_ROW, TRANSPOSE_ROW)
+                              : blocks_cut(loops, min_i64(share, LONGEST_ROW),
+                                           picks ? LONGEST_ROW : min_i64(share, LONGEST_ROW / 8));
+    return (CopyArgs){kernels,
+                      planner_use(planner, to),
+                      planner_use(planner, from),
+                      to->type,
+                      from->type,
+                      kind,
+                      blocks,
+                      picks};
 }
 
 static bool is_bit_packed(const Copy *copy) {
@@ -136,14 +221,22 @@ void lower_copies(Planner *planner, const Copy *copies, int count) {
         kind = size > largest ? described[args.count - 1].kind : kind;
         largest = max_i64(largest, size);
     }
-    const char *const names[] = {"copy", "transpose", "strided copy"};
+    const char *const names[] = {"copy", "transpose", "convert", "picking copy", "strided copy"};
     planner_add_step(
         planner, (Step){.run = run_copies, .task_count = args.task_count, .kernel = names[kind]},
         &args, sizeof args);
 }
 
 void lower_copy(Planner *planner, const View *to, const View *from) {
-    lower_copies(planner, &(Copy){*to, *from}, 1);
+    Copy copy = {*to, *from};
+    if (kernels_convert(to, from) && shape_count(&to->shape) > TASK_ELEMENTS) {
+        // Only whole rows convert fast, so a change of layout is a step of its own.
+        const AxisOrder order = order_of(to);
+        const Strides strides = order_strides(&order, &to->shape);
+        if (!view_has_strides(from, &strides))
+            copy.from = copy_in_order(planner, from, from->type, &order);
+    }
+    lower_copies(planner, &copy, 1);
 }
 
 // What one side of `filled` is to be padded with. `edge` is its first or last item along the axis,

@@ -1,6 +1,7 @@
 // The CPU device: which lowering each op gets. Whatever declines falls back on the op's `evaluate`.
 #include "devices/cpu/cpu.h"
 
+#include "devices/cpu/elementwise.h"
 #include "kernels/choice.h"
 #include "ops/movement.h"
 #include "transforms/epilogue.h"
@@ -15,6 +16,7 @@ static const Lowering LOWERINGS[] = {
     {"BinaryConvolution", lower_binary_convolution},
     {"Deconvolution", lower_deconvolution},
     {"MatMul", lower_matmul},
+    {"Einsum", lower_einsum},
     {"CompressedMatMul", lower_linear},
     {"ScaledDotProductAttention", lower_attention},
     {"CachedAttention", lower_cached_attention, .takes_any_type = true},
@@ -26,41 +28,29 @@ static const Lowering LOWERINGS[] = {
     {"GRUSequence", lower_recurrent},
     {"LSTMSequence", lower_recurrent},
 
-    {"Relu", lower_activation, ACTIVATION_CLAMP},
-    {"Clamp", lower_activation, ACTIVATION_CLAMP},
-    {"Elu", lower_activation, ACTIVATION_ELU},
-    {"Swish", lower_activation, ACTIVATION_SWISH},
-    {"HSigmoid", lower_activation, ACTIVATION_HSIGMOID},
-    {"HSwish", lower_activation, ACTIVATION_HSWISH},
-    {"Sigmoid", lower_activation, ACTIVATION_SIGMOID},
-    {"Tanh", lower_activation, ACTIVATION_TANH},
-    {"Gelu", lower_activation, ACTIVATION_GELU},
-    {"Mish", lower_activation, ACTIVATION_MISH},
-    {"Exp", lower_activation, ACTIVATION_EXP},
-    {"Sqrt", lower_activation, ACTIVATION_SQRT},
-    {"Abs", lower_activation, ACTIVATION_ABS},
-    {"Negative", lower_activation, ACTIVATION_NEGATE},
-    {"Power", lower_activation, ACTIVATION_SQUARE},
-    {"PRelu", lower_prelu},
-    {"Add", lower_binary, BINARY_ADD},
-    {"Subtract", lower_binary, BINARY_SUBTRACT},
-    {"Multiply", lower_binary, BINARY_MULTIPLY},
-    {"Divide", lower_binary, BINARY_DIVIDE},
-    {"Maximum", lower_binary, BINARY_MAXIMUM},
-    {"Minimum", lower_binary, BINARY_MINIMUM},
-    {"SquaredDifference", lower_binary, BINARY_SQUARED_DIFFERENCE},
-    {"ScaleShift", lower_scale_shift},
     {"Dequantize", lower_dequantize},
     {"FakeQuantize", lower_fake_quantize},
 
     {"MaxPool", lower_pool, REDUCE_MAXIMUM},
     {"AvgPool", lower_pool, REDUCE_SUM},
-    {"AdaptiveAvgPool", lower_reduce, REDUCE_SUM},
+    {"AdaptiveAvgPool", lower_adaptive_pool},
     {"ReduceMean", lower_reduce, REDUCE_SUM},
     {"ReduceSum", lower_reduce, REDUCE_SUM},
     {"ReduceMax", lower_reduce, REDUCE_MAXIMUM},
     {"ReduceMin", lower_reduce, REDUCE_MINIMUM},
+    {"ReduceL1", lower_reduce, REDUCE_SUM},
+    {"ReduceL2", lower_reduce, REDUCE_SUM},
+    {"ReduceLogicalOr", lower_reduce, REDUCE_MAXIMUM, .takes_any_type = true},
+    {"ReduceLogicalAnd", lower_reduce, REDUCE_MINIMUM, .takes_any_type = true},
+    {"TopK", lower_best},
     {"Interpolate", lower_resize},
+    {"GridSample", lower_grid_sample},
+    {"ROIAlign", lower_roi_align},
+    {"ROIAlignRotated", lower_roi_align},
+    {"RegionYolo", lower_region_yolo},
+    {"NormalizeL2", lower_normalize_l2},
+    {"GRN", lower_normalize_l2},
+    {"LRN", lower_local_response},
     {"Softmax", lower_softmax},
     {"LogSoftmax", lower_softmax},
     {"LayerNorm", lower_layer_norm},
@@ -68,10 +58,14 @@ static const Lowering LOWERINGS[] = {
     {"MVN", lower_mvn},
     {"GroupNormalization", lower_group_norm},
 
-    {"Convert", lower_convert},
+    {"Convert", lower_convert, .takes_any_type = true},
+    {"ConvertLike", lower_convert, .takes_any_type = true},
     {"Concat", lower_concat, .takes_any_type = true},
     {"Pad", lower_pad, .takes_any_type = true},
-    {"Gather", lower_embedding},
+    {"Roll", lower_roll, .takes_any_type = true},
+    {"ScatterUpdate", lower_scatter, .takes_any_type = true},
+    {"ScatterNDUpdate", lower_scatter, .takes_any_type = true},
+    {"Gather", lower_embedding, .takes_any_type = true},
     {"CompressedGather", lower_compressed_gather},
 };
 
@@ -86,7 +80,7 @@ static const Lowering *find_lowering(const Op *op) {
     for (int i = 0; op->infer && i < COUNT_OF(LOWERINGS); i++)
         if (strcmp(LOWERINGS[i].op, op->name) == 0)
             return &LOWERINGS[i];
-    return NULL;
+    return elementwise_lowering(op);
 }
 
 static Status choose_kernels(const DeviceOptions *options, Cpu *cpu, Error *error) {
@@ -171,8 +165,10 @@ static bool suits(const Lowering *lowering, const OpCall *call) {
 static void lower_cpu(Planner *planner, const Node *node) {
     const Lowering *lowering = lowering_of(planner, node);
     OpCall call;
-    if (!lowering || !planner_call(planner, node, &call) || !suits(lowering, &call) ||
-        !lowering->lower(planner, &call))
+    if (!planner_call(planner, node, &call))
+        return;
+    if (!(lowering && suits(lowering, &call) && lowering->lower(planner, &call)) &&
+        !lower_in_slices(planner, &call))
         lower_by_evaluation(planner, node, NULL);
 }
 

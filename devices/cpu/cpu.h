@@ -46,12 +46,15 @@ static inline int64_t task_count_for(const Planner *planner, int64_t worthwhile,
 }
 
 Lower lower_convolution, lower_deconvolution, lower_matmul, lower_attention, lower_recurrent;
-Lower lower_activation, lower_binary, lower_prelu, lower_scale_shift, lower_dequantize;
+Lower lower_dequantize;
 Lower lower_fake_quantize, lower_pool, lower_reduce, lower_resize;
 Lower lower_softmax, lower_layer_norm, lower_mvn, lower_group_norm;
 Lower lower_reshape, lower_rearrangement, lower_concat, lower_pad, lower_gather, lower_convert;
 Lower lower_linear, lower_embedding, lower_compressed_gather, lower_binary_convolution;
 Lower lower_cached_attention, lower_rotary;
+Lower lower_einsum, lower_best, lower_adaptive_pool, lower_grid_sample, lower_roi_align;
+Lower lower_region_yolo, lower_normalize_l2, lower_local_response;
+Lower lower_roll, lower_scatter, lower_in_slices;
 CopyLowering lower_copy;
 
 // For the ops on codes; else NULL.

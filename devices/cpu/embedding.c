@@ -120,7 +120,9 @@ bool lower_embedding(Planner *planner, const OpCall *call) {
     if (!planner_check(planner, gather_geometry(call, &geometry)))
         return true;
     const Strips *strips =
-        geometry.axis == 0 && call->in[0].data ? tied_strips(planner, node, node->inputs[0]) : NULL;
+        geometry.axis == 0 && call->in[0].data && call->out[0].type == OVR_F32 && geometry.extent
+            ? tied_strips(planner, node, node->inputs[0])
+            : NULL;
     if (!strips)
         return lower_gather(planner, call);
     emit(planner, call, node->inputs[1],

@@ -135,18 +135,22 @@ const float *known_floats(Planner *planner, const Value *value) {
     return data;
 }
 
-View input_floats(Planner *planner, const Value *value) {
-    const float *known = known_floats(planner, value);
+View input_as(Planner *planner, const Value *value, ElementType type) {
+    const float *known = type == OVR_F32 ? known_floats(planner, value) : NULL;
     if (known) {
         const Shape *shape = &planner_placement(planner, value)->tensor.shape;
         return planner_constant(planner, &(Tensor){OVR_F32, *shape, (void *)known});
     }
     const View view = planner_view(planner, value);
-    if (view.type == OVR_F32)
+    if (view.type == type)
         return view;
     const AxisOrder order = order_of(&view);
     const Strides strides = order_strides(&order, &view.shape);
-    return planner_view_as(planner, value, OVR_F32, &strides);
+    return planner_view_as(planner, value, type, &strides);
+}
+
+View input_floats(Planner *planner, const Value *value) {
+    return input_as(planner, value, OVR_F32);
 }
 
 View input_in_order(Planner *planner, const Value *value, const AxisOrder *order) {
@@ -200,22 +204,48 @@ static View new_output(Planner *planner, const Value *value, const AxisOrder *or
                                   : new_in_order(planner, tensor->type, &tensor->shape, order);
 }
 
-// Whatever writes codes copes with margins.
+// There may be gaps: the margins of codes, or the other parts of a Concat.
 static bool lies_in_order(const View *view, const AxisOrder *order) {
-    const Strides wanted = order_strides(order, &view->shape);
-    return view->type == OVR_U8 ? view_is_contiguous(view, order->axes[order->rank - 1])
-                                : view_has_strides(view, &wanted);
+    int64_t least = 1;
+    for (int i = order->rank - 1; i >= 0; i--) {
+        const int64_t extent = view->shape.dims[order->axes[i]],
+                      step = view->strides.step[order->axes[i]];
+        if (extent > 1 && step < least)
+            return false;
+        least = extent > 1 ? step * extent : least;
+    }
+    return view_is_contiguous(view, order->axes[order->rank - 1]);
 }
 
-View output_in_order(Planner *planner, const Value *value, const AxisOrder *order) {
-    for (const Use *use = value->uses; use && order->rank; use = use->next) {
+// The largest Concat that is yet to take the value. Smaller ones are often parts of it.
+static const Use *concat_use(const Planner *planner, const Value *value) {
+    const Use *chosen = NULL;
+    int64_t largest = 0;
+    for (const Use *use = value->uses; use; use = use->next) {
         if (!node_is(use->node, "Concat") || !planner_is_pending(planner, use->node))
             continue;
+        const int64_t count =
+            tensor_count(&planner_placement(planner, &use->node->outputs[0])->tensor);
+        chosen = count > largest ? use : chosen;
+        largest = max_i64(largest, count);
+    }
+    return chosen;
+}
+
+// A Concat may be part of another in turn, up to a depth that the stack can take.
+static View output_within(Planner *planner, const Value *value, const AxisOrder *order, int depth) {
+    const Use *use = order->rank && depth ? concat_use(planner, value) : NULL;
+    if (use) {
         Placement *whole = planner_placement(planner, &use->node->outputs[0]);
         if (!whole->view.buffer)
-            whole->view = new_output(planner, &use->node->outputs[0], order);
+            whole->view = output_within(planner, &use->node->outputs[0], order, depth - 1);
         if (lies_in_order(&whole->view, order))
             return concat_part(planner, use->node, use->input, whole);
     }
     return new_output(planner, value, order);
+}
+
+View output_in_order(Planner *planner, const Value *value, const AxisOrder *order) {
+    enum { MOST_NESTED_CONCATS = 48 };
+    return output_within(planner, value, order, MOST_NESTED_CONCATS);
 }

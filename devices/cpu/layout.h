@@ -36,6 +36,8 @@ View view_as_volume(const View *view);
 const float *known_floats(Planner *planner, const Value *value);
 // The value in f32, in whatever layout it has.
 View input_floats(Planner *planner, const Value *value);
+// The same in any type.
+View input_as(Planner *planner, const Value *value, ElementType type);
 // The value in f32, without gaps and in this order.
 View input_in_order(Planner *planner, const Value *value, const AxisOrder *order);
 // The value in f32, with adjacent items along this axis.

@@ -14,20 +14,54 @@ static View movable_input(Planner *planner, const OpCall *call) {
                                         : planner_view(planner, value);
 }
 
-static View reshaped(Planner *planner, const View *view, const Shape *shape) {
+// The order for a copy that can be reshaped. It is the plain one, unless the axes that make up one
+// of `shape` hold the view's adjacent items and can stay innermost, as the channels do in a
+// shuffle.
+static AxisOrder order_for_reshape(const View *view, const Shape *shape) {
+    enum { LONG_AXIS = 8 };
+    const AxisOrder plain = order_plain(view->shape.rank);
+    const AxisOrder order = order_of(view);
+    int inner = order.rank - 1;
+    while (inner > 0 && view->shape.dims[order.axes[inner]] < LONG_AXIS)
+        inner--;
+    const int kept = order.axes[inner];
+    const int64_t before = shape_product(&view->shape, 0, kept);
+    // The last axis of `shape` that starts no later than the kept one.
+    int64_t start = 1;
+    int axis = 0;
+    while (axis + 1 < shape->rank && start * shape->dims[axis] <= before)
+        start *= shape->dims[axis++];
+    const int64_t end = start * shape->dims[axis];
+    unsigned mask = 0;
+    int64_t spanned = 1;
+    for (int i = 0; i < view->shape.rank; i++) {
+        if (shape_product(&view->shape, 0, i) >= start &&
+            shape_product(&view->shape, 0, i + 1) <= end) {
+            mask |= 1U << i;
+            spanned *= view->shape.dims[i];
+        }
+    }
+    const bool stays_inner = mask >> kept & 1 && end < before * view->shape.dims[kept] * LONG_AXIS;
+    return spanned == shape->dims[axis] && stays_inner ? order_with_innermost(plain, mask) : plain;
+}
+
+static View reshaped(Planner *planner, const View *view, const Value *output) {
+    const Shape *shape = &planner_placement(planner, output)->tensor.shape;
     View result;
     if (view_reshape(view, shape, &result))
         return result;
-    const AxisOrder plain = order_plain(view->shape.rank);
-    result = copy_in_order(planner, view, view->type, &plain);
-    result.shape = *shape;
-    result.strides = strides_dense(shape);
+    const bool leaves = output->uses && node_is(output->uses->node, "Result");
+    const AxisOrder order = leaves ? order_plain(view->shape.rank) : order_for_reshape(view, shape);
+    result = copy_in_order(planner, view, view->type, &order);
+    view_reshape(&result, shape, &result);
     return result;
 }
 
 bool lower_reshape(Planner *planner, const OpCall *call) {
-    const View input = movable_input(planner, call);
-    const View output = reshaped(planner, &input, &call->out[0].shape);
+    const Node *node = call->node;
+    const View input = node_is(node, "Result") ? planner_view(planner, node->inputs[0])
+                                               : movable_input(planner, call);
+    const View output = reshaped(planner, &input, &node->outputs[0]);
     planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }
@@ -43,7 +77,7 @@ bool lower_rearrangement(Planner *planner, const OpCall *call) {
         } else if (planner_check(planner, op_rearrangement(call, i, &walk))) {
             const View walked = {input.buffer, input.type, walk.shape,
                                  rearrangement_strides(&walk, &input.strides)};
-            output = reshaped(planner, &walked, &call->out[i].shape);
+            output = reshaped(planner, &walked, value);
         } else {
             break;
         }
@@ -64,12 +98,31 @@ static View new_concat_output(Planner *planner, const OpCall *call) {
     return new_in_order(planner, call->out[0].type, &call->out[0].shape, &order);
 }
 
+static bool views_coincide(const View *a, const View *b) {
+    return a->buffer == b->buffer && a->type == b->type && a->strides.offset == b->strides.offset &&
+           view_has_strides(a, &b->strides);
+}
+
+// The inputs may lie side by side already, as parts of a longer Concat.
+static bool find_joined_inputs(Planner *planner, const OpCall *call, int axis, View *joined) {
+    *joined = planner_view(planner, call->node->inputs[0]);
+    joined->shape = call->out[0].shape;
+    for (int64_t i = 0, start = 0; i < call->in_count; start += call->in[i++].shape.dims[axis]) {
+        const View input = planner_view(planner, call->node->inputs[i]);
+        const View part = view_slice(joined, axis, start, input.shape.dims[axis]);
+        if (!views_coincide(&input, &part) || call->in[i].data)
+            return false;
+    }
+    return joined->type == call->out[0].type;
+}
+
 bool lower_concat(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
+    const int axis =
+        axis_from_start(((const ConcatAttrs *)call->attrs)->axis, call->out[0].shape.rank);
     View output = planner_placement(planner, &node->outputs[0])->view; // if a producer has made it
-    if (!output.buffer)
+    if (!output.buffer && !find_joined_inputs(planner, call, axis, &output))
         output = new_concat_output(planner, call);
-    const int axis = axis_from_start(((const ConcatAttrs *)call->attrs)->axis, output.shape.rank);
     Copy *copies = ARENA_NEW(planner->scratch, Copy, call->in_count);
     int count = 0;
     if (!planner_check(planner, copies ? OVR_OK : NO_MEMORY(planner->error)))
@@ -77,8 +130,7 @@ bool lower_concat(Planner *planner, const OpCall *call) {
     for (int64_t i = 0, start = 0; i < call->in_count; start += call->in[i++].shape.dims[axis]) {
         const View input = planner_view(planner, node->inputs[i]);
         const View part = view_slice(&output, axis, start, input.shape.dims[axis]);
-        if (input.buffer != part.buffer || input.strides.offset != part.strides.offset ||
-            !view_has_strides(&input, &part.strides))
+        if (!views_coincide(&input, &part))
             copies[count++] = (Copy){part, input};
     }
     lower_copies(planner, copies, count);
@@ -86,13 +138,50 @@ bool lower_concat(Planner *planner, const OpCall *call) {
     return true;
 }
 
+// A result that rounds to a narrow float is held as that, until a kernel asks for f32.
 bool lower_convert(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
-    const bool rounds = node->outputs[0].type != OVR_F32 && !(node->hints & HINT_NO_ROUNDING);
-    if (rounds)
-        return false;
-    const View output = input_floats(planner, node->inputs[0]);
+    const ElementType declared = node->outputs[0].type;
+    const bool rounds = declared != OVR_F32 && !(node->hints & HINT_NO_ROUNDING);
+    const ElementType type = rounds ? declared : call->out[0].type;
+    const View output = input_as(planner, node->inputs[0], type);
+    planner_placement(planner, &node->outputs[0])->tensor.type = type;
     planner_place(planner, &node->outputs[0], &output);
+    return true;
+}
+
+enum { MOST_ROLLED_AXES = 3 };
+
+// Each axis that shifts cuts every piece in two, which change places.
+bool lower_roll(Planner *planner, const OpCall *call) {
+    const Shape *shape = &call->out[0].shape;
+    int64_t shifts[MAX_RANK];
+    if (!op_has_values(call, INPUT(1) | INPUT(2)) ||
+        !planner_check(planner, roll_shifts(call, shifts)))
+        return false;
+    int rolled = 0;
+    for (int axis = 0; axis < shape->rank; axis++)
+        rolled += shifts[axis] != 0;
+    if (rolled > MOST_ROLLED_AXES)
+        return false;
+    const View input = movable_input(planner, call);
+    const AxisOrder order = order_of(&input);
+    const View output = new_in_order(planner, input.type, shape, &order);
+    Copy pieces[1 << MOST_ROLLED_AXES] = {{output, input}};
+    int count = 1;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        const int64_t shift = shifts[axis], rest = shape->dims[axis] - shift;
+        for (int i = 0; shift && i < count; i++) {
+            const Copy whole = pieces[i];
+            pieces[i] = (Copy){view_slice(&whole.to, axis, shift, rest),
+                               view_slice(&whole.from, axis, 0, rest)};
+            pieces[count + i] = (Copy){view_slice(&whole.to, axis, 0, shift),
+                                       view_slice(&whole.from, axis, rest, shift)};
+        }
+        count *= shift ? 2 : 1;
+    }
+    lower_copies(planner, pieces, count);
+    planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }
 
@@ -100,10 +189,10 @@ enum { GATHER_TASK_ELEMENTS = 16 << 10 };
 
 typedef struct {
     const Kernels *kernels;
-    const GatherAttrs *attrs;
+    GatherAttrs attrs;
     GatherGeometry geometry;
     Ref table, indices, output;
-    ElementType table_type, index_type;
+    ElementType table_type, index_type, output_type;
     int64_t task_count;
 } GatherArgs;
 
@@ -112,20 +201,22 @@ static void run_gather(const void *step_args, const StepContext *context, int64_
     const GatherGeometry *g = &args->geometry;
     const Tensor table = {.type = args->table_type, .data = step_address(context, args->table)};
     const Tensor indices = {.type = args->index_type, .data = step_address(context, args->indices)};
-    float *output = step_address(context, args->output);
+    Tensor output = {.type = args->output_type, .data = step_address(context, args->output)};
+    const bool widens = table.type == OVR_F16 && output.type == OVR_F32;
     const Span rows = even_part(g->batch * g->outer * g->picks, args->task_count, task);
-    for (int64_t row = rows.begin; row < rows.end; row++) {
-        const int64_t slab = row / g->picks;
-        const int64_t index = index_value(&indices, slab / g->outer * g->picks + row % g->picks);
-        const int64_t position = gather_position(args->attrs, index, g->extent);
-        const int64_t from = (slab * g->extent + position) * g->inner;
-        float *to = output + row * g->inner;
-        if (position < 0)
-            memset(to, 0, g->inner * sizeof *to);
-        else if (table.type == OVR_F16)
-            args->kernels->widen(to, (const char *)table.data + 2 * from, g->inner);
-        else
-            tensor_read(&table, from, g->inner, OVR_F32, to);
+    int64_t starts[256];
+    for (int64_t row = rows.begin; row < rows.end; row += COUNT_OF(starts)) {
+        const int64_t count = min_i64(COUNT_OF(starts), rows.end - row);
+        gather_starts(g, &args->attrs, &indices, row, count, starts);
+        if (!widens)
+            tensor_pick(&output, row * g->inner, &table, starts, count, g->inner);
+        for (int64_t i = 0; widens && i < count; i++) {
+            float *to = (float *)output.data + (row + i) * g->inner;
+            if (starts[i] < 0)
+                memset(to, 0, g->inner * sizeof *to);
+            else
+                args->kernels->widen(to, (const char *)table.data + 2 * starts[i], g->inner);
+        }
     }
 }
 
@@ -139,26 +230,27 @@ static bool lower_as_slice(Planner *planner, const OpCall *call, const GatherGeo
         return false;
     const View input = movable_input(planner, call);
     const View slice = view_slice(&input, geometry->axis, position, 1);
-    const View output = reshaped(planner, &slice, &call->out[0].shape);
+    const View output = reshaped(planner, &slice, &call->node->outputs[0]);
     planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }
 
 // An embedding table stays in the file's mapping, as it is stored.
 bool lower_gather(Planner *planner, const OpCall *call) {
-    GatherArgs args = {.kernels = cpu_of(planner)->kernels, .attrs = call->attrs};
+    GatherArgs args = {.kernels = cpu_of(planner)->kernels, .attrs = gather_attrs(call->node)};
     if (!planner_check(planner, gather_geometry(call, &args.geometry)) ||
         lower_as_slice(planner, call, &args.geometry))
         return true;
     const View table = planner_view_dense(planner, call->node->inputs[0]);
     const View indices = planner_view_dense(planner, call->node->inputs[1]);
-    const View output = planner_new_dense(planner, OVR_F32, &call->out[0].shape);
+    const View output = planner_new_dense(planner, call->out[0].type, &call->out[0].shape);
     const int64_t count = tensor_count(&call->out[0]);
     args.table = planner_use(planner, &table);
     args.indices = planner_use(planner, &indices);
     args.output = planner_use(planner, &output);
     args.table_type = table.type;
     args.index_type = indices.type;
+    args.output_type = output.type;
     args.task_count = min_i64(ceil_div(count, GATHER_TASK_ELEMENTS), count / args.geometry.inner);
     planner_add_step(planner,
                      (Step){.run = run_gather, .task_count = args.task_count, .kernel = "gather"},

@@ -110,10 +110,12 @@ bool lower_layer_norm(Planner *planner, const OpCall *call) {
 bool lower_mvn(Planner *planner, const OpCall *call) {
     const MvnAttrs *attrs = call->attrs;
     unsigned axes;
-    if (!attrs->normalize_variance || !attrs->epsilon_inside_sqrt ||
-        !op_has_values(call, INPUT(1)) || !planner_check(planner, mvn_axes(call, &axes)))
+    if (!attrs->normalize_variance || !op_has_values(call, INPUT(1)) ||
+        !planner_check(planner, mvn_axes(call, &axes)))
         return false;
-    lower_rows(planner, call->node, axes, 0, (RowsArgs){.how = {true, (float)attrs->epsilon}});
+    Normalization how = {.centres = true};
+    *(attrs->epsilon_inside_sqrt ? &how.epsilon : &how.epsilon_outside) = (float)attrs->epsilon;
+    lower_rows(planner, call->node, axes, 0, (RowsArgs){.how = how});
     return true;
 }
 
@@ -199,8 +201,7 @@ bool lower_group_norm(Planner *planner, const OpCall *call) {
     const View shifts = along_axis(&beta, AXIS_CHANNEL, shape->rank);
     Chain chain = chain_start(planner, node, &input);
     chain_add(&chain, BINARY_SUBTRACT, &means);
-    chain_add(&chain, BINARY_MULTIPLY, &scales);
-    chain_add(&chain, BINARY_ADD, &shifts);
+    chain_scale_shift(&chain, &scales, &shifts);
     chain_finish(planner, &chain);
     return true;
 }

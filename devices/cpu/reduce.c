@@ -1,7 +1,8 @@
 #include "devices/cpu/reduce.h"
 
-#include "devices/cpu/loops.h"
+#include "devices/cpu/chain.h"
 #include "ops/reduce.h"
+#include "ops/sorting.h"
 
 enum { CHUNK_ELEMENTS = 16 << 10, FEWEST_CHUNK_ROWS = 64, STRIP_COLUMNS = 256 };
 enum { MOST_CHUNK_ROWS = 256 }; // a column has one f32 sum, which drifts if it runs on for long
@@ -112,43 +113,121 @@ void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, Vi
          input, means);
 }
 
-static bool find_axes(Planner *planner, const OpCall *call, unsigned *mask) {
-    if (!node_is(call->node, "AdaptiveAvgPool"))
-        return planner_check(planner, reduce_axes(call, mask));
-    const Shape *shape = &call->out[0].shape;
-    *mask = (1U << shape->rank) - (1U << AXIS_DEPTH);
-    return shape_product(shape, AXIS_DEPTH, shape->rank) == 1;
-}
-
-bool lower_reduce(Planner *planner, const OpCall *call) {
-    const Node *node = call->node;
-    unsigned mask;
-    if (!find_axes(planner, call, &mask))
-        return false;
-    View input;
-    AxisOrder order;
-    ReduceArgs args = {.kind = lowering_of(planner, node)->kind,
-                       .split = input_around(planner, node->inputs[0], mask, false, &input, &order),
-                       .scale = 1};
-    const bool averages = args.kind == REDUCE_SUM && !node_is(node, "ReduceSum");
-    const float scale = averages ? 1 / (float)args.split.extent : 1;
+// The input must lie as input_around leaves it. The result keeps the reduced axes.
+static View reduce(Planner *planner, View input, const AxisOrder *order, AxisSplit split,
+                   unsigned mask, ReduceKind kind, float scale) {
     Shape kept = input.shape;
     for (int axis = 0; axis < kept.rank; axis++)
         kept.dims[axis] = mask >> axis & 1 ? 1 : kept.dims[axis];
-
-    args.chunks = args.split.inner > 1 ? reduce_chunk_count(args.split) : 1;
+    ReduceArgs args = {.kind = kind, .split = split, .scale = 1};
+    args.chunks = split.inner > 1 ? reduce_chunk_count(split) : 1;
     while (args.chunks > 1) {
-        const View partial = planner_new_dense(
-            planner, OVR_F32, &SHAPE(args.split.outer, args.chunks, args.split.inner));
+        const View partial =
+            planner_new_dense(planner, OVR_F32, &SHAPE(split.outer, args.chunks, split.inner));
         emit(planner, args, &input, &partial);
         input = partial;
         args.split.extent = args.chunks;
         args.chunks = reduce_chunk_count(args.split);
     }
     args.scale = scale;
-    View output = new_in_order(planner, OVR_F32, &kept, &order);
+    const View output = new_in_order(planner, OVR_F32, &kept, order);
     emit(planner, args, &input, &output);
+    return output;
+}
+
+static View activated(Planner *planner, const View *view, ActivationKind kind) {
+    if (kind == ACTIVATION_NONE)
+        return *view;
+    Chain chain = chain_over(view);
+    chain_activate(&chain, (Activation){kind});
+    return chain_emit(planner, &chain);
+}
+
+View reduce_value(Planner *planner, const Value *value, unsigned mask, Reduction how) {
+    View input;
+    AxisOrder order;
+    const AxisSplit split = input_around(planner, value, mask, false, &input, &order);
+    return reduce(planner, activated(planner, &input, how.first), &order, split, mask, how.kind,
+                  how.averages ? 1 / (float)split.extent : 1);
+}
+
+bool lower_reduce(Planner *planner, const OpCall *call) {
+    const Node *node = call->node;
+    unsigned mask;
+    if (tensor_count(&call->in[0]) == 0 || !planner_check(planner, reduce_axes(call, &mask)))
+        return false;
+    const bool is_length = node_is(node, "ReduceL2");
+    const Reduction how = {lowering_of(planner, node)->kind,
+                           is_length                   ? ACTIVATION_SQUARE
+                           : node_is(node, "ReduceL1") ? ACTIVATION_ABS
+                                                       : ACTIVATION_NONE,
+                           node_is(node, "ReduceMean")};
+    View output = reduce_value(planner, node->inputs[0], mask, how);
+    output = activated(planner, &output, is_length ? ACTIVATION_SQRT : ACTIVATION_NONE);
+    if (call->out[0].type != OVR_F32) {
+        const AxisOrder order = order_of(&output);
+        output = copy_in_order(planner, &output, call->out[0].type, &order);
+    }
     view_reshape(&output, &call->out[0].shape, &output);
     planner_place(planner, &node->outputs[0], &output);
+    return true;
+}
+
+typedef struct {
+    const Kernels *kernels;
+    bool is_largest;
+    AxisSplit split;
+    int64_t strips, task_count;
+    Ref input, values, indices;
+} BestArgs;
+
+static void run_best(const void *step_args, const StepContext *context, int64_t task) {
+    const BestArgs *args = step_args;
+    const AxisSplit *split = &args->split;
+    const Span span = even_part(split->outer * args->strips, args->task_count, task);
+    for (int64_t index = span.begin; index < span.end; index++) {
+        const int64_t item = index / args->strips, column = index % args->strips * STRIP_COLUMNS;
+        const int64_t to = item * split->inner + column;
+        const float *input = step_address(context, args->input);
+        args->kernels->best(
+            args->is_largest, (float *)step_address(context, args->values) + to,
+            (int32_t *)step_address(context, args->indices) + to,
+            (Source){input + item * split->extent * split->inner + column, split->inner},
+            (Extent){split->extent, min_i64(STRIP_COLUMNS, split->inner - column)});
+    }
+}
+
+// A TopK of one, which is how files spell ArgMax. Each lane takes one position on the other axes.
+bool lower_best(Planner *planner, const OpCall *call) {
+    const TopKAttrs *attrs = call->attrs;
+    const Node *node = call->node;
+    const Shape *kept = &call->out[0].shape;
+    const int axis = axis_from_start(attrs->axis, kept->rank);
+    BestArgs args = {cpu_of(planner)->kernels, attrs->largest};
+    const int64_t extent = call->in[0].shape.dims[axis], positions = shape_count(kept);
+    if (kept->dims[axis] != 1 || positions < args.kernels->lanes || extent > INT32_MAX)
+        return false;
+    View input = planner_view(planner, node->inputs[0]);
+    AxisOrder order = order_of(&input);
+    if (order_strides(&order, &input.shape).step[axis] < args.kernels->lanes)
+        order = order_with_innermost(order, ~(1U << axis));
+    input = input_in_order(planner, node->inputs[0], &order);
+    const int64_t inner = order_strides(&order, &input.shape).step[axis];
+    const View values = new_in_order(planner, OVR_F32, kept, &order);
+    View indices = new_in_order(planner, OVR_I32, kept, &order);
+    args.split = (AxisSplit){positions / inner, extent, inner};
+    args.strips = ceil_div(inner, STRIP_COLUMNS);
+    args.task_count =
+        clamp_i64(positions * extent / CHUNK_ELEMENTS, 1, args.split.outer * args.strips);
+    args.input = planner_use(planner, &input);
+    args.values = planner_use(planner, &values);
+    args.indices = planner_use(planner, &indices);
+    planner_add_step(planner,
+                     (Step){.run = run_best, .task_count = args.task_count, .kernel = "best"},
+                     &args, sizeof args);
+    if (attrs->index_type != OVR_I32)
+        indices = copy_in_order(planner, &indices, attrs->index_type, &order);
+    planner_place(planner, &node->outputs[0], &values);
+    planner_place(planner, &node->outputs[1], &indices);
     return true;
 }

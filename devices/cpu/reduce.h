@@ -13,3 +13,12 @@ int64_t reduce_chunk_count(AxisSplit split);
 // Each chunk's mean, and its sum of squared distances from that: two [outer, chunks, inner] views.
 void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, View *means,
                         View *scatters);
+
+typedef struct Reduction {
+    ReduceKind kind;
+    ActivationKind first; // of each element
+    bool averages;
+} Reduction;
+
+// Adds the steps that reduce the axes of the mask. The result has one item along each.
+View reduce_value(Planner *planner, const Value *value, unsigned mask, Reduction how);

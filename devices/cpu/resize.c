@@ -1,93 +1,163 @@
-// Interpolate, as one pass for each axis that changes.
+// Interpolate and AdaptiveAvgPool, as one pass for each axis that changes.
 #include "ops/resize.h"
 
-#include "devices/cpu/layout.h"
 #include "devices/cpu/loops.h"
+#include "devices/cpu/reduce.h"
 
 enum { RESIZE_TASK_ELEMENTS = 16 << 10 };
+enum { TO, FROM };
 
 typedef struct {
     const Kernels *kernels;
     Blend blend;
-    AxisSplit split; // of the input
-    int64_t outputs;
+    Loops lines;     // over all the axes but the filter's and the innermost run
+    int64_t outputs; // along the filter's axis
+    int64_t output_step, run;
     Ref input, output;
     int64_t task_count;
 } ResizeArgs;
 
 // With one item to a row, vectors would be all but empty.
-static void blend_scalars(const Blend *blend, float *to, const float *from, int64_t count) {
+static void blend_scalars(const Blend *blend, Target to, const float *from, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         float sum = 0;
         for (int64_t tap = i * blend->taps; tap < (i + 1) * blend->taps; tap++)
             sum += blend->weights[tap] != 0 ? blend->weights[tap] * from[blend->offsets[tap]] : 0;
-        to[i] = sum;
+        to.data[i * to.row_step] = sum;
     }
 }
 
 static void run_resize(const void *step_args, const StepContext *context, int64_t task) {
     const ResizeArgs *args = step_args;
-    const int64_t inner = args->split.inner;
-    const Span rows = even_part(args->split.outer * args->outputs, args->task_count, task);
+    const int64_t taps = args->blend.taps;
+    const Span rows =
+        even_part(shape_count(&args->lines.shape) * args->outputs, args->task_count, task);
     for (int64_t row = rows.begin; row < rows.end;) {
         const int64_t first = row % args->outputs;
         const int64_t count = min_i64(args->outputs - first, rows.end - row);
-        const int64_t taps = args->blend.taps;
         const Blend blend = {taps, args->blend.offsets + first * taps,
                              args->blend.weights + first * taps};
-        const float *from = (const float *)step_address(context, args->input) +
-                            row / args->outputs * args->split.extent * inner;
-        float *to = (float *)step_address(context, args->output) + row * inner;
-        if (inner == 1)
+        int64_t offsets[MOST_OPERANDS];
+        loops_offsets(&args->lines, row / args->outputs, offsets);
+        const float *from = (const float *)step_address(context, args->input) + offsets[FROM];
+        const Target to = {(float *)step_address(context, args->output) + offsets[TO] +
+                               first * args->output_step,
+                           args->output_step};
+        if (args->run == 1)
             blend_scalars(&blend, to, from, count);
         else
-            args->kernels->blend(&blend, (Target){to, inner}, from, (Extent){count, inner});
+            args->kernels->blend(&blend, to, from, (Extent){count, args->run});
         row += count;
     }
 }
 
-static View apply_filter(Planner *planner, const View *input, const AxisOrder *order,
-                         const ResizeFilter *filter) {
-    Shape shape = input->shape;
-    const int64_t inner = order_strides(order, &shape).step[filter->axis];
-    const AxisSplit split = {shape_count(&shape) / filter->input / inner, filter->input, inner};
-    shape.dims[filter->axis] = filter->output;
-    const View output = new_in_order(planner, OVR_F32, &shape, order);
+// The output may have gaps, which cut the runs short.
+static void find_lines(const View *output, const View *input, const AxisOrder *order,
+                       int filtered_axis, ResizeArgs *args) {
+    Loops *lines = &args->lines;
+    *lines = (Loops){.operand_count = 2};
+    for (int i = 0; i < order->rank; i++) {
+        const int axis = order->axes[i];
+        loops_add(lines, axis == filtered_axis ? 1 : output->shape.dims[axis],
+                  (int64_t[]){output->strides.step[axis], input->strides.step[axis]});
+    }
+    loops_coalesce(lines);
+    const int last = lines->shape.rank - 1;
+    const bool has_run =
+        lines->operands[TO].step[last] == 1 && lines->operands[FROM].step[last] == 1;
+    args->run = has_run ? lines->shape.dims[last] : 1;
+    lines->shape.dims[last] /= args->run;
+}
+
+static void apply_filter(Planner *planner, const View *output, const View *input,
+                         const AxisOrder *order, const ResizeFilter *filter) {
     const int64_t entries = filter->output * filter->taps;
     int64_t *offsets = planner_alloc(planner, entries, sizeof *offsets);
     float *weights = planner_alloc(planner, entries, sizeof *weights);
     for (int64_t i = 0; offsets && weights && i < entries; i++) {
-        offsets[i] = filter->sources[i] * inner;
+        offsets[i] = filter->sources[i] * input->strides.step[filter->axis];
         weights[i] = (float)filter->weights[i];
     }
-    const ResizeArgs args = {
-        cpu_of(planner)->kernels,
-        {filter->taps, offsets, weights},
-        split,
-        filter->output,
-        planner_use(planner, input),
-        planner_use(planner, &output),
-        clamp_i64(shape_count(&shape) / RESIZE_TASK_ELEMENTS, 1, split.outer * filter->output)};
+    ResizeArgs args = {.kernels = cpu_of(planner)->kernels,
+                       .blend = {filter->taps, offsets, weights},
+                       .outputs = filter->output,
+                       .output_step = output->strides.step[filter->axis],
+                       .input = planner_use(planner, input),
+                       .output = planner_use(planner, output)};
+    find_lines(output, input, order, filter->axis, &args);
+    const int64_t count = shape_count(&output->shape);
+    const int64_t cost = max_i64(count, shape_count(&input->shape));
+    args.task_count = clamp_i64(cost / RESIZE_TASK_ELEMENTS, 1, count / args.run);
     const Step step = {.run = run_resize,
                        .task_count = args.task_count,
                        .kernel = "resize",
-                       .flops = 2.0 * (double)shape_count(&shape) * (double)filter->taps};
+                       .flops = 2.0 * (double)count * (double)filter->taps};
     planner_add_step(planner, step, &args, sizeof args);
-    return output;
+}
+
+static void apply_filters(Planner *planner, const OpCall *call, const Resize *resize) {
+    const Value *value = &call->node->outputs[0];
+    View view = planner_view(planner, call->node->inputs[0]);
+    const AxisOrder order = order_of(&view);
+    view = input_in_order(planner, call->node->inputs[0], &order);
+    // The innermost pass is the slowest, so it goes where the tensor is smallest.
+    const bool grows = tensor_count(&call->out[0]) > tensor_count(&call->in[0]);
+    for (int i = 0, last = resize->filter_count - 1; i <= last; i++) {
+        const ResizeFilter *filter = &resize->filters[grows ? last - i : i];
+        Shape shape = view.shape;
+        shape.dims[filter->axis] = filter->output;
+        const View next = i == last ? output_in_order(planner, value, &order)
+                                    : new_in_order(planner, OVR_F32, &shape, &order);
+        apply_filter(planner, &next, &view, &order, filter);
+        view = next;
+    }
+    planner_place(planner, value, &view);
 }
 
 bool lower_resize(Planner *planner, const OpCall *call) {
     Resize resize;
     if (!planner_check(planner, resize_describe(call, planner->scratch, &resize)))
         return false;
-    View view = planner_view(planner, call->node->inputs[0]);
-    const AxisOrder order = order_of(&view);
-    view = input_in_order(planner, call->node->inputs[0], &order);
-    // The innermost pass is the slowest, so it goes where the tensor is smallest.
-    const bool grows = tensor_count(&call->out[0]) > tensor_count(&call->in[0]);
-    for (int i = 0; i < resize.filter_count; i++)
-        view = apply_filter(planner, &view, &order,
-                            &resize.filters[grows ? resize.filter_count - 1 - i : i]);
-    planner_place(planner, &call->node->outputs[0], &view);
+    apply_filters(planner, call, &resize);
+    return true;
+}
+
+// Each output is the mean of the inputs that its share of the axis touches.
+static bool averaging_filter(Planner *planner, ResizeFilter *filter) {
+    filter->taps = ceil_div(filter->input, filter->output) + 1;
+    int64_t *sources = ARENA_NEW(planner->scratch, int64_t, filter->output * filter->taps);
+    double *weights = ARENA_NEW(planner->scratch, double, filter->output * filter->taps);
+    if (!planner_check(planner, sources && weights ? OVR_OK : NO_MEMORY(planner->error)))
+        return false;
+    for (int64_t i = 0; i < filter->output; i++) {
+        const int64_t first = i * filter->input / filter->output;
+        const int64_t count = ceil_div((i + 1) * filter->input, filter->output) - first;
+        for (int64_t tap = 0; tap < count; tap++) {
+            sources[i * filter->taps + tap] = first + tap;
+            weights[i * filter->taps + tap] = 1 / (double)count;
+        }
+    }
+    filter->sources = sources;
+    filter->weights = weights;
+    return true;
+}
+
+bool lower_adaptive_pool(Planner *planner, const OpCall *call) {
+    const Shape *shape = &call->out[0].shape;
+    if (shape_product(shape, AXIS_DEPTH, shape->rank) == 1) {
+        const View means =
+            reduce_value(planner, call->node->inputs[0], (1U << shape->rank) - (1U << AXIS_DEPTH),
+                         (Reduction){REDUCE_SUM, .averages = true});
+        planner_place(planner, &call->node->outputs[0], &means);
+        return true;
+    }
+    Resize resize = {0};
+    for (int axis = AXIS_DEPTH; axis < shape->rank; axis++) {
+        ResizeFilter *filter = &resize.filters[resize.filter_count];
+        *filter = (ResizeFilter){axis, call->in[0].shape.dims[axis], shape->dims[axis]};
+        if (filter->input != filter->output && averaging_filter(planner, filter))
+            resize.filter_count++;
+    }
+    apply_filters(planner, call, &resize);
     return true;
 }

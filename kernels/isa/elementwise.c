@@ -5,6 +5,25 @@ TEMPLATE Vec hsigmoid(Vec x) {
     return vec_clamp(vec_fma(x, vec_splat(1.0F / 6), vec_splat(0.5F)), vec_zero(), vec_splat(1));
 }
 
+static __attribute__((noinline)) Vec mend_far_sines(Vec sines, Vec x, bool is_cosine) {
+    for (int i = 0; i < LANES; i++)
+        if (fabsf(x[i]) >= SINE_RANGE)
+            sines[i] = is_cosine ? cosf(x[i]) : sinf(x[i]);
+    return sines;
+}
+
+TEMPLATE Vec sine(Vec x, Vec phase) {
+    const Vec sines = vec_sine(x, phase);
+    const bool is_near =
+        vec_reduce_lanes(REDUCE_SUM, vec_one_if(vec_abs(x) >= (float)SINE_RANGE))[0] == 0;
+    return is_near ? sines : mend_far_sines(sines, x, phase[0] != 0);
+}
+
+TEMPLATE Vec round_away(Vec x) {
+    const Vec nearest = vec_nearest(vec_abs(x));
+    return vec_with_sign(nearest + vec_one_if(vec_abs(x) - nearest == 0.5F), x);
+}
+
 TEMPLATE Vec activation(ActivationKind kind, Vec x, Vec alpha, Vec beta) {
     switch (kind) {
     case ACTIVATION_NONE: break;
@@ -24,6 +43,21 @@ TEMPLATE Vec activation(ActivationKind kind, Vec x, Vec alpha, Vec beta) {
     case ACTIVATION_ABS: return vec_abs(x);
     case ACTIVATION_NEGATE: return -x;
     case ACTIVATION_SQUARE: return x * x;
+    case ACTIVATION_CUBE: return x * x * x;
+    case ACTIVATION_RECIPROCAL: return 1 / x;
+    case ACTIVATION_LINEAR: return vec_fma(x, alpha, beta);
+    case ACTIVATION_THRESHOLD: return (Vec)((VecInts)x & ~(x <= alpha));
+    case ACTIVATION_SOFTPLUS: return vec_softplus(x);
+    case ACTIVATION_SOFTSIGN: return x / (1 + vec_abs(x));
+    case ACTIVATION_LOG: return vec_log(x);
+    case ACTIVATION_ERF: return vec_erf(x);
+    case ACTIVATION_SINE: return sine(x, alpha);
+    case ACTIVATION_SIGN: return vec_if_nan(x, x, vec_one_if(x > 0) - vec_one_if(x < 0));
+    case ACTIVATION_FLOOR: return vec_floor(x);
+    case ACTIVATION_CEILING: return -vec_floor(-x);
+    case ACTIVATION_ROUND: return vec_nearest(x);
+    case ACTIVATION_ROUND_AWAY: return round_away(x);
+    case ACTIVATION_IS_NAN: return vec_if_nan(x, vec_splat(1), vec_zero());
     }
     return x;
 }
@@ -33,25 +67,73 @@ TEMPLATE void activate_rows(ActivationKind kind, Vec alpha, Vec beta, Target to,
     for (int64_t row = 0; row < extent.rows; row++) {
         const float *in = from.data + row * from.row_step;
         float *out = to.data + row * to.row_step;
-        int64_t i = 0;
-        for (; i + LANES <= extent.columns; i += LANES)
+        for (int64_t i = 0; i < extent.columns; i += LANES)
             vec_store(out + i, activation(kind, vec_load(in + i), alpha, beta));
-        const int64_t rest = extent.columns - i;
-        if (rest)
-            vec_store_n(out + i, activation(kind, vec_load_n(in + i, rest), alpha, beta), rest);
     }
 }
 
-// The unrolled comparisons give each kind a loop of its own.
-void KERNEL(activate)(const Activation *how, Target to, Source from, Extent extent) {
-    const ActivationKind wanted = how->kind;
+// One loop for every kind, which chooses at each vector.
+static __attribute__((noinline)) void activate_any(const Activation *how, Target to, Source from,
+                                                   Extent extent) {
+    const ActivationKind kind = how->kind;
     const Vec alpha = vec_splat(how->alpha);
     const Vec beta = vec_splat(how->beta);
+    for (int64_t row = 0; row < extent.rows;
+         row++, from.data += from.row_step, to.data += to.row_step)
+        for (int64_t i = 0, left = extent.columns; left > 0; i += LANES, left -= LANES)
+            vec_store_n(to.data + i, activation(kind, vec_load_n(from.data + i, left), alpha, beta),
+                        left);
+}
+
+// The kinds that models spend their time in get a loop of their own, for the whole vectors.
+void KERNEL(activate)(const Activation *how, Target to, Source from, Extent extent) {
+    static const ActivationKind COMMON[] = {
+        ACTIVATION_CLAMP,  ACTIVATION_LEAKY,     ACTIVATION_SWISH,
+        ACTIVATION_HSWISH, ACTIVATION_SIGMOID,   ACTIVATION_TANH,
+        ACTIVATION_GELU,   ACTIVATION_GELU_TANH, ACTIVATION_MISH};
+    const ActivationKind wanted = how->kind;
+    int64_t done = 0;
     UNROLLED
-    for (int kind = ACTIVATION_NONE; kind <= ACTIVATION_SQUARE; kind++) {
-        if (kind == (int)wanted)
-            activate_rows(kind, alpha, beta, to, from, extent);
+    for (size_t i = 0; i < sizeof COMMON / sizeof *COMMON; i++) {
+        if (COMMON[i] == wanted) {
+            done = extent.columns & -LANES;
+            activate_rows(COMMON[i], vec_splat(how->alpha), vec_splat(how->beta), to, from,
+                          (Extent){extent.rows, done});
+        }
     }
+    if (done < extent.columns)
+        activate_any(how, (Target){to.data + done, to.row_step},
+                     (Source){from.data + done, from.row_step},
+                     (Extent){extent.rows, extent.columns - done});
+}
+
+// An approximation would miss the whole results that models count on, as in 3^2.
+static __attribute__((noinline)) Vec power(Vec base, Vec exponent) {
+    for (int i = 0; i < LANES; i++)
+        base[i] = powf(base[i], exponent[i]);
+    return base;
+}
+
+// In double, the quotient of two floats truncates rightly and multiplies exactly, up to 2^28.
+static __attribute__((noinline)) Vec mod(Vec a, Vec b) {
+    const VecInts is_easy = (vec_abs(a) * 0x1p-28F < vec_abs(b)) & (vec_abs(b) < INFINITY);
+    typedef double Doubles __attribute__((vector_size(2 * sizeof(Vec))));
+    const Doubles dividend = __builtin_convertvector((Vec)((VecInts)a & is_easy), Doubles);
+    const Doubles divisor = __builtin_convertvector(
+        (Vec)(((VecInts)b & is_easy) | (VecInts)vec_one_if(~is_easy)), Doubles);
+    const VecInts quotient = __builtin_convertvector(dividend / divisor, VecInts);
+    const Doubles exact = dividend - __builtin_convertvector(quotient, Doubles) * divisor;
+    Vec result = vec_with_sign(__builtin_convertvector(exact, Vec), a);
+    if (vec_reduce_lanes(REDUCE_SUM, vec_one_if(~is_easy))[0] == 0)
+        return result;
+    for (int i = 0; i < LANES; i++)
+        result[i] = fmodf(a[i], b[i]);
+    return result;
+}
+
+TEMPLATE Vec floor_mod(Vec a, Vec b) {
+    const Vec rest = mod(a, b);
+    return vec_if_less(rest * vec_with_sign(vec_splat(1), b), vec_zero(), rest + b, rest);
 }
 
 TEMPLATE Vec combine(BinaryKind kind, Vec a, Vec b) {
@@ -59,45 +141,82 @@ TEMPLATE Vec combine(BinaryKind kind, Vec a, Vec b) {
     case BINARY_ADD: return a + b;
     case BINARY_SUBTRACT: return a - b;
     case BINARY_MULTIPLY: return a * b;
-    case BINARY_DIVIDE: return a / b;
     case BINARY_MAXIMUM: return vec_max_nan(a, b);
     case BINARY_MINIMUM: return vec_min_nan(a, b);
+    case BINARY_EQUAL: return vec_one_if(a == b);
+    case BINARY_NOT_EQUAL: return vec_one_if(a != b);
+    case BINARY_LESS: return vec_one_if(a < b);
+    case BINARY_LESS_EQUAL: return vec_one_if(a <= b);
+    case BINARY_GREATER: return vec_one_if(a > b);
+    case BINARY_GREATER_EQUAL: return vec_one_if(a >= b);
+    case BINARY_DIVIDE: return a / b;
     case BINARY_SQUARED_DIFFERENCE: return (a - b) * (a - b);
+    case BINARY_POWER: return power(a, b);
+    case BINARY_MOD: return mod(a, b);
+    case BINARY_FLOOR_MOD: return floor_mod(a, b);
     case BINARY_PRELU: break;
     }
     return vec_if_less(a, vec_zero(), a * b, a);
 }
 
-TEMPLATE Vec read_source(const float *row, bool repeats, int64_t i, int64_t count) {
-    return repeats ? vec_splat(*row) : vec_load_n(row + i, count);
+TEMPLATE Vec read_source(Source source, int64_t i, int64_t count) {
+    return source.repeats ? vec_splat(*source.data) : vec_load_n(source.data + i, count);
 }
 
-TEMPLATE void combine_rows(BinaryKind kind, Target to, Source a, Source b, Extent extent) {
+TEMPLATE Source source_row(Source source, int64_t row) {
+    return (Source){source.data + row * source.row_step, 0, source.repeats};
+}
+
+TEMPLATE void combine_rows(BinaryKind kind, Target to, Source a, Source b, Extent extent,
+                           bool has_whole_vectors) {
     for (int64_t row = 0; row < extent.rows; row++) {
-        const float *x = a.data + row * a.row_step;
-        const float *y = b.data + row * b.row_step;
+        const Source x = source_row(a, row), y = source_row(b, row);
         float *out = to.data + row * to.row_step;
-        int64_t i = 0;
-        for (; i + LANES <= extent.columns; i += LANES)
-            vec_store(out + i, combine(kind, read_source(x, a.repeats, i, LANES),
-                                       read_source(y, b.repeats, i, LANES)));
-        const int64_t rest = extent.columns - i;
-        if (rest)
-            vec_store_n(out + i,
-                        combine(kind, read_source(x, a.repeats, i, rest),
-                                read_source(y, b.repeats, i, rest)),
-                        rest);
+        for (int64_t i = 0; i < extent.columns; i += LANES) {
+            const int64_t count = has_whole_vectors ? LANES : extent.columns - i;
+            vec_store_n(out + i, combine(kind, read_source(x, i, count), read_source(y, i, count)),
+                        count);
+        }
     }
 }
 
+static __attribute__((noinline)) void combine_any(BinaryKind kind, Target to, Source a, Source b,
+                                                  Extent extent) {
+    combine_rows(kind, to, a, b, extent, false);
+}
+
 void KERNEL(binary)(BinaryKind wanted, Target to, Source a, Source b, Extent extent) {
+    static const BinaryKind COMMON[] = {BINARY_ADD, BINARY_SUBTRACT, BINARY_MULTIPLY, BINARY_PRELU};
+    int64_t done = 0;
     UNROLLED
-    for (int kind = BINARY_ADD; kind <= BINARY_PRELU; kind++) {
-        if (kind == (int)wanted && !a.repeats && !b.repeats)
-            combine_rows(kind, to, (Source){a.data, a.row_step}, (Source){b.data, b.row_step},
-                         extent);
-        else if (kind == (int)wanted)
-            combine_rows(kind, to, a, b, extent);
+    for (size_t i = 0; i < sizeof COMMON / sizeof *COMMON; i++) {
+        if (COMMON[i] != wanted)
+            continue;
+        done = extent.columns & -LANES;
+        const Extent whole = {extent.rows, done};
+        if (a.repeats || b.repeats)
+            combine_rows(COMMON[i], to, a, b, whole, true);
+        else
+            combine_rows(COMMON[i], to, (Source){a.data, a.row_step}, (Source){b.data, b.row_step},
+                         whole, true);
+    }
+    to.data += done;
+    a.data += a.repeats ? 0 : done;
+    b.data += b.repeats ? 0 : done;
+    if (done < extent.columns)
+        combine_any(wanted, to, a, b, (Extent){extent.rows, extent.columns - done});
+}
+
+void KERNEL(affine)(const Activation *clamp, Target to, const Source *sources, Extent extent) {
+    const Vec low = vec_splat(clamp->alpha), high = vec_splat(clamp->beta);
+    const Source from = sources[0], scales = sources[1], shifts = sources[2];
+    for (int64_t row = 0; row < extent.rows; row++) {
+        for (int64_t i = 0, left = extent.columns; left > 0; i += LANES, left -= LANES) {
+            const Vec x = vec_fma(read_source(source_row(from, row), i, left),
+                                  read_source(source_row(scales, row), i, left),
+                                  read_source(source_row(shifts, row), i, left));
+            vec_store_n(to.data + row * to.row_step + i, vec_clamp(x, low, high), left);
+        }
     }
 }
 
@@ -119,9 +238,8 @@ void KERNEL(fake_quantize)(Target to, Source from, const Source *given, float st
             Vec bounds[4];
             UNROLLED
             for (int j = 0; j < 4; j++)
-                bounds[j] = read_source(limits[j].data + row * limits[j].row_step,
-                                        limits[j].repeats, i, count);
-            const Vec x = read_source(from.data + row * from.row_step, from.repeats, i, count);
+                bounds[j] = read_source(source_row(limits[j], row), i, count);
+            const Vec x = read_source(source_row(from, row), i, count);
             vec_store_n(to.data + row * to.row_step + i, fake_quantize(x, bounds, steps), count);
         }
     }

@@ -21,11 +21,17 @@ TEMPLATE float squares_about(const float *row, int64_t count, Vec centre) {
     return vec_reduce_lanes(REDUCE_SUM, even + odd)[0];
 }
 
-static Vec mean_square_about(const float *row, int64_t count, Vec centre) {
+TEMPLATE float mean_square_about(const float *row, int64_t count, Vec centre) {
     double sum = 0;
     for (int64_t i = 0; i < count; i += LONGEST_SUM)
         sum += squares_about(row + i, count - i < LONGEST_SUM ? count - i : LONGEST_SUM, centre);
-    return vec_splat((float)sum / (float)count);
+    return (float)sum / (float)count;
+}
+
+// Each stage waits for the last, so short rows take each stage together and their waits overlap.
+TEMPLATE int64_t rows_at_once(int64_t rows, int64_t columns) {
+    const int64_t fitting = columns > 2048 ? 1 : columns > 256 ? 2 : LANES;
+    return rows < fitting ? rows : fitting;
 }
 
 TEMPLATE void normalize_vector(const Normalization *how, float *out, const float *in, int64_t i,
@@ -38,24 +44,38 @@ TEMPLATE void normalize_vector(const Normalization *how, float *out, const float
     vec_store_n(out + i, x, count);
 }
 
-void KERNEL(normalize)(const Normalization *shared, Target to, Source from, Extent extent) {
+static void normalize_rows(const Normalization *shared, Target to, Source from, Extent extent) {
     const Normalization how = *shared;
     const int64_t count = extent.columns;
+    float means[LANES] = {0};
+    float scales[LANES] = {0};
+    if (how.centres)
+        KERNEL(reduce_rows)(REDUCE_SUM, means, from, extent, 1);
+    vec_store(means, vec_load(means) / (float)count);
     for (int64_t row = 0; row < extent.rows; row++) {
-        const float *in = from.data + row * from.row_step;
-        float *out = to.data + row * to.row_step;
-        if (row + 2 < extent.rows && count <= 1024)
-            prefetch_for_writing(out + 2 * to.row_step, count);
-        float sum = 0;
-        if (how.centres)
-            KERNEL(reduce_rows)(REDUCE_SUM, &sum, (Source){in, 0, false}, (Extent){1, count}, 1);
-        const Vec mean = vec_splat(sum / (float)count);
-        const Vec scale = 1 / vec_sqrt(mean_square_about(in, count, mean) + how.epsilon);
+        if (count <= 1024)
+            prefetch_for_writing(to.data + row * to.row_step, count);
+        scales[row] =
+            mean_square_about(from.data + row * from.row_step, count, vec_splat(means[row]));
+    }
+    vec_store(scales, 1 / (vec_sqrt(vec_load(scales) + how.epsilon) + how.epsilon_outside));
+    for (int64_t row = 0; row < extent.rows;
+         row++, from.data += from.row_step, to.data += to.row_step) {
+        const Vec mean = vec_splat(means[row]), scale = vec_splat(scales[row]);
         int64_t i = 0;
         for (; i + LANES <= count; i += LANES)
-            normalize_vector(&how, out, in, i, LANES, mean, scale);
+            normalize_vector(&how, to.data, from.data, i, LANES, mean, scale);
         if (i < count)
-            normalize_vector(&how, out, in, i, count - i, mean, scale);
+            normalize_vector(&how, to.data, from.data, i, count - i, mean, scale);
+    }
+}
+
+void KERNEL(normalize)(const Normalization *how, Target to, Source from, Extent extent) {
+    for (int64_t row = 0, rows; row < extent.rows; row += rows) {
+        rows = rows_at_once(extent.rows - row, extent.columns);
+        normalize_rows(how, (Target){to.data + row * to.row_step, to.row_step},
+                       (Source){from.data + row * from.row_step, from.row_step},
+                       (Extent){rows, extent.columns});
     }
 }
 
@@ -77,22 +97,31 @@ TEMPLATE float sum_weights(float *out, const float *in, int64_t count, float lar
     return (float)total;
 }
 
-void KERNEL(softmax)(bool is_logarithm, Target to, Source from, Extent extent) {
+static void softmax_rows(bool is_logarithm, Target to, Source from, Extent extent) {
     const int64_t count = extent.columns;
-    for (int64_t row = 0; row < extent.rows; row++) {
-        const float *in = from.data + row * from.row_step;
-        float *out = to.data + row * to.row_step;
-        float largest;
-        KERNEL(reduce_rows)(REDUCE_MAXIMUM, &largest, (Source){in}, (Extent){1, count}, 1);
-        if (is_logarithm) {
-            const float shift = logf(sum_weights(NULL, in, count, largest));
-            for (int64_t i = 0; i < count; i += LANES)
-                vec_store_n(out + i, vec_load_n(in + i, count - i) - largest - shift, count - i);
-        } else {
-            const float scale = 1 / sum_weights(out, in, count, largest);
-            for (int64_t i = 0; i < count; i += LANES)
-                vec_store_n(out + i, vec_load_n(out + i, count - i) * scale, count - i);
-        }
+    float maxima[LANES];
+    float sums[LANES];
+    KERNEL(reduce_rows)(REDUCE_MAXIMUM, maxima, from, extent, 1);
+    for (int64_t row = 0; row < extent.rows; row++)
+        sums[row] = sum_weights(is_logarithm ? NULL : to.data + row * to.row_step,
+                                from.data + row * from.row_step, count, maxima[row]);
+    for (int64_t row = 0; row < extent.rows;
+         row++, from.data += from.row_step, to.data += to.row_step) {
+        const float by = is_logarithm ? logf(sums[row]) : 1 / sums[row];
+        for (int64_t i = 0, left = count; left > 0; i += LANES, left -= LANES)
+            vec_store_n(to.data + i,
+                        is_logarithm ? vec_load_n(from.data + i, left) - maxima[row] - by
+                                     : vec_load_n(to.data + i, left) * by,
+                        left);
+    }
+}
+
+void KERNEL(softmax)(bool is_logarithm, Target to, Source from, Extent extent) {
+    for (int64_t row = 0, rows; row < extent.rows; row += rows) {
+        rows = rows_at_once(extent.rows - row, extent.columns);
+        softmax_rows(is_logarithm, (Target){to.data + row * to.row_step, to.row_step},
+                     (Source){from.data + row * from.row_step, from.row_step},
+                     (Extent){rows, extent.columns});
     }
 }
 

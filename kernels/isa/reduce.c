@@ -1,5 +1,5 @@
 // Sums, extremes and weighted sums, across pixels or along rows.
-#include "kernels/simd.h"
+#include "kernels/vector_math.h"
 
 #include <math.h>
 
@@ -111,19 +111,48 @@ void KERNEL(scatter)(float *to, const float *centres, Source from, Extent extent
     }
 }
 
-void KERNEL(blend)(const Blend *blend, Target to, const float *from, Extent extent) {
-    const int64_t taps = blend->taps;
-    for (int64_t row = 0; row < extent.rows; row++) {
-        const int64_t *offsets = blend->offsets + row * taps;
-        const float *weights = blend->weights + row * taps;
-        for (int64_t i = 0; i < extent.columns; i += LANES) {
-            const int64_t count = extent.columns - i;
-            Vec sum = vec_zero();
-            for (int64_t tap = 0; tap < taps; tap++)
-                if (weights[tap] != 0)
-                    sum = vec_fma(vec_splat(weights[tap]),
-                                  vec_load_n(from + offsets[tap] + i, count), sum);
-            vec_store_n(to.data + row * to.row_step + i, sum, count);
+TEMPLATE void blend_vectors(Blend row, float *to, const float *from, int vectors, int64_t count) {
+    Vec sums[CHAINS] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
+    for (int64_t tap = 0; tap < row.taps; tap++) {
+        if (row.weights[tap] == 0)
+            continue;
+        UNROLLED
+        for (int v = 0; v < vectors; v++) {
+            sums[v] = vec_fma(vec_splat(row.weights[tap]),
+                              vec_load_n(from + row.offsets[tap] + v * LANES, count), sums[v]);
         }
+    }
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        vec_store_n(to + v * LANES, sums[v], count);
+    }
+}
+
+void KERNEL(blend)(const Blend *blend, Target to, const float *from, Extent extent) {
+    Blend row = *blend;
+    for (int64_t done = 0; done < extent.rows; done++, to.data += to.row_step) {
+        int64_t i = 0;
+        for (; i + CHAINS * LANES <= extent.columns; i += CHAINS * LANES)
+            blend_vectors(row, to.data + i, from + i, CHAINS, LANES);
+        for (; i < extent.columns; i += LANES)
+            blend_vectors(row, to.data + i, from + i, 1, extent.columns - i);
+        row.offsets += row.taps;
+        row.weights += row.taps;
+    }
+}
+
+void KERNEL(best)(bool is_largest, float *values, int32_t *rows, Source from, Extent extent) {
+    const Vec sign = vec_splat(is_largest ? 1 : -1);
+    for (int64_t i = 0, left = extent.columns; left > 0; i += LANES, left -= LANES) {
+        Vec best = vec_load_n(from.data + i, left) * sign;
+        Vec where = vec_zero();
+        for (int32_t row = 1; row < extent.rows; row++) {
+            const Vec x = vec_load_n(from.data + row * from.row_step + i, left) * sign;
+            const Vec here = (Vec)((VecInts){0} + row);
+            where = vec_if_nan(x, where, vec_if_nan(best, here, vec_if_less(best, x, here, where)));
+            best = vec_if_nan(best, x, vec_if_less(best, x, x, best));
+        }
+        vec_store_n(values + i, best * sign, left);
+        vec_store_n(rows + i, where, left);
     }
 }

@@ -29,9 +29,15 @@ TEMPLATE Vec vec_load_f16(const void *from) {
     return (Vec)(magnitude | (is_special & 0x7F800000) | (bits & 0x8000) << 16);
 }
 
-// Exact for values that f16 can hold, which are all that the kernels store.
-TEMPLATE void vec_store_f16(void *to, Vec x) {
-    const Bits magnitude = (Bits)(x * 0x1p-112F) >> 13 & 0x7FFF;
+// Adding a power of two that is 13 binades larger rounds off the bits that f16 lacks.
+static __attribute__((noinline, unused)) void vec_store_f16(void *to, Vec x) {
+    const Vec size = (Vec)((Bits)x & 0x7FFFFFFF);
+    const Vec least_normal = vec_splat(0x1p-14F);
+    const Vec binade = choose((Bits)(size < least_normal), least_normal, size);
+    const Vec pivot = (Vec)((Bits)binade & 0x7F800000) * 0x1p13F;
+    const Bits finite = (Bits)((size + pivot - pivot) * 0x1p-112F) >> 13;
+    const Bits special = 0x7C00 | (~(Bits)(size <= INFINITY) & 0x200);
+    const Bits magnitude = (Bits)choose((Bits)(size < 65520), (Vec)finite, (Vec)special);
     const Halves halves = __builtin_convertvector(magnitude | ((Bits)x >> 16 & 0x8000), Halves);
     memcpy(to, &halves, sizeof halves);
 }

@@ -147,7 +147,7 @@ static Status evaluate_divide(OpCall *call) {
         .name = (op_name), .versions = OPSET(opset), .min_inputs = 2,                              \
         .variant = &(Binary *const){function}, .attrs_size = sizeof(ElementwiseAttrs),             \
         .parse = elementwise_parse, .types = (check_types), .infer = elementwise_infer,            \
-        .evaluate = evaluate_binary, .flags = __VA_ARGS__                                          \
+        .slicing = elementwise_slicing, .evaluate = evaluate_binary, .flags = __VA_ARGS__          \
     }
 
 const Op arithmetic_ops[] = {
@@ -176,6 +176,7 @@ const Op arithmetic_ops[] = {
      .parse = parse_divide,
      .types = elementwise_types_numeric,
      .infer = elementwise_infer,
+     .slicing = elementwise_slicing,
      .evaluate = evaluate_divide},
     {0},
 };

@@ -1,27 +1,14 @@
 // Einstein summation, as batched matrix products of one operand after another.
+#include "ops/einsum.h"
 #include "ops/matrix.h"
 #include "ops/support.h"
 
 #include <string.h>
 
-// Labels are the letters in sorting order, then the axes under an ellipsis, aligned at the last.
-enum { LETTERS = 52, LABELS = LETTERS + MAX_RANK, NO_ELLIPSIS = -1 };
-
 typedef uint64_t LabelSet;
 _Static_assert(LABELS <= 64, "a label set has a bit for each label");
 
 #define LABEL(label) (UINT64_C(1) << (label))
-
-typedef struct {
-    int labels[MAX_RANK];
-    int count;
-    int ellipsis; // how many letters precede it
-} Subscript;
-
-typedef struct {
-    Subscript *inputs;
-    Subscript output;
-} EinsumAttrs;
 
 static int letter_label(char letter) {
     if (letter >= 'A' && letter <= 'Z')
@@ -91,15 +78,6 @@ static void parse_einsum(AttributeReader *reader, void *attrs) {
 
 static Status einsum_types(OpCall *call) {
     return op_require_same_types(call, ~0U);
-}
-
-static int axis_label(const Subscript *subscript, int rank, int axis) {
-    const int covered = rank - subscript->count;
-    if (axis < subscript->ellipsis)
-        return subscript->labels[axis];
-    if (axis < subscript->ellipsis + covered)
-        return LABELS - covered + axis - subscript->ellipsis;
-    return subscript->labels[axis - covered];
 }
 
 // Extents broadcast between operands, but not along a diagonal.

@@ -124,6 +124,16 @@ static Status apply_pass(const OpCall *call, const Pass *pass, Shape *shape, Com
     return OVR_OK;
 }
 
+static OpSlicing fourier_slicing(const OpCall *call) {
+    Transform transform;
+    if (read_transform(call, &transform) != OVR_OK)
+        return (OpSlicing){0};
+    OpSlicing slicing = {transform.signal.rank, INPUT(DATA)};
+    for (int i = 0; i < transform.count; i++)
+        slicing.axes = (int)min_i64(slicing.axes, transform.passes[i].axis);
+    return slicing;
+}
+
 static Status evaluate_fourier(OpCall *call) {
     const FourierKind *kind = call->node->op->variant;
     Transform transform;
@@ -144,7 +154,7 @@ static Status evaluate_fourier(OpCall *call) {
 #define FOURIER(...)                                                                               \
     .min_inputs = 2, .max_inputs = 3, .shape_inputs = INPUT(AXES) | INPUT(SIZES),                  \
     .variant = &(const FourierKind){__VA_ARGS__}, .types = fourier_types, .infer = infer_fourier,  \
-    .work = fourier_work, .evaluate = evaluate_fourier
+    .work = fourier_work, .slicing = fourier_slicing, .evaluate = evaluate_fourier
 
 const Op fourier_ops[] = {
     {.name = "DFT", .versions = OPSET(7), FOURIER(.inverse = false)},

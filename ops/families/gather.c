@@ -44,22 +44,13 @@ static Status infer_gather(OpCall *call) {
 static Status evaluate_gather(OpCall *call) {
     GatherGeometry g;
     TRY(gather_geometry(call, &g));
-    // Older versions leave negative indices undefined. OpenVINO wraps them when they pick
-    // dimensions.
-    GatherAttrs attrs = *(const GatherAttrs *)call->attrs;
-    attrs.wraps_negative |= call->node->inputs[0]->producer->op->flags & OP_READS_SHAPE;
-    int64_t to = 0;
-    for (int64_t row = 0; row < g.batch * g.outer; row++) {
-        const int64_t first_pick = row / g.outer * g.picks;
-        for (int64_t pick = 0; pick < g.picks; pick++, to += g.inner) {
-            const int64_t index = index_value(&call->in[1], first_pick + pick);
-            const int64_t position = gather_position(&attrs, index, g.extent);
-            if (position < 0)
-                tensor_fill(&call->out[0], to, g.inner, NULL);
-            else
-                tensor_copy(&call->out[0], to, &call->in[0], (row * g.extent + position) * g.inner,
-                            g.inner);
-        }
+    const GatherAttrs attrs = gather_attrs(call->node);
+    const int64_t runs = g.batch * g.outer * g.picks;
+    int64_t starts[256];
+    for (int64_t run = 0; run < runs; run += COUNT_OF(starts)) {
+        const int64_t count = min_i64(COUNT_OF(starts), runs - run);
+        gather_starts(&g, &attrs, &call->in[1], run, count, starts);
+        tensor_pick(&call->out[0], run * g.inner, &call->in[0], starts, count, g.inner);
     }
     return OVR_OK;
 }
@@ -87,14 +78,17 @@ static Status infer_gather_elements(OpCall *call) {
     return OVR_OK;
 }
 
+static OpSlicing slicing_of_elements(const OpCall *call) {
+    const GatherElementsAttrs *attrs = call->attrs;
+    return (OpSlicing){axis_from_start(attrs->axis, call->in[0].shape.rank), INPUT(0) | INPUT(1)};
+}
+
 static Status evaluate_gather_elements(OpCall *call) {
     int axis;
     int64_t *elements;
     TRY(elements_axis(call, &axis));
     TRY(op_locate_elements(call, axis, &elements));
-    const int64_t count = tensor_count(&call->out[0]);
-    for (int64_t i = 0; i < count; i++)
-        tensor_copy(&call->out[0], i, &call->in[0], elements[i], 1);
+    tensor_pick(&call->out[0], 0, &call->in[0], elements, tensor_count(&call->out[0]), 1);
     return OVR_OK;
 }
 
@@ -129,6 +123,11 @@ static Status infer_gather_nd(OpCall *call) {
         *out = SHAPE(shape_count(out));
     TRY(shape_append_dims(out, indices, attrs->batch_dims, indices->rank - 1, call->error));
     return shape_append_dims(out, data, attrs->batch_dims + (int)length, data->rank, call->error);
+}
+
+static OpSlicing slicing_of_tuples(const OpCall *call) {
+    const bool has_batch = ((const GatherNdAttrs *)call->attrs)->batch_dims > 0;
+    return (OpSlicing){has_batch ? 0 : call->in[1].shape.rank - 1, INPUT(1)};
 }
 
 static Status evaluate_gather_nd(OpCall *call) {
@@ -215,6 +214,7 @@ const Op gather_ops[] = {
      .parse = parse_gather_elements,
      .types = op_types_indexed,
      .infer = infer_gather_elements,
+     .slicing = slicing_of_elements,
      .evaluate = evaluate_gather_elements},
     {.name = "GatherND",
      .versions = OPSET(5) | OPSET(8),
@@ -224,6 +224,7 @@ const Op gather_ops[] = {
      .parse = parse_gather_nd,
      .types = op_types_indexed,
      .infer = infer_gather_nd,
+     .slicing = slicing_of_tuples,
      .evaluate = evaluate_gather_nd},
     {.name = "GatherTree",
      .versions = OPSET(1),

@@ -1,5 +1,6 @@
 // Ops that make a tensor from a few numbers.
 #include "ops/indexing.h"
+#include "ops/number.h"
 
 #include <math.h>
 
@@ -72,18 +73,22 @@ static Status infer_range(OpCall *call) {
     return OVR_OK;
 }
 
+static Number scalar_as(ElementType kind, const Tensor *scalar) {
+    return kind == OVR_F64 ? (Number){.real = tensor_get_float(scalar, 0)}
+                           : (Number){.integer = tensor_get_int(scalar, 0)};
+}
+
 static Status evaluate_range(OpCall *call) {
     Tensor *out = &call->out[0];
-    if (type_is_float(out->type)) {
-        const double start = tensor_get_float(&call->in[START], 0);
-        const double step = tensor_get_float(&call->in[STEP], 0);
-        for (int64_t i = 0; i < out->shape.dims[0]; i++)
-            tensor_set_float(out, i, start + (double)i * step);
-    } else {
-        const uint64_t start = tensor_get_int(&call->in[START], 0);
-        const uint64_t step = tensor_get_int(&call->in[STEP], 0);
-        for (int64_t i = 0; i < out->shape.dims[0]; i++)
-            tensor_set_int(out, i, (int64_t)(start + i * step));
+    const ElementType kind = type_is_float(out->type) ? OVR_F64 : OVR_I64;
+    const Number start = scalar_as(kind, &call->in[START]), step = scalar_as(kind, &call->in[STEP]);
+    Number values[256];
+    for (int64_t first = 0; first < out->shape.dims[0]; first += COUNT_OF(values)) {
+        const int64_t count = min_i64(COUNT_OF(values), out->shape.dims[0] - first);
+        for (int64_t i = 0; i < count; i++)
+            values[i] =
+                number_add(kind, start, number_multiply(kind, number_of(kind, first + i), step));
+        tensor_write(out, first, count, kind, values);
     }
     return OVR_OK;
 }
@@ -129,6 +134,11 @@ static Status infer_one_hot(OpCall *call) {
     out->rank = axis;
     TRY(shape_append(out, depth, call->error));
     return shape_append_dims(out, indices, axis, indices->rank, call->error);
+}
+
+static OpSlicing slicing_of_one_hot(const OpCall *call) {
+    const OneHotAttrs *attrs = call->attrs;
+    return (OpSlicing){axis_from_start(attrs->axis, call->out[0].shape.rank), INPUT(INDICES)};
 }
 
 static Status evaluate_one_hot(OpCall *call) {
@@ -210,6 +220,7 @@ const Op generate_ops[] = {
      .parse = parse_one_hot,
      .types = types_one_hot,
      .infer = infer_one_hot,
+     .slicing = slicing_of_one_hot,
      .evaluate = evaluate_one_hot},
     {.name = "Eye",
      .versions = OPSET(9),

@@ -1,24 +1,8 @@
 // Samples images [N,C,H,W] at a grid [N,rows,columns,2] of points (x, y), each from -1 to 1.
-#include "ops/resize.h"
+#include "ops/grid_sample.h"
 #include "ops/support.h"
 
 #include <math.h>
-
-typedef enum { BILINEAR, BICUBIC, NEAREST } SampleMode;
-typedef enum { ZEROS, BORDER, REFLECTION } SamplePadding;
-
-typedef struct {
-    SampleMode mode;
-    SamplePadding padding;
-    bool align_corners; // -1 and 1 are the centres of the outer pixels, not their edges
-} GridSampleAttrs;
-
-// The pixels that one coordinate draws on, along its axis.
-typedef struct {
-    int count;
-    int64_t pixels[4];
-    double weights[4];
-} Taps;
 
 static void parse_grid_sample(AttributeReader *reader, void *attrs) {
     GridSampleAttrs *sample = attrs;
@@ -38,39 +22,6 @@ static Status infer_grid_sample(OpCall *call) {
     REQUIRE(data[2] != 0 && data[3] != 0, call->error, "its images have no pixels");
     call->out[0].shape = SHAPE(data[0] == DYNAMIC ? grid[0] : data[0], data[1], grid[1], grid[2]);
     return OVR_OK;
-}
-
-// The pixel that stands in for one outside the image. With zero padding, it stays outside.
-static int64_t padded_pixel(const GridSampleAttrs *attrs, int64_t pixel, int64_t extent) {
-    if (attrs->padding == ZEROS)
-        return pixel;
-    if (attrs->padding == BORDER || extent == 1)
-        return clamp_i64(pixel, 0, extent - 1);
-    const int64_t period = 2 * (extent - attrs->align_corners);
-    const int64_t phase = pixel - floor_div(pixel, period) * period;
-    return phase < extent ? phase : period - phase - !attrs->align_corners;
-}
-
-static Taps find_taps(const GridSampleAttrs *attrs, double coordinate, int64_t extent) {
-    static const int COUNTS[] = {[BILINEAR] = 2, [BICUBIC] = 4, [NEAREST] = 1};
-    const double farthest = 0x1p52;
-    double x = attrs->align_corners ? (coordinate + 1) * (double)(extent - 1) / 2
-                                    : ((coordinate + 1) * (double)extent - 1) / 2;
-    x = x > farthest ? farthest : x < -farthest ? -farthest : x;
-    if (attrs->mode == NEAREST) // a grid in f32 can hit a tie no more closely than this
-        x = nearbyintf((float)x);
-    const int64_t first = saturating_truncate(floor(x)) - (attrs->mode == BICUBIC);
-    Taps taps = {0};
-    for (int64_t i = first; i < first + COUNTS[attrs->mode]; i++) {
-        const int64_t pixel = padded_pixel(attrs, i, extent);
-        const double distance = x - (double)i;
-        if (pixel < 0 || pixel >= extent)
-            continue;
-        taps.pixels[taps.count] = pixel;
-        taps.weights[taps.count++] =
-            attrs->mode == BICUBIC ? resize_cubic_weight(distance, -0.75) : 1 - fabs(distance);
-    }
-    return taps;
 }
 
 // `plane` counts through the channels of all images.
@@ -97,8 +48,10 @@ static Status evaluate_grid_sample(OpCall *call) {
     const Tensor *grid = &call->in[1];
     const int64_t points = grid->shape.dims[1] * grid->shape.dims[2];
     for (int64_t point = 0; point < dims[0] * points; point++) {
-        const Taps columns = find_taps(call->attrs, tensor_get_float(grid, 2 * point), dims[3]);
-        const Taps rows = find_taps(call->attrs, tensor_get_float(grid, 2 * point + 1), dims[2]);
+        const Taps columns =
+            grid_sample_taps(call->attrs, tensor_get_float(grid, 2 * point), dims[3]);
+        const Taps rows =
+            grid_sample_taps(call->attrs, tensor_get_float(grid, 2 * point + 1), dims[2]);
         const int64_t first_plane = point / points * dims[1];
         for (int64_t plane = first_plane; plane < first_plane + dims[1]; plane++)
             store_sample(call, plane, &rows, &columns, plane * points + point % points);

@@ -146,11 +146,6 @@ static Status evaluate_group_norm(OpCall *call) {
 
 // ---- NormalizeL2, and GRN, which is the same across channels ----
 
-typedef struct {
-    double epsilon;
-    bool epsilon_is_floor; // of the sum of squares, and not added to it
-} L2Attrs;
-
 static void parse_normalize_l2(AttributeReader *reader, void *attrs) {
     L2Attrs *l2 = attrs;
     l2->epsilon = attr_float(reader, attr_required(reader, "eps"), 0);
@@ -191,11 +186,6 @@ static Status evaluate_l2(OpCall *call) {
 }
 
 // ---- LRN ----
-
-typedef struct {
-    double alpha, beta, bias;
-    int64_t size;
-} LrnAttrs;
 
 static void parse_lrn(AttributeReader *reader, void *attrs) {
     LrnAttrs *lrn = attrs;

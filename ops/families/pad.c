@@ -125,15 +125,8 @@ static Status infer_roll(OpCall *call) {
 
 static Status evaluate_roll(OpCall *call) {
     const Shape *shape = &call->out[0].shape;
-    const bool one_shift = tensor_count(&call->in[1]) == 1;
-    const int64_t listed = tensor_count(&call->in[2]);
-    int64_t shifts[MAX_RANK] = {0};
-    for (int64_t i = 0; i < listed; i++) {
-        int axis;
-        TRY(op_axis(call, index_value(&call->in[2], i), shape->rank, &axis));
-        const int64_t shift = index_value(&call->in[1], one_shift ? 0 : i) % shape->dims[axis];
-        shifts[axis] = (shifts[axis] + shift) % shape->dims[axis];
-    }
+    int64_t shifts[MAX_RANK];
+    TRY(roll_shifts(call, shifts));
     AxisMaps maps;
     TRY(allocate_maps(call, &maps));
     for (int axis = 0; axis < shape->rank; axis++)

@@ -96,6 +96,13 @@ static Status infer_reduce(OpCall *call) {
     return OVR_OK;
 }
 
+static OpSlicing slicing_before_axes(const OpCall *call) {
+    unsigned axes;
+    if (call->in_count < 2 || !op_has_values(call, INPUT(1)) || reduce_axes(call, &axes) != OVR_OK)
+        return (OpSlicing){0};
+    return (OpSlicing){__builtin_ctz(axes | 1U << call->in[0].shape.rank), INPUT(0)};
+}
+
 static Status evaluate_reduce(OpCall *call) {
     Reduction *reduce = *(Reduction *const *)call->node->op->variant;
     const Tensor *in = &call->in[0];
@@ -131,12 +138,18 @@ static Status infer_cumsum(OpCall *call) {
 static void accumulate(const OpCall *call, Number *items, int64_t length) {
     const CumSumAttrs *attrs = call->attrs;
     const ElementType kind = number_kind(call->in[0].type);
-    Number total = {0};
-    for (int64_t i = 0; i < length; i++) {
-        Number *item = &items[attrs->reverse ? length - 1 - i : i];
-        const Number before = total;
-        total = number_add(kind, total, *item);
-        *item = attrs->exclusive ? before : total;
+    const int64_t step = attrs->reverse ? -1 : 1;
+    const bool exclusive = attrs->exclusive;
+    double real = 0;
+    uint64_t whole = 0;
+    for (int64_t i = attrs->reverse ? length - 1 : 0; i >= 0 && i < length; i += step) {
+        const Number before = kind == OVR_F64 ? (Number){.real = real} : (Number){.natural = whole};
+        if (kind == OVR_F64)
+            items[i].real = real += items[i].real;
+        else
+            items[i].natural = whole += items[i].natural;
+        if (exclusive)
+            items[i] = before;
     }
 }
 
@@ -152,7 +165,7 @@ static Status evaluate_cumsum(OpCall *call) {
         .name = (op_name), .versions = OPSET(opset), .min_inputs = 2, .shape_inputs = INPUT(1),    \
         .variant = &(Reduction *const){function}, .attrs_size = sizeof(ReduceAttrs),               \
         .parse = parse_reduce, .types = (check_types), .infer = infer_reduce,                      \
-        .evaluate = evaluate_reduce                                                                \
+        .slicing = slicing_before_axes, .evaluate = evaluate_reduce                                \
     }
 
 const Op reduction_ops[] = {
@@ -173,6 +186,7 @@ const Op reduction_ops[] = {
      .parse = parse_cumsum,
      .types = types_numeric,
      .infer = infer_cumsum,
+     .slicing = slicing_before_axes,
      .evaluate = evaluate_cumsum},
     {0},
 };

@@ -1,14 +1,8 @@
-// RegionYolo: the activations at the end of a YOLO network. For each region, the channels hold the
-// box's coordinates, its objectness and the classes' scores.
+// RegionYolo: the activations at the end of a YOLO network.
+#include "ops/region_yolo.h"
 #include "ops/support.h"
 
 #include <math.h>
-
-typedef struct {
-    int64_t regions, coords, classes;
-    bool softmax; // YOLOv2: the classes compete, and the axes `first` to `last` are flattened
-    int64_t first, last;
-} RegionYolo;
 
 static void parse(AttributeReader *reader, void *memory) {
     RegionYolo *attrs = memory;

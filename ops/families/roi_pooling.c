@@ -1,7 +1,6 @@
 // Ops that cut each region of a feature map into bins, and pool every channel alike.
-#include "ops/regions.h"
+#include "ops/roi_align.h"
 
-#include <float.h>
 #include <math.h>
 
 // Channels go through in groups, which share the work of placing each sample.
@@ -51,9 +50,7 @@ static void pixel_raise(Pixel *restrict largest, const Pixel *restrict other) {
     }
 }
 
-static void pixel_add_sample(Pixel *restrict sum, const Planes *planes, double x, double y,
-                             double share) {
-    const Bilinear at = bilinear_at(x, y, planes->width, planes->height);
+static void pixel_add_sample(Pixel *restrict sum, const Planes *planes, Bilinear at, double share) {
     const Pixel *a = &planes->pixels[at.cells[0]], *b = &planes->pixels[at.cells[1]];
     const Pixel *c = &planes->pixels[at.cells[2]], *d = &planes->pixels[at.cells[3]];
     for (int i = 0; i < LANES; i++)
@@ -181,7 +178,7 @@ static void pool_points(const Pooling *attrs, const Planes *planes, const Box *b
                 regions_spread(box->left, box->right, column, attrs->columns, planes->width);
             *bins = pixel_of(0);
             if (bilinear_reaches(x, y, planes->width, planes->height, 0))
-                pixel_add_sample(bins, planes, x, y, 1);
+                pixel_add_sample(bins, planes, bilinear_at(x, y, planes->width, planes->height), 1);
         }
     }
 }
@@ -204,89 +201,33 @@ static Status evaluate_roi_pooling(OpCall *call) {
 
 // ---- ROIAlign and ROIAlignRotated ----
 
-// One axis of a box's samples, in coordinates that turn with the box and start at its centre.
 typedef struct {
-    double start, spacing;
-    double per_bin;
-    double near, far; // no sample outside these touches the planes
-    bool is_huge;     // a bin has more samples than the file asks for, or than fit between those
-} SampleAxis;
+    const Planes *planes;
+    bool take_max;
+    Pixel *bins;
+} Aligning;
 
-static SampleAxis sample_axis(double size, int64_t bins, int samples, double middle, double reach) {
-    const double per_bin = samples ? samples : fmax(ceil(size / bins), 0);
-    return (SampleAxis){-size / 2,      size / bins / per_bin, per_bin,
-                        middle - reach, middle + reach,        per_bin > fmax(samples, 2 * reach)};
-}
-
-// The samples of a bin that are worth taking, so that a huge box costs no more than the planes.
-typedef struct {
-    double first;
-    int64_t count;
-} SampleRun;
-
-static SampleRun bin_samples(const SampleAxis *axis, int64_t bin) {
-    const double first = axis->start + (bin * axis->per_bin + 0.5) * axis->spacing;
-    if (!axis->is_huge)
-        return (SampleRun){first, (int64_t)axis->per_bin};
-    const double skipped = fmax(floor((axis->near - first) / axis->spacing), 0);
-    const double within = ceil((axis->far - axis->near) / axis->spacing) + 2;
-    const double count = first > axis->far ? 0 : fmin(axis->per_bin - skipped, within);
-    return (SampleRun){first + skipped * axis->spacing, max_i64(saturating_truncate(count), 0)};
-}
-
-typedef struct {
-    double x, y, cosine, sine;
-    SampleAxis across, down;
-} SampleGrid;
-
-static SampleGrid sample_grid(const Pooling *attrs, const Planes *planes, const Box *box) {
-    SampleGrid grid = {(box->left + box->right) / 2, (box->top + box->bottom) / 2, cos(box->angle),
-                       sin(box->angle)};
-    const double to_x = planes->width / 2.0 - grid.x, to_y = planes->height / 2.0 - grid.y;
-    const double reach = (planes->width + planes->height) / 2.0 + 2;
-    grid.across = sample_axis(box->right - box->left, attrs->columns, attrs->samples,
-                              to_x * grid.cosine + to_y * grid.sine, reach);
-    grid.down = sample_axis(box->bottom - box->top, attrs->rows, attrs->samples,
-                            to_y * grid.cosine - to_x * grid.sine, reach);
-    return grid;
-}
-
-// A sample that is more than a cell outside the planes counts as zero.
-static Pixel pool_bin(const Pooling *attrs, const Planes *planes, const SampleGrid *grid,
-                      SampleRun across, SampleRun down) {
-    const double samples = grid->across.per_bin * grid->down.per_bin;
-    const bool takes_all = samples > 0 && (double)across.count * down.count == samples;
-    Pixel result = pixel_of(attrs->take_max && takes_all ? -INFINITY : 0);
-    for (int64_t row = 0; row < down.count; row++) {
-        const double v = down.first + row * grid->down.spacing;
-        for (int64_t column = 0; column < across.count; column++) {
-            const double u = across.first + column * grid->across.spacing;
-            const double x = grid->x + u * grid->cosine - v * grid->sine;
-            const double y = grid->y + u * grid->sine + v * grid->cosine;
-            const bool inside = bilinear_reaches(x, y, planes->width, planes->height, 1);
-            if (attrs->take_max) {
-                Pixel sample = pixel_of(0);
-                if (inside)
-                    pixel_add_sample(&sample, planes, x, y, 1);
-                pixel_raise(&result, &sample);
-            } else if (inside) {
-                pixel_add_sample(&result, planes, x, y, 1 / samples);
-            }
-        }
+static void take_sample(void *context, int64_t bin, const Bilinear *at, double share) {
+    const Aligning *aligning = context;
+    if (aligning->take_max) {
+        Pixel sample = pixel_of(0);
+        if (at)
+            pixel_add_sample(&sample, aligning->planes, *at, 1);
+        pixel_raise(&aligning->bins[bin], &sample);
+    } else if (at) {
+        pixel_add_sample(&aligning->bins[bin], aligning->planes, *at, share);
     }
-    return result;
+}
+
+static RoiBins bins_on(const Pooling *attrs, int64_t width, int64_t height) {
+    return (RoiBins){width, height, attrs->rows, attrs->columns, attrs->samples};
 }
 
 static void pool_aligned(const Pooling *attrs, const Planes *planes, const Box *box, Pixel *bins) {
-    const double magnitude =
-        fabs(box->left) + fabs(box->top) + fabs(box->right) + fabs(box->bottom);
-    const bool is_finite = magnitude <= FLT_MAX && isfinite(box->angle);
-    const SampleGrid grid = sample_grid(attrs, planes, box);
-    for (int64_t row = 0; row < attrs->rows; row++)
-        for (int64_t column = 0; column < attrs->columns; column++)
-            *bins++ = is_finite ? pool_bin(attrs, planes, &grid, bin_samples(&grid.across, column),
-                                           bin_samples(&grid.down, row))
-                                : pixel_of(NAN);
+    const RoiBins grid = bins_on(attrs, planes->width, planes->height);
+    for (int64_t i = 0; i < attrs->rows * attrs->columns; i++)
+        bins[i] = pixel_of(attrs->take_max ? -INFINITY : 0);
+    roi_align_visit(&grid, box, take_sample, &(Aligning){planes, attrs->take_max, bins});
 }
 
 static Box box_on_planes(const Pooling *attrs, Box box, double scale) {
@@ -338,19 +279,30 @@ static Status infer_align(OpCall *call) {
     return op_require_shape(call, 2, SHAPE(call->in[1].shape.dims[0]));
 }
 
-static Status evaluate_align(OpCall *call) {
+bool roi_align_bins(const OpCall *call, RoiBins *bins) {
+    const Pooling *attrs = call->attrs;
+    *bins = bins_on(attrs, call->in[0].shape.dims[3], call->in[0].shape.dims[2]);
+    return !attrs->take_max;
+}
+
+Status roi_align_regions(const OpCall *call, Region **regions) {
     const Pooling *attrs = call->attrs;
     const Tensor *boxes = &call->in[1];
-    Region *regions;
-    TRY(regions_read_images(call, 2, 1, &regions));
+    TRY(regions_read_images(call, 2, 1, regions));
     for (int64_t i = 0; i < boxes->shape.dims[0]; i++) {
         const Box row = box_read(boxes, i * boxes->shape.dims[1], 1);
         const Box box =
             attrs->turn != 0 ? box_around(row.left, row.top, row.right, row.bottom) : row;
-        regions[i].box = box_on_planes(attrs, box, attrs->scale);
+        (*regions)[i].box = box_on_planes(attrs, box, attrs->scale);
         if (attrs->turn != 0)
-            regions[i].box.angle = attrs->turn * tensor_get_float(boxes, 5 * i + 4);
+            (*regions)[i].box.angle = attrs->turn * tensor_get_float(boxes, 5 * i + 4);
     }
+    return OVR_OK;
+}
+
+static Status evaluate_align(OpCall *call) {
+    Region *regions;
+    TRY(roi_align_regions(call, &regions));
     return pool_batch(call, regions);
 }
 

@@ -67,7 +67,8 @@ static Status reduce_updates(OpCall *call, const Targets *targets) {
 }
 
 static Status apply_updates(OpCall *call, const Targets *targets) {
-    TRY(op_evaluate_copy(call));
+    if (call->out[0].data != call->in[DATA].data) // a device may have put the data in place
+        TRY(op_evaluate_copy(call));
     if (((const ScatterAttrs *)call->attrs)->reduction != REPLACE)
         return reduce_updates(call, targets);
     for (int64_t i = 0; i < targets->count; i++)
@@ -133,6 +134,14 @@ static void parse_scatter_elements(AttributeReader *reader, void *attrs) {
                            !attr_bool(reader, "use_init_val", true)};
 }
 
+static OpSlicing slicing_of_elements(const OpCall *call) {
+    int axis;
+    if (!op_has_values(call, INPUT(AXIS)) ||
+        op_read_axis(call, AXIS, call->in[DATA].shape.rank, &axis) != OVR_OK)
+        return (OpSlicing){0};
+    return (OpSlicing){axis, INPUT(DATA) | INPUT(INDICES) | INPUT(UPDATES)};
+}
+
 static Status evaluate_scatter_elements(OpCall *call) {
     int axis;
     TRY(op_read_axis(call, AXIS, call->in[DATA].shape.rank, &axis));
@@ -194,6 +203,7 @@ const Op scatter_ops[] = {
      .parse = parse_scatter_elements,
      .types = types_scatter,
      .infer = infer_along_axis,
+     .slicing = slicing_of_elements,
      .evaluate = evaluate_scatter_elements},
     {.name = "ScatterNDUpdate",
      .versions = OPSET(3) | OPSET(15),

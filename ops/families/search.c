@@ -1,6 +1,6 @@
 // Ops that find positions.
+#include "ops/indexing.h"
 #include "ops/number.h"
-#include "ops/support.h"
 
 typedef struct {
     ElementType output_type;
@@ -26,19 +26,27 @@ static Status infer_non_zero(OpCall *call) {
 
 static Status evaluate_non_zero(OpCall *call) {
     const Tensor *in = &call->in[0];
-    const Shape shape = in->shape.rank ? in->shape : SHAPE(1);
-    const int64_t count = shape_count(&shape);
+    const int64_t count = tensor_count(in);
+    Shape lines = in->shape.rank ? in->shape : SHAPE(1);
+    const int64_t length = lines.dims[--lines.rank];
+    uint8_t *is_set = OP_SCRATCH(call, uint8_t, count);
+    int64_t *columns = OP_SCRATCH(call, int64_t, count ? length : 0);
+    REQUIRE_MEMORY(is_set && columns, call->error);
+    tensor_read(in, 0, count, OVR_BOOLEAN, is_set);
     int64_t total = 0;
     for (int64_t i = 0; i < count; i++)
-        total += tensor_get_float(in, i) != 0;
-    TRY(op_allocate_output(call, 0, SHAPE(shape.rank, total)));
-    int64_t index[MAX_RANK] = {0};
-    for (int64_t i = 0, found = 0; found < total; i++, index_next(index, &shape)) {
-        if (tensor_get_float(in, i) == 0)
-            continue;
-        for (int axis = 0; axis < shape.rank; axis++)
-            tensor_set_int(&call->out[0], axis * total + found, index[axis]);
-        found++;
+        total += is_set[i] != 0;
+    TRY(op_allocate_output(call, 0, SHAPE(lines.rank + 1, total)));
+    int64_t line[MAX_RANK] = {0};
+    for (int64_t done = 0; done < total; is_set += length, index_next(line, &lines)) {
+        int64_t found = 0;
+        for (int64_t i = 0; i < length; found += is_set[i++] != 0)
+            columns[found] = i;
+        for (int axis = 0; axis < lines.rank; axis++)
+            tensor_fill(&call->out[0], axis * total + done, found,
+                        &(Tensor){OVR_I64, SCALAR_SHAPE, &line[axis]});
+        tensor_write(&call->out[0], lines.rank * total + done, found, OVR_I64, columns);
+        done += found;
     }
     return OVR_OK;
 }

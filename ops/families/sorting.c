@@ -1,7 +1,9 @@
 // Ops that put elements in order.
+#include "ops/sorting.h"
 #include "ops/fibers.h"
 #include "ops/support.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define SIGN_BIT (UINT64_C(1) << 63)
@@ -19,13 +21,7 @@ static int compare(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
 }
 
-// ---- TopK. Equal elements always keep their order, and NaN is chosen last. ----
-
-typedef struct {
-    int64_t axis;
-    bool largest, by_index;
-    ElementType index_type;
-} TopKAttrs;
+// ---- TopK ----
 
 typedef struct {
     uint64_t key; // lower is better
@@ -94,12 +90,22 @@ static void select_best(const OpCall *call, const Fibers *fiber, Candidate *best
     const TopKAttrs *attrs = call->attrs;
     for (int64_t i = k - 1; i >= 0; i--)
         sift_down(best, k, i, candidate_at(call, fiber, i));
+    const double sign = !type_is_float(call->in[0].type) ? NAN : attrs->largest ? 1 : -1;
     for (int64_t i = k; i < fiber->length; i++) {
+        // Most floats are plainly worse than the worst that is kept.
+        const double worst = isnan(sign) ? NAN : sign * fiber->items[best[0].index].real;
+        while (!isnan(worst) && i + 1 < fiber->length && sign * fiber->items[i].real <= worst)
+            i++;
         const Candidate candidate = candidate_at(call, fiber, i);
         if (candidate.key < best[0].key)
             sift_down(best, k, 0, candidate);
     }
     qsort(best, k, sizeof *best, attrs->by_index ? compare_indices : compare_candidates);
+}
+
+static OpSlicing slicing_of_top_k(const OpCall *call) {
+    const TopKAttrs *attrs = call->attrs;
+    return (OpSlicing){axis_from_start(attrs->axis, call->in[0].shape.rank), INPUT(0)};
 }
 
 static Status evaluate_top_k(OpCall *call) {
@@ -256,6 +262,7 @@ const Op sorting_ops[] = {
      .parse = parse_top_k,
      .types = types_top_k,
      .infer = infer_top_k,
+     .slicing = slicing_of_top_k,
      .evaluate = evaluate_top_k},
     {.name = "Unique",
      .versions = OPSET(10),

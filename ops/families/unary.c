@@ -56,10 +56,6 @@ static Status types_bitwise_not(OpCall *call) {
 
 // ---- Round ----
 
-typedef struct {
-    bool ties_away;
-} RoundAttrs;
-
 static void parse_round(AttributeReader *reader, void *attrs) {
     ((RoundAttrs *)attrs)->ties_away =
         attr_enum(reader, "mode", "half_to_even|half_away_from_zero", 0);
@@ -115,7 +111,7 @@ static Status evaluate_class(OpCall *call) {
     {                                                                                              \
         .name = (op_name), .versions = OPSET(opset), .min_inputs = 1,                              \
         .variant = &(const UnaryFunction){__VA_ARGS__}, .types = (check_types),                    \
-        .infer = op_infer_same_shape, .evaluate = unary_evaluate                                   \
+        .infer = op_infer_same_shape, .slicing = elementwise_slicing, .evaluate = unary_evaluate   \
     }
 #define NUMERIC(op_name, opset, ...) UNARY(op_name, opset, elementwise_types_numeric, __VA_ARGS__)
 #define CLASS_TEST(op_name, ...)                                                                   \

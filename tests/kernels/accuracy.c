@@ -4,6 +4,7 @@
 #include "tests/support/checks.h"
 
 #include <math.h>
+#include <string.h>
 
 static double sigmoid(double x) {
     return 1 / (1 + exp(-x));
@@ -29,29 +30,43 @@ static double elu(double x) {
     return x < 0 ? expm1(x) : x;
 }
 
+static double softplus(double x) {
+    return x > 40 ? x : log1p(exp(x));
+}
+
 // The error may be `relative` times the exact value, or `absolute`.
 static const struct {
     ActivationKind kind;
     const char *name;
     double (*exact)(double);
     double relative, absolute;
+    float alpha;
 } FUNCTIONS[] = {
     {ACTIVATION_EXP, "exp", exp, 4e-7, 2e-38},
     {ACTIVATION_TANH, "tanh", tanh, 5e-7, 0},
     {ACTIVATION_SIGMOID, "sigmoid", sigmoid, 5e-7, 1e-8},
-    {ACTIVATION_SWISH, "swish", swish, 5e-7, 5e-8},
+    {ACTIVATION_SWISH, "swish", swish, 5e-7, 5e-8, 1},
     {ACTIVATION_GELU, "gelu", gelu, 5e-7, 2e-7},
     {ACTIVATION_GELU_TANH, "gelu in tanh form", gelu_tanh, 5e-7, 1e-7},
     {ACTIVATION_MISH, "mish", mish, 8e-7, 1e-30},
-    {ACTIVATION_ELU, "elu", elu, 0, 3e-7},
+    {ACTIVATION_ELU, "elu", elu, 0, 3e-7, 1},
+    {ACTIVATION_LOG, "log", log, 3e-7, 0},
+    {ACTIVATION_ERF, "erf", erf, 3e-7, 2e-45},
+    {ACTIVATION_SOFTPLUS, "softplus", softplus, 6e-7, 2e-38},
+    {ACTIVATION_SINE, "sin", sin, 3e-7, 0, 0},
+    {ACTIVATION_SINE, "cos", cos, 3e-7, 0, 0.5F},
+    {ACTIVATION_FLOOR, "floor", floor},
+    {ACTIVATION_CEILING, "ceil", ceil},
+    {ACTIVATION_ROUND, "rint", rint},
+    {ACTIVATION_ROUND_AWAY, "round", round},
 };
 
 enum { STEPS = 1 << 14 };
 
 static void check_function(const Kernels *kernels, int index, const float *inputs, int count) {
     float outputs[STEPS];
-    kernels->activate(&(Activation){FUNCTIONS[index].kind, 1}, (Target){outputs}, (Source){inputs},
-                      (Extent){1, count});
+    kernels->activate(&(Activation){FUNCTIONS[index].kind, FUNCTIONS[index].alpha},
+                      (Target){outputs}, (Source){inputs}, (Extent){1, count});
     for (int i = 0; i < count; i++) {
         const double exact = FUNCTIONS[index].exact(inputs[i]);
         const double bound =
@@ -65,8 +80,9 @@ static void check_function(const Kernels *kernels, int index, const float *input
 }
 
 void check_activation_accuracy(const Kernels *kernels) {
-    static const float SPECIAL[] = {0, 1e-30F, -1e-30F, 1e30F, -1e30F, INFINITY, NAN};
-    static const float RANGES[] = {1e-3F, 1, 8, 120};
+    static const float SPECIAL[] = {0,   1e-30F, -1e-30F,     1e30F, -1e30F,     INFINITY,
+                                    NAN, 1e-41F, 0.49999997F, -2.5F, 4194304.5F, 8388609};
+    static const float RANGES[] = {1e-3F, 1, 8, 120, 3e4F};
     float inputs[STEPS];
     for (int index = 0; index < COUNT_OF(FUNCTIONS); index++) {
         check_function(kernels, index, SPECIAL, COUNT_OF(SPECIAL));
@@ -75,6 +91,45 @@ void check_activation_accuracy(const Kernels *kernels) {
                 inputs[i] = RANGES[range] * ((float)(2 * i) / (STEPS - 1) - 1);
             check_function(kernels, index, inputs, STEPS);
         }
+    }
+}
+
+// Each f16 and each point halfway to the next, which rounds to the even one.
+static void check_rounding(const Kernels *kernels, uint16_t half) {
+    const float value = f16_to_float(half);
+    const float next = (half & 0x7FFF) == 0x7BFF ? copysignf(65536, value) : f16_to_float(half + 1);
+    const float middle = (value + next) / 2;
+    const float floats[] = {value, nextafterf(middle, value), middle, nextafterf(middle, next)};
+    uint16_t halves[COUNT_OF(floats)];
+    kernels->convert(halves, NUMBER_F16, floats, NUMBER_F32, COUNT_OF(floats));
+    CHECK(halves[0] == half && halves[1] == half && halves[2] == half + half % 2 &&
+          halves[3] == half + 1);
+}
+
+void check_special_values(const Kernels *kernels) {
+    const float floats[] = {NAN, INFINITY, -INFINITY, 0x1p31F, -0.9F, 0x1p63F};
+    int32_t ints[COUNT_OF(floats)];
+    int64_t longs[COUNT_OF(floats)];
+    kernels->convert(ints, NUMBER_I32, floats, NUMBER_F32, COUNT_OF(floats));
+    kernels->convert(longs, NUMBER_I64, floats, NUMBER_F32, COUNT_OF(floats));
+    CHECK(
+        !memcmp(ints, (int32_t[]){0, INT32_MAX, INT32_MIN, INT32_MAX, 0, INT32_MAX}, sizeof ints));
+    CHECK(!memcmp(longs, (int64_t[]){0, INT64_MAX, INT64_MIN, 1LL << 31, 0, INT64_MAX},
+                  sizeof longs));
+
+    const float columns[][4] = {
+        {NAN, NAN, 1, -INFINITY}, {NAN, -INFINITY, NAN, -INFINITY}, {NAN, NAN, 1, NAN}};
+    float best[4];
+    kernels->best(true, best, ints, (Source){columns[0], 4}, (Extent){3, 4});
+    CHECK(isnan(best[0]) && best[1] == -INFINITY && best[2] == 1 && best[3] == -INFINITY);
+    CHECK(!memcmp(ints, (int32_t[]){0, 1, 0, 0}, sizeof best));
+
+    const float pairs[][2] = {{1, 0.1F}, {-6, 3}, {1e30F, 7}, {3, INFINITY}, {1, 0}, {2e7F, 0.3F}};
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        kernels->binary(BINARY_MOD, (Target){best}, (Source){&pairs[i][0], 0, true},
+                        (Source){&pairs[i][1], 0, true}, (Extent){1, 1});
+        const float exact = fmodf(pairs[i][0], pairs[i][1]);
+        CHECK(isnan(exact) ? isnan(best[0]) : best[0] == exact);
     }
 }
 
@@ -90,6 +145,8 @@ void check_every_half(const Kernels *kernels) {
         kernels->transpose_halves(moved, 1, halves, RUN, (Extent){1, RUN});
         for (int i = 0; i < RUN; i++) {
             const double exact = small_float_decode(OVR_F16, halves[i]);
+            if (isfinite(exact))
+                check_rounding(kernels, halves[i]);
             CHECK(isnan(exact) ? isnan(floats[i]) && isnan(f16_to_float(moved[i]))
                                : floats[i] == exact && moved[i] == halves[i]);
         }

@@ -116,6 +116,7 @@ int main(int argc, char **argv) {
         if (kernels_can_run(kernels)) {
             check_activation_accuracy(kernels);
             check_every_half(kernels);
+            check_special_values(kernels);
         }
     }
     for (const LayerKind *kind = LAYER_KINDS; kind->name; kind++)
