@@ -147,6 +147,13 @@ typedef void ReduceRowsKernel(ReduceKind kind, float *to, Source from, Extent ex
 // Each column's sum of squared distances from its entry in `centres`.
 typedef void ScatterKernel(float *to, const float *centres, Source from, Extent extent);
 
+// The root of a sum of squares, which is taken in double, raised by `added` and at least `least`.
+typedef struct Length {
+    double added, least;
+} Length;
+
+// One for each column, or for each row if `of_rows`.
+typedef void LengthKernel(const Length *how, bool of_rows, float *to, Source from, Extent extent);
 // Each column's largest or smallest value, and the first row that has it. NaN is chosen last.
 typedef void BestKernel(bool is_largest, float *values, int32_t *rows, Source from, Extent extent);
 
@@ -190,4 +197,5 @@ typedef void SoftmaxKernel(bool is_logarithm, Target to, Source from, Extent ext
     X(WholeBinaryKernel, whole_binary)                                                             \
     X(SelectKernel, select)                                                                        \
     X(ConvertKernel, convert)                                                                      \
+    X(LengthKernel, length)                                                                        \
     X(BestKernel, best)

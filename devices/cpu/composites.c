@@ -27,17 +27,12 @@ static void finish_with(Planner *planner, const Node *node, BinaryKind kind, con
 bool lower_normalize_l2(Planner *planner, const OpCall *call) {
     const L2Attrs *attrs = call->attrs;
     const unsigned axes = normalized_axes(call);
-    const float epsilon = (float)attrs->epsilon;
-    if (!axes || (attrs->epsilon != 0 && !isnormal(epsilon)))
+    if (!axes)
         return false;
-    const View squares = reduce_value(planner, call->node->inputs[0], axes,
-                                      (Reduction){REDUCE_SUM, ACTIVATION_SQUARE});
-    Chain chain = chain_over(&squares);
-    chain_activate(&chain, attrs->epsilon_is_floor
-                               ? (Activation){ACTIVATION_CLAMP, epsilon, INFINITY}
-                               : (Activation){ACTIVATION_LINEAR, 1, epsilon});
-    chain_activate(&chain, (Activation){ACTIVATION_SQRT});
-    const View lengths = chain_emit(planner, &chain);
+    const Length length = attrs->epsilon_is_floor ? (Length){.least = attrs->epsilon}
+                                                  : (Length){attrs->epsilon, -INFINITY};
+    const View lengths = reduce_value(planner, call->node->inputs[0], axes,
+                                      (Reduction){.is_length = true, .length = length});
     finish_with(planner, call->node, BINARY_DIVIDE, &lengths);
     return true;
 }

@@ -36,7 +36,7 @@ int64_t reduce_chunk_count(AxisSplit split) {
 
 typedef struct {
     const Kernels *kernels;
-    ReduceKind kind;
+    Reduction how;
     AxisSplit split;
     float scale;
     Ref input, output;
@@ -54,7 +54,7 @@ static void reduce_strip(const ReduceArgs *args, const StepContext *context, int
     const int64_t from =
         (chunk / args->chunks * split->extent + rows.begin) * split->inner + column;
     const int64_t to = chunk * split->inner + column;
-    const PoolBlock block = {.kind = args->kind,
+    const PoolBlock block = {.kind = args->how.kind,
                              .pixels = 1,
                              .channels = extent.columns,
                              .input = (const float *)step_address(context, args->input) + from,
@@ -62,10 +62,14 @@ static void reduce_strip(const ReduceArgs *args, const StepContext *context, int
                              .tap_steps = {0, 0, split->inner},
                              .scale = args->scatters.buffer ? 1 / (float)extent.rows : args->scale,
                              .output = (float *)step_address(context, args->output) + to};
-    args->kernels->pool(&block);
+    const Source strip = {block.input, split->inner};
+    if (args->how.is_length)
+        args->kernels->length(&args->how.length, false, block.output, strip, extent);
+    else
+        args->kernels->pool(&block);
     if (args->scatters.buffer)
         args->kernels->scatter((float *)step_address(context, args->scatters) + to, block.output,
-                               (Source){block.input, split->inner, false}, extent);
+                               strip, extent);
 }
 
 static void run_columns(const void *step_args, const StepContext *context, int64_t task) {
@@ -80,11 +84,14 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
     const ReduceArgs *args = step_args;
     const int64_t extent = args->split.extent;
     const Span rows = even_part(args->split.outer, args->task_count, task);
-    const float *input = step_address(context, args->input);
-    args->kernels->reduce_rows(args->kind,
-                               (float *)step_address(context, args->output) + rows.begin,
-                               (Source){input + rows.begin * extent, extent, false},
-                               (Extent){rows.end - rows.begin, extent}, args->scale);
+    const Source from = {(const float *)step_address(context, args->input) + rows.begin * extent,
+                         extent};
+    float *to = (float *)step_address(context, args->output) + rows.begin;
+    const Extent block = {rows.end - rows.begin, extent};
+    if (args->how.is_length)
+        args->kernels->length(&args->how.length, true, to, from, block);
+    else
+        args->kernels->reduce_rows(args->how.kind, to, from, block, args->scale);
 }
 
 static void emit(Planner *planner, ReduceArgs args, const View *input, const View *output) {
@@ -113,14 +120,20 @@ void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, Vi
          input, means);
 }
 
-// The input must lie as input_around leaves it. The result keeps the reduced axes.
-static View reduce(Planner *planner, View input, const AxisOrder *order, AxisSplit split,
-                   unsigned mask, ReduceKind kind, float scale) {
+View reduce_value(Planner *planner, const Value *value, unsigned mask, Reduction how) {
+    View input;
+    AxisOrder order;
+    const AxisSplit split = input_around(planner, value, mask, false, &input, &order);
+    if (how.takes_magnitudes) {
+        Chain chain = chain_over(&input);
+        chain_activate(&chain, (Activation){ACTIVATION_ABS});
+        input = chain_emit(planner, &chain);
+    }
     Shape kept = input.shape;
     for (int axis = 0; axis < kept.rank; axis++)
         kept.dims[axis] = mask >> axis & 1 ? 1 : kept.dims[axis];
-    ReduceArgs args = {.kind = kind, .split = split, .scale = 1};
-    args.chunks = split.inner > 1 ? reduce_chunk_count(split) : 1;
+    ReduceArgs args = {.how = how, .split = split, .scale = 1};
+    args.chunks = split.inner > 1 && !how.is_length ? reduce_chunk_count(split) : 1;
     while (args.chunks > 1) {
         const View partial =
             planner_new_dense(planner, OVR_F32, &SHAPE(split.outer, args.chunks, split.inner));
@@ -129,26 +142,10 @@ static View reduce(Planner *planner, View input, const AxisOrder *order, AxisSpl
         args.split.extent = args.chunks;
         args.chunks = reduce_chunk_count(args.split);
     }
-    args.scale = scale;
-    const View output = new_in_order(planner, OVR_F32, &kept, order);
+    args.scale = how.averages ? 1 / (float)split.extent : 1;
+    const View output = new_in_order(planner, OVR_F32, &kept, &order);
     emit(planner, args, &input, &output);
     return output;
-}
-
-static View activated(Planner *planner, const View *view, ActivationKind kind) {
-    if (kind == ACTIVATION_NONE)
-        return *view;
-    Chain chain = chain_over(view);
-    chain_activate(&chain, (Activation){kind});
-    return chain_emit(planner, &chain);
-}
-
-View reduce_value(Planner *planner, const Value *value, unsigned mask, Reduction how) {
-    View input;
-    AxisOrder order;
-    const AxisSplit split = input_around(planner, value, mask, false, &input, &order);
-    return reduce(planner, activated(planner, &input, how.first), &order, split, mask, how.kind,
-                  how.averages ? 1 / (float)split.extent : 1);
 }
 
 bool lower_reduce(Planner *planner, const OpCall *call) {
@@ -156,14 +153,10 @@ bool lower_reduce(Planner *planner, const OpCall *call) {
     unsigned mask;
     if (tensor_count(&call->in[0]) == 0 || !planner_check(planner, reduce_axes(call, &mask)))
         return false;
-    const bool is_length = node_is(node, "ReduceL2");
-    const Reduction how = {lowering_of(planner, node)->kind,
-                           is_length                   ? ACTIVATION_SQUARE
-                           : node_is(node, "ReduceL1") ? ACTIVATION_ABS
-                                                       : ACTIVATION_NONE,
-                           node_is(node, "ReduceMean")};
+    const Reduction how = {
+        lowering_of(planner, node)->kind, .averages = node_is(node, "ReduceMean"),
+        .takes_magnitudes = node_is(node, "ReduceL1"), .is_length = node_is(node, "ReduceL2")};
     View output = reduce_value(planner, node->inputs[0], mask, how);
-    output = activated(planner, &output, is_length ? ACTIVATION_SQRT : ACTIVATION_NONE);
     if (call->out[0].type != OVR_F32) {
         const AxisOrder order = order_of(&output);
         output = copy_in_order(planner, &output, call->out[0].type, &order);

@@ -16,8 +16,9 @@ void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, Vi
 
 typedef struct Reduction {
     ReduceKind kind;
-    ActivationKind first; // of each element
-    bool averages;
+    bool averages, takes_magnitudes;
+    bool is_length; // and not a plain sum
+    Length length;
 } Reduction;
 
 // Adds the steps that reduce the axes of the mask. The result has one item along each.

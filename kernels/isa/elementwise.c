@@ -117,7 +117,6 @@ static __attribute__((noinline)) Vec power(Vec base, Vec exponent) {
 // In double, the quotient of two floats truncates rightly and multiplies exactly, up to 2^28.
 static __attribute__((noinline)) Vec mod(Vec a, Vec b) {
     const VecInts is_easy = (vec_abs(a) * 0x1p-28F < vec_abs(b)) & (vec_abs(b) < INFINITY);
-    typedef double Doubles __attribute__((vector_size(2 * sizeof(Vec))));
     const Doubles dividend = __builtin_convertvector((Vec)((VecInts)a & is_easy), Doubles);
     const Doubles divisor = __builtin_convertvector(
         (Vec)(((VecInts)b & is_easy) | (VecInts)vec_one_if(~is_easy)), Doubles);

@@ -2,6 +2,7 @@
 #include "kernels/vector_math.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { CHAINS = 4 }; // independent results at once, to cover the latency of each operation
 
@@ -138,6 +139,42 @@ void KERNEL(blend)(const Blend *blend, Target to, const float *from, Extent exte
             blend_vectors(row, to.data + i, from + i, 1, extent.columns - i);
         row.offsets += row.taps;
         row.weights += row.taps;
+    }
+}
+
+// For each lane, over `count` vectors that lie `step` apart, of which the last has `last_lanes`.
+static void sum_squares(double *to, const float *from, int64_t count, int64_t step, int64_t lanes,
+                        int64_t last_lanes) {
+    double sums[LANES] = {0};
+    for (int64_t i = 0; i < count; i++) {
+        float x[LANES];
+        vec_store(x, vec_load_n(from + i * step, i < count - 1 ? lanes : last_lanes));
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+            sums[lane] += (double)x[lane] * x[lane];
+    }
+    memcpy(to, sums, sizeof sums);
+}
+
+static float length_from(const Length *how, double squares) {
+    squares += how->added;
+    return (float)sqrt(squares < how->least ? how->least : squares);
+}
+
+void KERNEL(length)(const Length *how, bool of_rows, float *to, Source from, Extent extent) {
+    double sums[LANES];
+    for (int64_t row = 0; of_rows && row < extent.rows; row++) {
+        sum_squares(sums, from.data + row * from.row_step, (extent.columns + LANES - 1) / LANES,
+                    LANES, LANES, (extent.columns - 1) % LANES + 1);
+        UNROLLED
+        for (int i = LANES - 1; i > 0; i--)
+            sums[(i - 1) / 2] += sums[i];
+        to[row] = length_from(how, sums[0]);
+    }
+    for (int64_t i = 0, left = extent.columns; !of_rows && left > 0; i += LANES, left -= LANES) {
+        sum_squares(sums, from.data + i, extent.rows, from.row_step, left, left);
+        for (int lane = 0; lane < LANES && lane < left; lane++)
+            to[i + lane] = length_from(how, sums[lane]);
     }
 }
 
