@@ -143,5 +143,5 @@ bool lower_convolution(Planner *planner, const OpCall *call) {
     Convolution convolution;
     return convolution_describe(planner, call->node, &convolution) &&
            (lower_separable(planner, &convolution) || lower_winograd(planner, &convolution) ||
-            lower_direct(planner, &convolution));
+            lower_clipped(planner, &convolution) || lower_direct(planner, &convolution));
 }

@@ -4,14 +4,20 @@
 // its own cache. It transforms the weights as it goes: that costs about as much as three more
 // tiles, where keeping them transformed would take eight times the memory of f16 and the time to
 // read it.
+//
+// In three dimensions, the taps along the depth count as further input channels. Groups that are
+// narrower than a vector join their neighbours, with zeros for the weights between them.
 #include "devices/cpu/convolution.h"
+#include "ops/builder.h"
+
+#include <string.h>
 
 enum {
     MOST_TILES = 40, // more would not leave the three transforms in L2
     GROUP_COLUMNS = WIDEST_PANEL,
     SKEW = CACHE_LINE / sizeof(float), // keeps the 36 matrices out of each other's cache sets
 };
-enum { Y = WINDOW_Y, X = WINDOW_X };
+enum { Z = 0, Y = WINDOW_Y, X = WINDOW_X };
 
 typedef struct {
     const Kernels *kernels;
@@ -21,9 +27,9 @@ typedef struct {
     StepWeights weights;
     StepOutput to;
     const int32_t *a_columns;
-    int64_t channels;
+    int64_t groups, channels; // the input's, in each group
     int64_t tiles_down, tiles_across, tile_count;
-    int64_t tile_blocks, column_groups;
+    int64_t tile_blocks, column_groups; // the latter of all groups together
     int64_t depth_block;
     bool tiles_are_outer;
     // In scratch memory, from one point to the next.
@@ -34,22 +40,51 @@ static int clip(int64_t position, int size) {
     return (int)clamp_i64(position, 0, size);
 }
 
-static void locate_tile(const WinogradArgs *args, int64_t index, WinogradTile *input,
-                        WinogradTile *output) {
+// The tiles of one task.
+typedef struct {
+    int64_t group;
+    WinogradTile inputs[MOST_TILES], outputs[MOST_TILES];
+    int64_t fronts[MOST_TILES]; // the depth of each input tile's first tap
+} Tiles;
+
+static void locate_tile(const WinogradArgs *args, int64_t index, Tiles *tiles, int slot) {
     const Window *window = &args->window;
-    const int64_t item = index / args->tiles_across / args->tiles_down;
+    const int64_t plane = index / args->tiles_across / args->tiles_down;
+    const int64_t item = plane / window->output[Z];
+    int64_t z = plane % window->output[Z];
     int64_t y = index / args->tiles_across % args->tiles_down * WINOGRAD_OUTPUT;
     int64_t x = index % args->tiles_across * WINOGRAD_OUTPUT;
-    const int64_t *step = args->output_strides.step;
-    *output = (WinogradTile){item * step[AXIS_BATCH] + y * step[AXIS_HEIGHT] + x * step[AXIS_WIDTH],
-                             0, clip(window->output[Y] - y, WINOGRAD_OUTPUT), 0,
-                             clip(window->output[X] - x, WINOGRAD_OUTPUT)};
+    tiles->outputs[slot] = (WinogradTile){
+        strides_at(&args->output_strides, (int64_t[]){item, 0, z, y, x}, VOLUME_RANK), 0,
+        clip(window->output[Y] - y, WINOGRAD_OUTPUT), 0,
+        clip(window->output[X] - x, WINOGRAD_OUTPUT)};
+    tiles->fronts[slot] = z = z * window->stride[Z] - window->pad_begin[Z];
     y -= window->pad_begin[Y];
     x -= window->pad_begin[X];
-    step = args->input_strides.step;
-    *input = (WinogradTile){item * step[AXIS_BATCH] + y * step[AXIS_HEIGHT] + x * step[AXIS_WIDTH],
-                            clip(-y, WINOGRAD_INPUT), clip(window->input[Y] - y, WINOGRAD_INPUT),
-                            clip(-x, WINOGRAD_INPUT), clip(window->input[X] - x, WINOGRAD_INPUT)};
+    const int64_t channel = tiles->group * args->channels;
+    tiles->inputs[slot] = (WinogradTile){
+        strides_at(&args->input_strides, (int64_t[]){item, channel, z, y, x}, VOLUME_RANK),
+        clip(-y, WINOGRAD_INPUT), clip(window->input[Y] - y, WINOGRAD_INPUT),
+        clip(-x, WINOGRAD_INPUT), clip(window->input[X] - x, WINOGRAD_INPUT)};
+}
+
+// Transforms the block's channels, which start at `first` and may run on into later taps.
+static void transform_inputs(const WinogradArgs *args, const Tiles *tiles, WinogradBlock block,
+                             int64_t first) {
+    WinogradTile shifted[MOST_TILES];
+    block.tiles = shifted;
+    for (const int64_t end = first + block.channels; first < end; first += block.channels) {
+        const int64_t channel = first % args->channels;
+        const int64_t shift = first / args->channels * args->window.dilation[Z];
+        for (int i = 0; i < block.tile_count; i++) {
+            const int64_t z = tiles->fronts[i] + shift;
+            shifted[i] = z >= 0 && z < args->window.input[Z] ? tiles->inputs[i] : (WinogradTile){0};
+            shifted[i].offset += shift * args->input_strides.step[AXIS_DEPTH] + channel;
+        }
+        block.channels = (int)min_i64(end - first, args->channels - channel);
+        args->kernels->winograd_input(&block);
+        block.points += block.channels;
+    }
 }
 
 static void multiply_few(const WinogradArgs *args, GemmBlock block, int64_t c_tile_step) {
@@ -80,7 +115,7 @@ static void multiply_many(const WinogradArgs *args, GemmBlock block, float *poin
 }
 
 // Adds each block of input channels to the 36 products. A GemmBlock is that of the first point.
-static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
+static void multiply_tiles(const WinogradArgs *args, const StepContext *context, const Tiles *tiles,
                            WinogradBlock input, const WinogradBlock *output, int64_t first_column) {
     const Kernels *kernels = args->kernels;
     float *weight_points = output->points + WINOGRAD_POINTS * args->product_point_step;
@@ -88,10 +123,10 @@ static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
     int64_t c_rows[MOST_TILES];
     gemm_even_rows(a_rows, input.tile_count, input.tile_step);
     gemm_even_rows(c_rows, input.tile_count, output->tile_step);
-    for (int64_t channel = 0; channel < args->channels; channel += args->depth_block) {
-        input.channels = (int)min_i64(args->depth_block, args->channels - channel);
-        kernels->winograd_input(&input);
-        input.image += input.channels;
+    const int64_t depth = args->weights.depth / 9;
+    for (int64_t channel = 0; channel < depth; channel += args->depth_block) {
+        input.channels = (int)min_i64(args->depth_block, depth - channel);
+        transform_inputs(args, tiles, input, channel);
         for (int column = 0; column < output->channels; column += kernels->panel_width) {
             GemmBlock block = {.rows = input.tile_count,
                                .depth = input.channels,
@@ -99,7 +134,7 @@ static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
                                .a = input.points,
                                .a_rows = a_rows,
                                .a_columns = args->a_columns,
-                               .b = panel_at(kernels, &args->weights, context, 0,
+                               .b = panel_at(kernels, &args->weights, context, tiles->group,
                                              first_column + column, 9 * channel),
                                .c = output->points + column,
                                .c_rows = c_rows,
@@ -119,35 +154,37 @@ static void run_winograd(const void *step_args, const StepContext *context, int6
     const WinogradArgs *args = step_args;
     const int64_t block =
         args->tiles_are_outer ? task / args->column_groups : task % args->tile_blocks;
-    const int64_t column = GROUP_COLUMNS * (args->tiles_are_outer ? task % args->column_groups
-                                                                  : task / args->tile_blocks);
+    const int64_t part =
+        args->tiles_are_outer ? task % args->column_groups : task / args->tile_blocks;
+    const int64_t parts_of_group = args->column_groups / args->groups;
+    const int64_t column = part % parts_of_group * GROUP_COLUMNS;
     const Span span = even_part(args->tile_count, args->tile_blocks, block);
     const int count = (int)(span.end - span.begin);
-    WinogradTile input_tiles[MOST_TILES];
-    WinogradTile output_tiles[MOST_TILES];
+    Tiles tiles;
+    tiles.group = part / parts_of_group;
     for (int i = 0; i < count; i++)
-        locate_tile(args, span.begin + i, &input_tiles[i], &output_tiles[i]);
+        locate_tile(args, span.begin + i, &tiles, i);
 
     const WinogradBlock input = {.image = step_address(context, args->input),
                                  .row_step = args->input_strides.step[AXIS_HEIGHT],
                                  .pixel_step = args->input_strides.step[AXIS_WIDTH],
-                                 .tiles = input_tiles,
                                  .tile_count = count,
                                  .points = context->scratch,
                                  .point_step = args->input_point_step,
                                  .tile_step = WINOGRAD_DEPTH};
     Epilogue epilogue;
     const int channels = (int)min_i64(GROUP_COLUMNS, args->weights.columns - column);
-    const WinogradBlock output = {.image = output_at(&args->to, context, column, column, &epilogue),
+    const int64_t first = tiles.group * args->weights.columns + column;
+    const WinogradBlock output = {.image = output_at(&args->to, context, first, first, &epilogue),
                                   .row_step = args->output_strides.step[AXIS_HEIGHT],
                                   .pixel_step = args->output_strides.step[AXIS_WIDTH],
-                                  .tiles = output_tiles,
+                                  .tiles = tiles.outputs,
                                   .tile_count = count,
                                   .channels = channels,
                                   .points = input.points + WINOGRAD_POINTS * args->input_point_step,
                                   .point_step = args->product_point_step,
                                   .tile_step = panel_row_size(args->kernels, channels)};
-    multiply_tiles(args, context, input, &output, column);
+    multiply_tiles(args, context, &tiles, input, &output, column);
     args->kernels->winograd_output(&output, &epilogue);
 }
 
@@ -156,16 +193,17 @@ static bool is_plain_3x3(const ConvGeometry *g) {
     for (int axis = Y; axis <= X; axis++)
         if (window->kernel[axis] != 3 || window->stride[axis] != 1 || window->dilation[axis] != 1)
             return false;
-    return window->rank == 2 && g->groups == 1;
+    return true;
 }
 
 // Costs are in vector multiply-adds. The choice changes rounding, so it must not depend on threads.
-static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, int64_t tiles) {
+static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, const WinogradArgs *args) {
     enum { TILE_TRANSFORM = 200, WEIGHT_TRANSFORM = 130 };
-    const double inputs = (double)g->in_channels;
-    const double input_vectors = (double)ceil_div(g->in_channels, kernels->lanes);
-    const double output_vectors = (double)ceil_div(g->out_channels, kernels->lanes);
-    const double groups = (double)ceil_div(g->out_channels, GROUP_COLUMNS);
+    const int64_t tiles = args->tile_count, depth = args->channels * g->window.kernel[Z];
+    const double inputs = (double)depth;
+    const double input_vectors = (double)ceil_div(depth, kernels->lanes);
+    const double output_vectors = (double)ceil_div(g->out_channels / args->groups, kernels->lanes);
+    const double groups = (double)ceil_div(g->out_channels / args->groups, GROUP_COLUMNS);
     const double per_tile = WINOGRAD_POINTS * (inputs + 4) * output_vectors +
                             TILE_TRANSFORM * (input_vectors * groups + output_vectors);
     const double weights =
@@ -177,13 +215,14 @@ static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, int64_t 
 
 static size_t cut_into_tasks(WinogradArgs *args, int threads) {
     const int64_t columns = args->weights.columns;
-    args->column_groups = ceil_div(columns, GROUP_COLUMNS);
+    const int64_t depth = args->weights.depth / 9;
+    args->column_groups = args->groups * ceil_div(columns, GROUP_COLUMNS);
     const int64_t least = ceil_div(args->tile_count, MOST_TILES);
     args->tile_blocks =
         balanced_parts(max_i64(args->tile_count / 8, least), least, args->column_groups, threads);
     args->tiles_are_outer = args->tile_count * WINOGRAD_OUTPUT * WINOGRAD_OUTPUT > 4 * columns;
-    args->depth_block = panel_row_size(
-        args->kernels, ceil_div(args->channels, ceil_div(args->channels, WINOGRAD_DEPTH)));
+    args->depth_block =
+        panel_row_size(args->kernels, ceil_div(depth, ceil_div(depth, WINOGRAD_DEPTH)));
     const int64_t tiles = round_up(ceil_div(args->tile_count, args->tile_blocks),
                                    max_i64(args->kernels->few_tiles, 1));
     args->input_point_step = tiles * WINOGRAD_DEPTH + SKEW;
@@ -194,24 +233,90 @@ static size_t cut_into_tasks(WinogradArgs *args, int threads) {
                             WINOGRAD_INPUT * args->weight_point_step);
 }
 
+// How many of the file's groups make one here.
+static int64_t groups_to_join(const Kernels *kernels, const Convolution *convolution) {
+    const ConvGeometry *g = &convolution->geometry;
+    int64_t joined = max_i64(kernels->lanes * g->groups / g->out_channels, 1);
+    while (g->groups % joined != 0)
+        joined--;
+    return value_is_constant(convolution->node->inputs[1]) ? joined : 1;
+}
+
+typedef struct {
+    Packed packed;
+    int64_t inputs, outputs; // of each of the file's groups
+    int64_t taps;            // along the depth
+} Joining;
+
+// The panels are at most one vector wide.
+static void pack_joined(const void *args, char *packed, const char *source, int64_t group) {
+    const Joining *j = args;
+    const size_t size = j->packed.is_half ? 2 : 4;
+    const int64_t row_size = j->packed.matrix_size / j->packed.depth;
+    const int64_t depth = j->packed.depth / j->taps;
+    packed += group * j->packed.matrix_size * size;
+    source += group * j->packed.columns * j->inputs * j->taps * 9 * size;
+    memset(packed, 0, j->packed.matrix_size * size);
+    for (int64_t column = 0; column < j->packed.columns; column++) {
+        const int64_t first = column / j->outputs * j->inputs;
+        for (int64_t i = 0; i < j->inputs * j->taps * 9; i++, source += size) {
+            const int64_t row = i / 9 % j->taps * depth + (first + i / 9 / j->taps) * 9 + i % 9;
+            memcpy(packed + (row * row_size + column) * size, source, size);
+        }
+    }
+}
+
+// A matrix for each group, with rows in the order: tap along the depth, channel, tap in the plane.
+static Packed pack_weights(Planner *planner, const Convolution *convolution,
+                           const WinogradArgs *args) {
+    const ConvGeometry *g = &convolution->geometry;
+    const Value *value = convolution->node->inputs[1];
+    const View source = dense_packing_source(planner, value, true);
+    const int64_t taps = g->window.kernel[Z], columns = g->out_channels / args->groups;
+    const int64_t depth = taps * args->channels * 9;
+    const Matrices matrices = {{SHAPE(args->groups), 1, {{.step = {columns * depth}}}},
+                               {SHAPE(taps, args->channels, 9), 1, {{.step = {9, 9 * taps, 1}}}},
+                               columns,
+                               depth};
+    if (args->groups == g->groups)
+        return pack_matrices(planner, value, &source, matrices);
+    const Shape shape = SHAPE(args->groups, depth * args->kernels->lanes);
+    Joining joining = {{.is_half = source.type == OVR_F16, depth, columns, shape.dims[1]},
+                       g->in_channels / g->groups,
+                       g->out_channels / g->groups,
+                       taps};
+    const ConstantForm form = {
+        &matrices,           source.type, type_bytes(source.type, shape_count(&shape)),
+        args->groups,        pack_joined, &joining,
+        .variant = g->groups};
+    joining.packed.view = planner_constant(
+        planner, &(Tensor){source.type, shape, pack_constant(planner, value, &source, &form)});
+    return joining.packed;
+}
+
 bool lower_winograd(Planner *planner, const Convolution *convolution) {
     const Cpu *cpu = cpu_of(planner);
     const ConvGeometry *g = &convolution->geometry;
+    if (!cpu->uses_winograd || !is_plain_3x3(g))
+        return false;
     WinogradArgs args = {.kernels = cpu->kernels,
                          .window = g->window,
-                         .channels = g->in_channels,
+                         .groups = g->groups / groups_to_join(cpu->kernels, convolution),
                          .tiles_down = ceil_div(g->window.output[Y], WINOGRAD_OUTPUT),
                          .tiles_across = ceil_div(g->window.output[X], WINOGRAD_OUTPUT)};
-    args.tile_count = g->batch * args.tiles_down * args.tiles_across;
-    if (!cpu->uses_winograd || !is_plain_3x3(g) || !beats_direct(cpu->kernels, g, args.tile_count))
+    args.channels = g->in_channels / args.groups;
+    args.tile_count = g->batch * g->window.output[Z] * args.tiles_down * args.tiles_across;
+    // A tap's channels are stored as whole vectors, next to those of the next.
+    if ((g->window.kernel[Z] > 1 && args.channels % cpu->kernels->lanes != 0) ||
+        !beats_direct(cpu->kernels, g, &args))
         return false;
     const View input = input_contiguous(planner, convolution->node->inputs[0], AXIS_CHANNEL);
-    const Packed weights =
-        pack_filters(planner, convolution->node->inputs[1], g->out_channels, true);
+    const Packed weights = pack_weights(planner, convolution, &args);
     Destination to = convolution_destination(planner, convolution);
     args.input = planner_use(planner, &input);
     args.input_strides = view_as_volume(&input).strides;
     args.output_strides = to.output.strides;
+    args.input_strides.offset = args.output_strides.offset = 0; // the Refs have those
     args.weights = packed_use(planner, &weights);
     args.to = destination_use(planner, &to);
     destination_reuse_residual(planner, &to, args.input);
