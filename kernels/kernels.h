@@ -154,7 +154,7 @@ typedef struct SoftmaxColumns {
 
 typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
 
-// ---- Attention for one query ----
+// ---- Attention for a few queries ----
 
 // Rotary embedding: x * cosines + (-second half of x, first half of x) * sines, for each row.
 typedef void RotateKernel(Target to, Source x, Source cosines, Source sines, Extent extent);
@@ -166,18 +166,17 @@ typedef struct Attended {
     _Alignas(64) float totals[]; // of the weighted values, padded to whole vectors
 } Attended;
 
-enum { ATTEND_KEYS = 64 };
+enum { ATTEND_QUERIES = 4, ATTEND_KEYS = 64 }; // at most
 
 typedef struct AttendBlock {
-    const float *query;
+    int query_count;
+    const float *queries[ATTEND_QUERIES];
+    const float *masks[ATTEND_QUERIES]; // to add to the scores; each may be NULL
+    Attended *states[ATTEND_QUERIES];
     float scale;
     Source keys, values;
-    const float *mask; // to add to the scores, or NULL
-    int64_t count;     // 1 to ATTEND_KEYS
-    int64_t depth, value_depth;
-    Attended *state;
-    const float *upcoming_keys, *upcoming_values; // rows to bring into the cache meanwhile
-    int64_t upcoming_count;
+    int64_t count, depth, value_depth;
+    const float *upcoming_keys; // as many again, to bring into the cache meanwhile
 } AttendBlock;
 
 typedef void AttendKernel(const AttendBlock *block);

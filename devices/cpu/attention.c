@@ -55,10 +55,10 @@ MaskSpan attention_span(const Attention *attention, const Head *head, Span queri
     MaskSpan all = {.begin = keys, .clear_end = keys};
     for (int64_t query = queries.begin; query < queries.end; query++) {
         const MaskSpan *one = &head->spans[query * attention->steps[MASK].row];
-        all = (MaskSpan){(int32_t)min_i64(all.begin, one->begin),
-                         (int32_t)max_i64(all.end, one->end),
-                         (int32_t)max_i64(all.clear_begin, one->clear_begin),
-                         (int32_t)min_i64(all.clear_end, one->clear_end)};
+        all =
+            (MaskSpan){(int32_t)min_i64(all.begin, one->begin), (int32_t)max_i64(all.end, one->end),
+                       (int32_t)max_i64(all.clear_begin, one->clear_begin),
+                       (int32_t)min_i64(all.clear_end, one->clear_end)};
     }
     return all;
 }
@@ -116,8 +116,8 @@ static void emit(Planner *planner, Attention *attention, const View *views) {
             (MatrixSteps){views[i].strides.step[rank - 2], views[i].strides.step[rank - 1]};
     }
     // A panel costs as much for one query as for a whole vector of them.
-    if (attention->queries <= attention->kernels->lanes / 2 && attention->steps[KEY].column == 1 &&
-        attention->steps[VALUE].column == 1)
+    if (attention->queries <= min_i64(attention->kernels->lanes / 2, MOST_ROW_QUERIES) &&
+        attention->steps[KEY].column == 1 && attention->steps[VALUE].column == 1)
         attend_in_rows(planner, attention, &views[OUTPUT]);
     else
         attend_in_panels(planner, attention);

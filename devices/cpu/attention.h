@@ -48,6 +48,7 @@ static inline double attention_flops(const Attention *attention) {
 }
 
 void attend_in_panels(Planner *planner, const Attention *attention);
+enum { MOST_ROW_QUERIES = 8 };
 // The elements of each key and value must be adjacent.
 void attend_in_rows(Planner *planner, const Attention *attention, const View *output);
 

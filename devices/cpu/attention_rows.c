@@ -63,63 +63,72 @@ static void join(const RowArgs *args, const Attended *first, int64_t parts, int6
                                    first->totals, (Extent){1, args->attention.value_depth});
 }
 
-// What to add to the query's scores, or NULL for nothing.
-static const float *mask_of(const Attention *attention, const Head *head, int64_t query, Span keys,
-                            float *room) {
-    const MaskSpan span = attention_span(attention, head, (Span){query, query + 1});
-    if (span_is_clear(&span, keys))
+// One query of one head.
+typedef struct {
+    const float *query;
+    const float *mask; // or NULL
+    MaskSpan span;
+} Row;
+
+// What to add to the row's scores, or NULL for nothing.
+static const float *mask_of(const Row *row, int64_t step, Span keys, float *room) {
+    if (span_is_clear(&row->span, keys))
         return NULL;
-    const MatrixSteps steps = head->mask_steps;
-    if (!attention->is_causal && steps.column == 1)
-        return head->mask + query * steps.row + keys.begin;
+    if (row->mask && step == 1)
+        return row->mask + keys.begin;
     for (int64_t key = keys.begin; key < keys.end; key++)
-        room[key - keys.begin] = !attention->is_causal
-                                     ? head->mask[query * steps.row + key * steps.column]
-                                 : key > query ? -INFINITY
-                                               : 0;
+        room[key - keys.begin] = row->mask             ? row->mask[key * step]
+                                 : key < row->span.end ? 0
+                                                       : -INFINITY;
     return room;
 }
 
-static void attend_block(const RowArgs *args, const Head *heads, Span keys, float *states) {
+static void attend_block(const RowArgs *args, const Head *head, const Row *rows, Span keys,
+                         float *states) {
     const Attention *attention = &args->attention;
     const int64_t key_step = attention->steps[KEY].row;
     const int64_t value_step = attention->steps[VALUE].row;
-    AttendBlock block = {.scale = attention->scale,
-                         .keys = {heads->key + keys.begin * key_step, key_step},
-                         .values = {heads->value + keys.begin * value_step, value_step},
-                         .count = keys.end - keys.begin,
-                         .depth = attention->depth,
-                         .value_depth = attention->value_depth};
-    // Each query fetches its share of the next block.
-    const int64_t upcoming = min_i64(heads->keys - keys.end, ATTEND_KEYS);
-    const int64_t share = ceil_div(upcoming, rows_of_group(args));
-    float mask[ATTEND_KEYS];
-    for (int64_t head = 0, row = 0; head < args->group; head++) {
-        for (int64_t query = 0; query < attention->queries; query++, row++) {
-            const int64_t next = min_i64(row * share, upcoming);
-            block.upcoming_count = min_i64(share, upcoming - next);
-            block.upcoming_keys = heads->key + (keys.end + next) * key_step;
-            block.upcoming_values = heads->value + (keys.end + next) * value_step;
-            block.query = heads[head].query + query * attention->steps[QUERY].row;
-            block.mask = mask_of(attention, &heads[head], query, keys, mask);
-            block.state = state_at(args, states, row);
-            attention->kernels->attend(&block);
+    const int64_t count = keys.end - keys.begin;
+    AttendBlock block;
+    block.scale = attention->scale;
+    block.keys = (Source){head->key + keys.begin * key_step, key_step};
+    block.values = (Source){head->value + keys.begin * value_step, value_step};
+    block.count = count;
+    block.depth = attention->depth;
+    block.value_depth = attention->value_depth;
+    block.upcoming_keys = head->key + min_i64(keys.end, head->keys - count) * key_step;
+    float masks[ATTEND_QUERIES][ATTEND_KEYS];
+    for (int64_t first = 0; first < rows_of_group(args); first += ATTEND_QUERIES) {
+        block.query_count = (int)min_i64(rows_of_group(args) - first, ATTEND_QUERIES);
+        for (int i = 0; i < block.query_count; i++) {
+            block.queries[i] = rows[first + i].query;
+            block.masks[i] = mask_of(&rows[first + i], head->mask_steps.column, keys, masks[i]);
+            block.states[i] = state_at(args, states, first + i);
         }
+        attention->kernels->attend(&block);
     }
 }
 
-// One of `parts` parts of the keys that the group sees, in whole vectors where there are enough.
-static Span keys_of_part(const RowArgs *args, const Head *heads, int64_t part, int64_t parts) {
+// Gives the keys that any of the rows sees.
+static Span list_rows(const RowArgs *args, const Head *heads, Row *rows) {
     const Attention *attention = &args->attention;
     Span seen = {heads->keys, 0};
-    for (int64_t i = 0; i < args->group; i++) {
-        const MaskSpan span = attention_span(attention, &heads[i], (Span){0, attention->queries});
-        seen = (Span){min_i64(seen.begin, span.begin), max_i64(seen.end, span.end)};
+    for (const Head *head = heads; head < heads + args->group; head++) {
+        for (int64_t query = 0; query < attention->queries; query++, rows++) {
+            *rows = (Row){head->query + query * attention->steps[QUERY].row,
+                          head->mask ? head->mask + query * head->mask_steps.row : NULL,
+                          attention_span(attention, head, (Span){query, query + 1})};
+            seen = (Span){min_i64(seen.begin, rows->span.begin), max_i64(seen.end, rows->span.end)};
+        }
     }
-    const int64_t lanes = attention->kernels->lanes;
-    const Span vectors = even_part(ceil_div(seen.end - seen.begin, lanes), parts, part);
-    return (Span){seen.begin + vectors.begin * lanes,
-                  min_i64(seen.begin + vectors.end * lanes, seen.end)};
+    return seen;
+}
+
+// Parts start at whole vectors of keys.
+static Span part_of(Span keys, int64_t lanes, int64_t part, int64_t parts) {
+    const Span vectors = even_part(ceil_div(keys.end - keys.begin, lanes), parts, part);
+    return (Span){keys.begin + vectors.begin * lanes,
+                  min_i64(keys.begin + vectors.end * lanes, keys.end)};
 }
 
 static void join_head(const RowArgs *args, const Head *head, float *states) {
@@ -145,10 +154,12 @@ static void run_part(const void *step_args, const StepContext *context, int64_t 
     memset(states, 0, rows * args->state_floats * sizeof *states);
     for (int64_t row = 0; row < rows; row++)
         state_at(args, states, row)->largest = -FLT_MAX;
-    const Span keys =
-        keys_of_part(args, heads, task % args->parts / spacing, args->parts / spacing);
+    Row listed[LARGEST_GROUP * MOST_ROW_QUERIES];
+    const Span keys = part_of(list_rows(args, heads, listed), args->attention.kernels->lanes,
+                              task % args->parts / spacing, args->parts / spacing);
     for (int64_t first = keys.begin; first < keys.end; first += ATTEND_KEYS)
-        attend_block(args, heads, (Span){first, min_i64(first + ATTEND_KEYS, keys.end)}, states);
+        attend_block(args, heads, listed, (Span){first, min_i64(first + ATTEND_KEYS, keys.end)},
+                     states);
     if (args->parts > 1)
         memcpy(state_at(args, step_address(context, args->states), task * rows), states,
                rows * args->state_floats * sizeof *states);
@@ -190,7 +201,8 @@ void attend_in_rows(Planner *planner, const Attention *attention, const View *ou
            (attention->is_cached || attention->keys >= 2 * args.parts * SHORTEST_PART))
         args.parts *= 2;
     const int64_t floats = heads * attention->queries * args.parts * args.state_floats;
-    const View states = args.parts > 1 ? planner_new_dense(planner, OVR_F32, &SHAPE(floats)) : (View){0};
+    const View states =
+        args.parts > 1 ? planner_new_dense(planner, OVR_F32, &SHAPE(floats)) : (View){0};
     args.states = planner_use(planner, &states);
     args.join_tasks = min_i64(heads, task_count_for(planner, floats / JOIN_TASK_FLOATS, 1));
     const Step step = {.run = run_part,

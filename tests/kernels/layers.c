@@ -360,10 +360,10 @@ static void linear(Script *s) {
 
 static void attention(Script *s) {
     const int heads = between(s, 1, 3);
-    const int queries = channels(s, 80);
+    const int queries = sometimes(s) ? between(s, 1, 3) : channels(s, 80);
     const int keys = sometimes(s) ? between(s, 120, 300) : channels(s, 40);
-    const int depth = channels(s, 24);
-    const int value_depth = channels(s, 24);
+    const int depth = channels(s, queries <= 3 ? 80 : 24);
+    const int value_depth = channels(s, queries <= 3 ? 80 : 24);
     const int shared = sometimes(s) ? 1 : heads;
     input(s, "q", SHAPE(2, heads, queries, depth));
     input(s, "k", SHAPE(2, shared, keys, depth));
@@ -376,6 +376,15 @@ static void attention(Script *s) {
         say(s, "mask = Parameter boolean[%d,%d];", mask_rows, keys);
     say(s, "y = ScaledDotProductAttention(q, k, v%s) causal=%d; Result(y)",
         form < 2 ? ", mask" : "", form == 2);
+}
+
+static void rotary(Script *s) {
+    const int tokens = between(s, 1, 9);
+    const int width = 2 * channels(s, 40);
+    input(s, "x", SHAPE(2, between(s, 1, 3), tokens, width));
+    input(s, "cos", SHAPE(2, 1, tokens, width));
+    input(s, "sin", SHAPE(tokens, width));
+    say(s, "y = RotaryEmbedding(x, cos, sin); Result(y)");
 }
 
 static void recurrent(Script *s) {
@@ -668,7 +677,8 @@ const LayerKind LAYER_KINDS[] = {
      {"depthwise", "gemm + depthwise", "depthwise + gemm", "gemm + depthwise + gemm"}},
     {"matmul", matmul, {"gemm"}},
     {"linear", linear, {"stream", "gated stream", "gated gemm", "look-up"}},
-    {"attention", attention, {"attention", "attention mask"}},
+    {"attention", attention, {"attention", "attention by rows", "attention mask"}},
+    {"rotary", rotary, {"rotary"}},
     {"recurrent", recurrent, {"recurrent gemm"}},
     {"pool", pool, {"pool"}},
     {"resize", resize, {"resize"}},
