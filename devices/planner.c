@@ -52,7 +52,10 @@ static void *checked(Planner *planner, void *memory) {
 }
 
 void *planner_alloc(Planner *planner, int64_t count, size_t item_size) {
-    if (planner->status != OVR_OK) // a table for a tensor that was refused may be huge too
+    enum { FREE_ITEMS = 1 << 14 }; // longer tables grow with a tensor, and count as work
+    if (planner->status != OVR_OK ||
+        (count > FREE_ITEMS &&
+         !planner_check(planner, spend_work(planner->spare_work, count, planner->error))))
         return NULL;
     return checked(planner, arena_alloc(&planner->plan->memory, count, item_size));
 }

@@ -27,8 +27,9 @@ struct Planner {
     CopyLowering *copy;
     int threads;
     bool observed;
-    const Node *node; // being lowered
-    Arena *scratch;   // lasts until the plan is made
+    const Node *node;    // being lowered
+    Arena *scratch;      // lasts until the plan is made
+    int64_t *spare_work; // what planning may still take
     Status status;
     Error *error;
 };

@@ -7,13 +7,20 @@
 #include <pthread.h>
 #include <string.h>
 
-// libxml2 compares each attribute of a tag with every other, so a huge tag would take minutes.
-enum { MOST_EQUALS_SIGNS = 20000 };
+// libxml2 takes time with the square of each of these. A tag's attributes are known only after it
+// has compared them all, so equals signs are counted on the way in.
+enum {
+    MOST_ATTRIBUTES = 1024,
+    MOST_EQUALS_SIGNS = 20000,
+    MOST_NAMESPACES = 64,
+    MOST_NAMES = 50000
+};
 
 typedef struct {
     const char *unread;
     size_t unread_size;
     int equals_signs; // read since the last tag was opened
+    int namespaces;
     xmlParserCtxt *context;
     Arena *arena;
     // The open elements, under one that stands for the document. An open <dim> is NULL.
@@ -93,12 +100,29 @@ static Status append_dim(Parser *parser, Element *port) {
     return OVR_OK;
 }
 
+static Status check_counts(const Parser *parser, int attributes) {
+    const int line = current_line(parser);
+    if (attributes > MOST_ATTRIBUTES || parser->equals_signs > MOST_EQUALS_SIGNS)
+        return UNSUPPORTED(parser->error, "line %d: a tag has too many attributes, over %d", line,
+                           MOST_ATTRIBUTES);
+    if (parser->namespaces > MOST_NAMESPACES)
+        return UNSUPPORTED(parser->error, "line %d: over %d namespaces are declared", line,
+                           MOST_NAMESPACES);
+    if (parser->context && xmlDictSize(parser->context->dict) > MOST_NAMES)
+        return UNSUPPORTED(parser->error, "line %d: tags and attributes have over %d names", line,
+                           MOST_NAMES);
+    return OVR_OK;
+}
+
 static void on_start(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                      int namespace_count, const xmlChar **namespaces, int attribute_count,
                      int defaulted_count, const xmlChar **fields) {
-    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    (void)prefix, (void)uri, (void)namespaces, (void)defaulted_count;
     Parser *parser = user;
     parser->equals_signs = 0;
+    parser->namespaces += namespace_count;
+    if (parser->status == OVR_OK)
+        stop_on_failure(parser, check_counts(parser, attribute_count));
     if (parser->status == OVR_OK)
         stop_on_failure(parser, open_element(parser, (const char *)name, fields, attribute_count));
 }
@@ -141,9 +165,8 @@ static void on_error(void *user, const xmlError *problem) {
 
 static int on_read(void *user, char *buffer, int capacity) {
     Parser *parser = user;
-    if (parser->status == OVR_OK && parser->equals_signs > MOST_EQUALS_SIGNS)
-        parser->status = UNSUPPORTED(parser->error, "line %d: a tag has too many attributes",
-                                     current_line(parser));
+    if (parser->status == OVR_OK)
+        parser->status = check_counts(parser, 0);
     // After an error libxml2 would go on to the end, to find more.
     if (parser->status != OVR_OK)
         return 0;

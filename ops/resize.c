@@ -185,6 +185,8 @@ static Status make_filter(const Sampler *sampler, Arena *arena, ResizeFilter *fi
     if (!repeats_border(sampler->attrs.mode))
         taps = min_i64(taps, axis->padded);
     const int64_t count = saturating_multiply(axis->output, taps);
+    if (count > 1 << 26)
+        return UNSUPPORTED(error, "axis %d needs more than 2^26 weights", filter->axis);
     int64_t *sources = ARENA_NEW(arena, int64_t, count);
     double *weights = ARENA_NEW(arena, double, count);
     REQUIRE_MEMORY(sources && weights, error);

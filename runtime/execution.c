@@ -104,7 +104,7 @@ Status plan_execute(const Plan *plan, void **bases, int threads, Session *sessio
                bases,
                (char *)session->arena.data + plan->arena_bytes,
                &session->evaluation,
-               plan->steps + plan->step_count};
+               plan->step_count ? plan->steps + plan->step_count : NULL};
     if (session->observer.on_step || session->observer.on_activation)
         return run_observed(&run, threads, session);
     parallel_run(&(Job){plan->step_count, count_tasks, run_task, &run}, threads,

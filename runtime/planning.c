@@ -47,8 +47,7 @@ static Status check_static(const OpCall *call) {
 }
 
 // Works out the node's output shapes, and its elements too if they are known by now.
-static Status infer_node(Planner *planner, const Program *program, const Node *node,
-                         int64_t *spare_work) {
+static Status infer_node(Planner *planner, const Program *program, const Node *node) {
     // The right shape is the one that f32 gives, whatever the precision of the data.
     const bool decides_shape = program->decides_shape[node->id];
     OpCall call;
@@ -64,7 +63,8 @@ static Status infer_node(Planner *planner, const Program *program, const Node *n
     const bool folds = decides_shape || is_worth_folding(&call);
     const int64_t work = op_call_work(&call);
     const int64_t work_now = folds ? work : op_call_size(&call) / ELEMENTS_PLANNED_IN_A_STEP;
-    TRY(node_blame(node, spend_work(spare_work, work_now, planner->error), planner->error));
+    TRY(node_blame(node, spend_work(planner->spare_work, work_now, planner->error),
+                   planner->error));
     planner->plan->work = saturating_add(planner->plan->work, folds ? 0 : work);
     for (int i = 0; folds && i < call.out_count; i++)
         TRY(tensor_allocate(&call.out[i], &planner->plan->memory, planner->error));
@@ -129,7 +129,7 @@ static int64_t count_operands(const Segment *segment) {
 }
 
 static Status build(Planner *planner, const Program *program, const Segment *segment,
-                    const Tensor *const *inputs, int64_t *spare_work, KeyedPlan *keyed) {
+                    const Tensor *const *inputs, KeyedPlan *keyed) {
     TRY(planner_open(planner, min_i64(count_operands(segment), program->graph->value_ids)));
     keyed->inputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->input_count);
     keyed->outputs = ARENA_NEW(&keyed->plan.memory, Tensor, segment->output_count);
@@ -138,7 +138,7 @@ static Status build(Planner *planner, const Program *program, const Segment *seg
     TRY(planner->status);
     TRY(place_inputs(planner, segment, inputs, keyed));
     for (int i = 0; i < segment->node_count; i++)
-        TRY(infer_node(planner, program, segment->nodes[i], spare_work));
+        TRY(infer_node(planner, program, segment->nodes[i]));
     for (int i = 0; i < segment->node_count; i++) {
         lower_node(planner, program, segment->nodes[i]);
         TRY(planner->status);
@@ -176,8 +176,9 @@ Status segment_plan(const Program *program, Segment *segment, const Tensor *cons
                        .threads = program->options->threads,
                        .observed = observed,
                        .scratch = scratch,
+                       .spare_work = spare_work,
                        .error = error};
-    const Status status = build(&planner, program, segment, inputs, spare_work, keyed);
+    const Status status = build(&planner, program, segment, inputs, keyed);
     if (segment->node_count > MOST_NODES_FOR_KEPT_SCRATCH)
         arena_free(scratch);
     else

@@ -49,6 +49,8 @@ static void each_limit_admits_its_number_and_no_more(void **state) {
          "rt_info has over 100000 entries"},
         {BEFORE_EDGES X FROM_EDGES "<rt_info><a value='' name='", "k", 1024, "'/></rt_info></net>",
          "key is over 1024 bytes"},
+        {BEFORE_EDGES X FROM_EDGES "<a", " a%1$d=''", 1024, "/></net>", "too many attributes"},
+        {BEFORE_EDGES X FROM_EDGES, "<a xmlns:n='u'/>", 64, "</net>", "over 64 namespaces"},
         {BEFORE_EDGES INPUT_UP_TO_NAME, "n", 4096,
          "'>" SCALAR ONE_OUTPUT "</layer>" FROM_EDGES "</net>", "name is over 4096 bytes"},
         {BEFORE_EDGES INPUT_UP_TO_NAME "'>" SCALAR "<output><port id='9' names='", "%1$d,", 1024,
@@ -64,6 +66,18 @@ static void each_limit_admits_its_number_and_no_more(void **state) {
         Error error;
         CHECK_OK(read_repetition(file, file->count, &error));
         CHECK_ERROR(read_repetition(file, file->count + 1, &error), file->words);
+    }
+}
+
+// Instructions are named too, and open no tag.
+static void names_are_limited(void **state) {
+    (void)state;
+    static const char *const PATTERNS[] = {"<a%1$d/>", "<a a%1$d=''/>", "<?a%1$d?>"};
+    for (int i = 0; i < COUNT_OF(PATTERNS); i++) {
+        Error error;
+        CHECK_ERROR(
+            read_repetition(&(Repetition){"<net>", PATTERNS[i], .end = "</net>"}, 55000, &error),
+            "over 50000 names");
     }
 }
 
@@ -126,6 +140,7 @@ static void no_other_file_is_opened(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_admits_its_number_and_no_more),
+        cmocka_unit_test(names_are_limited),
         cmocka_unit_test(constants_share_their_bytes_only_so_often),
         SCRATCH_TEST(a_huge_file_is_refused_unread),
         SCRATCH_TEST(no_other_file_is_opened),

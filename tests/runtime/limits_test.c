@@ -164,6 +164,26 @@ static void check_too_large(const char *elements, const char *rest, const char *
     model_release(model);
 }
 
+// Compiling either would fill gigabytes with offsets and weights.
+static void tables_are_not_made_for_huge_tensors(void **state) {
+    (void)state;
+    Model *product = model_from_text("x = Parameter f32[]; n = Const i64[1] 1000000000;"
+                                     "a = Broadcast(x, n); y = MatMul(a, a); Result(y)");
+    Model *resize = model_from_text("x = Parameter f32[2]; n = Const i64[1] 20000000;"
+                                    "y = Interpolate-11(x, n) mode=cubic; Result(y)");
+    Error error;
+    ovr_compiled *compiled;
+    struct rusage before, after;
+    CHECK(getrusage(RUSAGE_SELF, &before) == 0);
+    CHECK_ERROR(ovr_compile(resize, NULL, &compiled, &error), "more than 2^26 weights");
+    const Status status = ovr_compile(product, NULL, &compiled, &error);
+    CHECK(status == OVR_OK || status == OVR_NO_MEMORY); // by the size of the machine
+    CHECK(getrusage(RUSAGE_SELF, &after) == 0 && after.ru_maxrss - before.ru_maxrss < 100000);
+    ovr_compiled_free(compiled);
+    model_release(product);
+    model_release(resize);
+}
+
 static void tensors_must_fit_in_memory(void **state) {
     (void)state;
     check_too_large("1099511627776", "y = Exp(a); Result(y)", "4194304 MiB are needed");
@@ -240,6 +260,7 @@ int main(void) {
         cmocka_unit_test(the_work_limit_is_for_each_run),
         cmocka_unit_test(every_loop_ends),
         cmocka_unit_test(nested_loops_share_the_limit),
+        cmocka_unit_test(tables_are_not_made_for_huge_tensors),
         cmocka_unit_test(tensors_must_fit_in_memory),
         cmocka_unit_test(ulimit_counts_as_the_size_of_memory),
         cmocka_unit_test(indices_from_data_are_bounded),

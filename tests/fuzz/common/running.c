@@ -1,12 +1,12 @@
 #include "tests/fuzz/common/running.h"
 
 #include "core/text.h"
-#include "ops/op.h"
+#include "ops/call.h"
 #include "tests/fuzz/common/target.h"
 
 #include <string.h>
 
-enum { MOST_INPUT_ELEMENTS = 1 << 18 };
+enum { MOST_INPUT_ELEMENTS = 1 << 18, MOST_WORK = 4000000 };
 
 // Takes one of `count` choices out of a number.
 static int choose(uint32_t *choices, int count) {
@@ -78,6 +78,34 @@ static Tensor *make_inputs(const Model *model, int64_t free_size, Arena *arena) 
     return inputs;
 }
 
+// A plan's tensors share one block. Here each has its own, so an op's overrun by one byte shows.
+// It stops at the first node that fails, or that only the runtime can run.
+static void evaluate_apart(const Graph *graph, const Tensor *inputs, Arena *arena) {
+    Tensor *tensors = ARENA_NEW(arena, Tensor, graph->value_ids);
+    for (int i = 0; tensors && i < graph->parameter_count; i++)
+        tensors[graph->parameters[i]->outputs[0].id] = inputs[i];
+    int64_t work = 0;
+    for (const Node *node = graph->first; node && tensors; node = node->next) {
+        if (node_is(node, "Constant"))
+            tensors[node->outputs[0].id] = value_tensor(&node->outputs[0]);
+        if (!node->op->infer)
+            continue;
+        OpCall call;
+        Error error;
+        if (!node->op->evaluate || op_call_init(&call, node, OVR_F32, arena, &error) != OVR_OK)
+            return;
+        for (int i = 0; i < node->input_count; i++)
+            ((Tensor *)call.in)[i] = tensors[node->inputs[i]->id];
+        if (op_call_infer(&call) != OVR_OK)
+            return;
+        work = saturating_add(work, op_call_work(&call));
+        if (work > MOST_WORK || op_call_compute(&call, arena) != OVR_OK)
+            return;
+        for (int i = 0; i < node->output_count; i++)
+            tensors[node->outputs[i].id] = call.out[i];
+    }
+}
+
 static void hide_shapes(Model *model, Arena *arena) {
     Error error = {0};
     Shape *shapes = ARENA_NEW(arena, Shape, model->graph->parameter_count);
@@ -134,13 +162,15 @@ void run_everywhere(Model *model, uint32_t choices) {
                                                    "CPU_MAX_ISA=portable"};
     static const char *const REFERENCE_PRECISIONS[] = {"f32", "f64", "f16"};
     // With these, whatever is slow is a fault.
-    const char *config[] = {"WORK_LIMIT=4000000", "LOOP_LIMIT=100", NULL, NULL};
+    const char *config[] = {"WORK_LIMIT=4e6", "LOOP_LIMIT=100", NULL, NULL};
     ovr_options options = {.device = "REF", .threads = 1, .config = config};
     Arena arena = {0};
     Tensor *inputs[] = {make_inputs(model, (choose(&choices, 8) + 1) % 8, &arena),
                         make_inputs(model, (choose(&choices, 8) + 1) % 8, &arena)};
     const bool observes = choose(&choices, 4) == 1;
     isolate_constants(model->graph);
+    if (inputs[0])
+        evaluate_apart(model->graph, inputs[0], &arena);
     if (choose(&choices, 4) == 1)
         hide_shapes(model, &arena);
     options.precision = REFERENCE_PRECISIONS[choose(&choices, COUNT_OF(REFERENCE_PRECISIONS))];
