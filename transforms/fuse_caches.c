@@ -6,7 +6,6 @@
 // Nothing else may read the elements on the way, as they will no longer lie in any tensor.
 #include "ops/attention.h"
 #include "ops/cache.h"
-#include "ops/infer.h"
 #include "transforms/passes.h"
 #include "transforms/support.h"
 
@@ -113,8 +112,7 @@ static bool repeats_heads(const CachePath *path) {
 static bool picks_beams(const Node *node) {
     return node_is(node, "Gather") && ((const GatherAttrs *)node->attrs)->batch_dims == 0 &&
            is_only(node->inputs[2], CACHE_BATCH) && node->inputs[1]->shape.rank == 1 &&
-           node_is(node->inputs[1]->producer, "Parameter") &&
-           count_readers(&node->outputs[0]) == 1;
+           node_is(node->inputs[1]->producer, "Parameter") && count_readers(&node->outputs[0]) == 1;
 }
 
 static const char *variable_of(const Node *node) {
@@ -165,20 +163,6 @@ static bool is_plain_attention(const Node *node) {
 
 // ---- Rewriting ----
 
-static Status add_node(const Fuser *fuser, Node *before, const char *op, Value *const *inputs,
-                       int count, const void *attrs, Node **node) {
-    const NodeSpec spec = {.name = before->name,
-                           .line = before->line,
-                           .spelling = {.type = op},
-                           .inputs = inputs,
-                           .input_count = count,
-                           .before = before};
-    TRY(graph_declare_node(fuser->graph, &spec, node, fuser->error));
-    if (attrs)
-        memcpy((*node)->attrs, attrs, (*node)->op->attrs_size);
-    return node_infer(fuser->graph, *node, fuser->error);
-}
-
 static Status add_reader(const Fuser *fuser, const CachePath *path, Node **reader) {
     Graph *graph = fuser->graph;
     const Value *state = &path->reader->outputs[0];
@@ -194,7 +178,8 @@ static Status add_reader(const Fuser *fuser, const CachePath *path, Node **reade
         if (inputs[1]->producer != graph->first)
             graph_move_before(graph, inputs[1]->producer, graph->first);
     }
-    return add_node(fuser, path->reader, "ReadCache", inputs, path->gather ? 2 : 1, &attrs, reader);
+    return add_op_with_attrs(graph, path->reader, "ReadCache", &attrs, inputs, path->gather ? 2 : 1,
+                             reader, fuser->error);
 }
 
 // ShapeOf(value) * factors, in the type that `asker` gives.
@@ -202,12 +187,13 @@ static Status add_scaled_shape(const Fuser *fuser, Node *asker, Value *value, co
                                Value **product) {
     Node *node;
     Tensor elements;
-    TRY(add_node(fuser, asker, "ShapeOf", &value, 1, asker->attrs, &node));
+    TRY(add_op_with_attrs(fuser->graph, asker, "ShapeOf", asker->attrs, &value, 1, &node,
+                          fuser->error));
     Value *inputs[2] = {&node->outputs[0]};
     TRY(add_blank_constant(fuser->graph, asker, inputs[0]->type, SHAPE(CACHE_RANK), &elements,
                            &inputs[1], fuser->error));
     tensor_write(&elements, 0, CACHE_RANK, OVR_I64, factors->dims);
-    TRY(add_node(fuser, asker, "Multiply", inputs, 2, NULL, &node));
+    TRY(graph_add_op(fuser->graph, asker, "Multiply", inputs, 2, &node, fuser->error));
     *product = &node->outputs[0];
     return OVR_OK;
 }
@@ -259,7 +245,7 @@ static Status read_mask(const Fuser *fuser, Node *attention, Value *mask, Value 
         if (node_is(use->node, "ReadMask"))
             reading = use->node;
     if (!reading)
-        TRY(add_node(fuser, attention, "ReadMask", &mask, 1, NULL, &reading));
+        TRY(graph_add_op(fuser->graph, attention, "ReadMask", &mask, 1, &reading, fuser->error));
     for (int i = 0; i < reading->output_count; i++)
         outputs[i] = &reading->outputs[i];
     return OVR_OK;

@@ -113,13 +113,13 @@ static void attend_block(const RowArgs *args, const Head *head, const Row *rows,
 static Span list_rows(const RowArgs *args, const Head *heads, Row *rows) {
     const Attention *attention = &args->attention;
     Span seen = {heads->keys, 0};
-    for (const Head *head = heads; head < heads + args->group; head++) {
-        for (int64_t query = 0; query < attention->queries; query++, rows++) {
-            *rows = (Row){head->query + query * attention->steps[QUERY].row,
-                          head->mask ? head->mask + query * head->mask_steps.row : NULL,
-                          attention_span(attention, head, (Span){query, query + 1})};
-            seen = (Span){min_i64(seen.begin, rows->span.begin), max_i64(seen.end, rows->span.end)};
-        }
+    for (int64_t i = 0; i < rows_of_group(args); i++) {
+        const Head *head = &heads[i / attention->queries];
+        const int64_t query = i % attention->queries;
+        const MaskSpan span = attention_span(attention, head, (Span){query, query + 1});
+        rows[i] = (Row){head->query + query * attention->steps[QUERY].row,
+                        head->mask ? head->mask + query * head->mask_steps.row : NULL, span};
+        seen = (Span){min_i64(seen.begin, span.begin), max_i64(seen.end, span.end)};
     }
     return seen;
 }

@@ -169,6 +169,18 @@ static void growing_state_and_large_buffers(void **state) {
                                 "new = Concat(old, x) axis=0; kept = Assign-6(new) variable_id=v;"
                                 "places = NonZero(new); y = Negative(places); Result(y)"),
                 "f32[3] iota", "f32[40] iota");
+#define CACHE(name)                                                                                \
+    "old = ReadValue-6(first) variable_id=" name " variable_shape=?,1,?,2;"                        \
+    "past = Gather-8(old, beams, zero);" name " = Concat-1(past, x) axis=2;"                       \
+    "Assign-6(" name ") variable_id=" name ";"
+    sweep_model(&sweeper, "key/value cache",
+                model_from_text("x = Parameter f32[?,1,?,2]; beams = Parameter i32[?];"
+                                "mask = Parameter f32[?,1]; first = Const f32[1,1,1,2] 1 2;"
+                                "zero = Const i64[] 0; %s %s"
+                                "y = ScaledDotProductAttention-13(x, k, v, mask); Result(y)",
+                                CACHE("k"), CACHE("v")),
+                "f32[2,1,1,2] random | i32[2] 0 | f32[1,1] 0",
+                "f32[2,1,270,2] random | i32[2] 1 0 | f32[1,1] 0");
     sweep_model(
         &sweeper, "large buffers",
         model_from_text("size = Parameter i64[1]; one = Const f32[] 1; axis = Const i64[] 0;"
