@@ -103,6 +103,26 @@ typedef struct DepthwiseBlock {
 
 typedef void DepthwiseKernel(const DepthwiseBlock *block);
 
+// One line of outputs and one panel of channels, of a convolution whose groups have as many inputs
+// as outputs, and a size that divides the number of lanes. The input needs no padding.
+enum { GROUPED_TAPS = 3 }; // along a line, and at most across
+typedef struct GroupedLine {
+    int64_t width; // of the output
+    int channels, group_size;
+    int stride; // 1 or 2
+    int64_t padding, input_width;
+    int64_t rows;       // of the kernel that fall inside the input
+    int64_t taps;       // of the whole kernel
+    const float *input; // from the first of those rows on, as are the weights
+    int64_t input_row_step, input_pixel_step;
+    const float *weights; // a panel with a row for each input of a group and each tap
+    float *output;
+    int64_t output_pixel_step;
+    const Epilogue *epilogue;
+} GroupedLine;
+
+typedef void GroupedKernel(const GroupedLine *line);
+
 // ---- Winograd's F(4x4, 3x3): 36 products give 16 outputs, for which the direct way needs 144 ----
 
 enum { WINOGRAD_OUTPUT = 4, WINOGRAD_INPUT = 6, WINOGRAD_POINTS = 36 };
@@ -190,6 +210,7 @@ typedef void AttendKernel(const AttendBlock *block);
     X(BinaryGemmKernel, binary_gemm)                                                               \
     X(NarrowGemmKernel, narrow_gemm)                                                               \
     X(DepthwiseKernel, depthwise)                                                                  \
+    X(GroupedKernel, grouped)                                                                      \
     X(WinogradInputKernel, winograd_input)                                                         \
     X(WinogradWeightsKernel, winograd_weights)                                                     \
     X(WinogradFewKernel, winograd_few)                                                             \

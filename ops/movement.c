@@ -87,12 +87,13 @@ Status gather_geometry(const OpCall *call, GatherGeometry *geometry) {
 void gather_starts(const GatherGeometry *geometry, const GatherAttrs *attrs, const Tensor *indices,
                    int64_t first, int64_t count, int64_t *starts) {
     const GatherGeometry g = *geometry;
+    const GatherAttrs rule = *attrs;
     for (int64_t run = first, end = first + count; run < end;) {
         const int64_t slab = run / g.picks, pick = run % g.picks;
         const int64_t length = min_i64(g.picks - pick, end - run);
         index_values(indices, slab / g.outer * g.picks + pick, length, starts);
         for (int64_t i = 0; i < length; i++) {
-            const int64_t position = gather_position(attrs, starts[i], g.extent);
+            const int64_t position = gather_position(&rule, starts[i], g.extent);
             starts[i] = position < 0 ? -1 : (slab * g.extent + position) * g.inner;
         }
         run += length;

@@ -7,6 +7,10 @@ typedef struct ReduceAttrs {
     bool keep_dims;
 } ReduceAttrs;
 
+typedef struct CumSumAttrs {
+    bool exclusive, reverse;
+} CumSumAttrs;
+
 // The axes of input 0 that input 1 lists, a bit for each. Input 1 must have its values. Also serves
 // NormalizeL2, LRN and CumSum.
 Status reduce_axes(const OpCall *call, unsigned *mask);

@@ -142,6 +142,7 @@ static bool lower_direct(Planner *planner, const Convolution *convolution) {
 bool lower_convolution(Planner *planner, const OpCall *call) {
     Convolution convolution;
     return convolution_describe(planner, call->node, &convolution) &&
-           (lower_separable(planner, &convolution) || lower_winograd(planner, &convolution) ||
-            lower_clipped(planner, &convolution) || lower_direct(planner, &convolution));
+           (lower_separable(planner, &convolution) || lower_grouped(planner, &convolution) ||
+            lower_winograd(planner, &convolution) || lower_clipped(planner, &convolution) ||
+            lower_direct(planner, &convolution));
 }

@@ -34,5 +34,6 @@ bool patches_are_in_reach(const ConvGeometry *geometry, int64_t *after);
 
 // These may decline.
 bool lower_separable(Planner *planner, const Convolution *first);
+bool lower_grouped(Planner *planner, const Convolution *convolution);
 bool lower_winograd(Planner *planner, const Convolution *convolution);
 bool lower_clipped(Planner *planner, const Convolution *convolution);

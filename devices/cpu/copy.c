@@ -127,13 +127,11 @@ static CopyKind choose_kind(Loops *loops, int lanes) {
     return COPY_ANY;
 }
 
-// Shuffles have very short inner loops. Where the target runs on through them, they become one loop
-// that finds its sources in the returned table. Else NULL.
+// The inner loops through which the target runs on become one, which finds its sources in the
+// returned table. NULL if that would not pay.
 static const int64_t *join_inner_loops(Planner *planner, Loops *loops) {
-    enum { SHORT_LOOP = 3, SHORTEST_JOINED = 16, MOST_PICKS = 256, FEWEST_PASSES = 8 };
+    enum { SHORTEST_JOINED = 16, MOST_PICKS = 256, FEWEST_PASSES = 8 };
     const int last = loops->shape.rank - 1;
-    if (loops->shape.dims[last] > SHORT_LOOP + (loops->operands[FROM].step[last] != 1))
-        return NULL;
     Loops inner = {loops->shape, 1, {loops->operands[FROM]}};
     Loops outer = *loops;
     int64_t length = 1;
@@ -159,6 +157,23 @@ static const int64_t *join_inner_loops(Planner *planner, Loops *loops) {
     return picks;
 }
 
+static CopyKind arrange_for_words(Planner *planner, Loops *loops, const int64_t **picks) {
+    enum { SHORT_ROW = 3, FEW_ROWS = 4 };
+    Loops arranged = *loops;
+    const CopyKind kind = choose_kind(&arranged, cpu_of(planner)->kernels->lanes);
+    const int last = loops->shape.rank - 1;
+    const bool is_slow =
+        kind == COPY_ANY || loops->shape.dims[last] <= SHORT_ROW + (kind != COPY_ROWS);
+    if (is_slow && (*picks = join_inner_loops(planner, loops)))
+        return COPY_PICKED;
+    *loops = arranged;
+    // A block spans only the last two loops.
+    if (kind == COPY_ROWS && last >= 2 && loops->shape.dims[last - 1] <= FEW_ROWS &&
+        loops->shape.dims[last - 2] > FEW_ROWS)
+        loops_swap(loops, last - 2, last - 1);
+    return kind;
+}
+
 static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_count) {
     const View *to = &copy->to;
     const View *from = &copy->from;
@@ -176,9 +191,8 @@ static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_c
     const bool converts_rows =
         kernels_convert(to, from) && loops.shape.dims[last] >= kernels->lanes &&
         loops.operands[TO].step[last] == 1 && loops.operands[FROM].step[last] == 1;
-    const int64_t *picks = moves_words ? join_inner_loops(planner, &loops) : NULL;
-    const CopyKind kind = picks           ? COPY_PICKED
-                          : moves_words   ? choose_kind(&loops, kernels->lanes)
+    const int64_t *picks = NULL;
+    const CopyKind kind = moves_words     ? arrange_for_words(planner, &loops, &picks)
                           : converts_rows ? COPY_CONVERTED
                                           : COPY_ANY;
     const int64_t share = round_up(ceil_div(shape_count(&to->shape), task_count), kernels->lanes);

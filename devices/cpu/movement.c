@@ -93,9 +93,7 @@ static View new_concat_output(Planner *planner, const OpCall *call) {
             largest = i;
     const View model = planner_view(planner, call->node->inputs[largest]);
     const AxisOrder order = order_of(&model);
-    if (call->out[0].type == OVR_F32)
-        return output_in_order(planner, &call->node->outputs[0], &order);
-    return new_in_order(planner, call->out[0].type, &call->out[0].shape, &order);
+    return output_in_order(planner, &call->node->outputs[0], &order);
 }
 
 static bool views_coincide(const View *a, const View *b) {

@@ -99,26 +99,6 @@ bool lower_softmax(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_layer_norm(Planner *planner, const OpCall *call) {
-    const Normalization how = {node_is(call->node, "LayerNorm"),
-                               (float)((const NormAttrs *)call->attrs)->epsilon};
-    lower_rows(planner, call->node, 1U << (call->in[0].shape.rank - 1), call->in_count - 1,
-               (RowsArgs){.how = how});
-    return true;
-}
-
-bool lower_mvn(Planner *planner, const OpCall *call) {
-    const MvnAttrs *attrs = call->attrs;
-    unsigned axes;
-    if (!attrs->normalize_variance || !op_has_values(call, INPUT(1)) ||
-        !planner_check(planner, mvn_axes(call, &axes)))
-        return false;
-    Normalization how = {.centres = true};
-    *(attrs->epsilon_inside_sqrt ? &how.epsilon : &how.epsilon_outside) = (float)attrs->epsilon;
-    lower_rows(planner, call->node, axes, 0, (RowsArgs){.how = how});
-    return true;
-}
-
 typedef struct {
     AxisSplit split; // items, pixels, channels
     int64_t chunks, groups;
@@ -154,7 +134,7 @@ static void finish_group(const GroupArgs *args, const StepContext *context, int6
         ((float *)step_address(context, args->means))[item * width + c] =
             (float)(origin + sum / count);
         ((float *)step_address(context, args->scales))[item * width + c] =
-            (float)(gamma[c] / deviation);
+            (float)((gamma ? gamma[c] : 1) / deviation);
     }
 }
 
@@ -164,6 +144,39 @@ static void run_groups(const void *step_args, const StepContext *context, int64_
         finish_group(args, context, item, even_part(args->split.inner, args->groups, group));
 }
 
+// Starts a chain that subtracts the means of groups of columns, and gives what is to scale them.
+// The input lies in `order`, where the axes of the mask are the rows of `args.split`.
+static Chain centre_columns(Planner *planner, const Node *node, const AxisOrder *order,
+                            unsigned mask, GroupArgs args, const View *gamma, View *scales) {
+    const View input = input_in_order(planner, node->inputs[0], order);
+    View chunk_means;
+    View chunk_scatters;
+    emit_chunk_moments(planner, &input, args.split, &chunk_means, &chunk_scatters);
+    Shape kept = input.shape;
+    for (int axis = 0; axis < kept.rank; axis++)
+        kept.dims[axis] = mask >> axis & 1 ? 1 : kept.dims[axis];
+    const View means = new_in_order(planner, OVR_F32, &kept, order);
+    *scales = new_in_order(planner, OVR_F32, &kept, order);
+    args.chunks = reduce_chunk_count(args.split);
+    args.chunk_means = planner_use(planner, &chunk_means);
+    args.chunk_scatters = planner_use(planner, &chunk_scatters);
+    args.gamma = planner_use(planner, gamma);
+    args.means = planner_use(planner, &means);
+    args.scales = planner_use(planner, scales);
+    planner_add_step(
+        planner,
+        (Step){.run = run_groups, .task_count = args.split.outer, .kernel = "group statistics"},
+        &args, sizeof args);
+    Chain chain = chain_start(planner, node, &input);
+    chain_add(&chain, BINARY_SUBTRACT, &means);
+    return chain;
+}
+
+static View vector_along(Planner *planner, const Node *node, int input, int axis, int rank) {
+    const View vector = input_floats(planner, node->inputs[input]);
+    return along_axis(&vector, axis, rank);
+}
+
 // Statistics by channel first, which suits channels-last, then an elementwise chain.
 bool lower_group_norm(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
@@ -171,37 +184,60 @@ bool lower_group_norm(Planner *planner, const OpCall *call) {
     const Shape *shape = &call->in[0].shape;
     const AxisOrder order = order_channels_last(shape->rank);
     const AxisOrder vector = order_plain(1);
-    const View input = input_in_order(planner, node->inputs[0], &order);
     const View gamma = input_in_order(planner, node->inputs[1], &vector);
-    const View beta = input_floats(planner, node->inputs[2]);
-    const AxisSplit split = {shape->dims[AXIS_BATCH], shape_product(shape, AXIS_DEPTH, shape->rank),
-                             shape->dims[AXIS_CHANNEL]};
-    View chunk_means;
-    View chunk_scatters;
-    emit_chunk_moments(planner, &input, split, &chunk_means, &chunk_scatters);
-
-    Shape by_channel = *shape;
-    for (int axis = AXIS_DEPTH; axis < shape->rank; axis++)
-        by_channel.dims[axis] = 1;
-    const View means = planner_new_dense(planner, OVR_F32, &by_channel);
-    const View scales = planner_new_dense(planner, OVR_F32, &by_channel);
-    const GroupArgs args = {split,
-                            reduce_chunk_count(split),
-                            attrs->groups,
-                            attrs->epsilon,
-                            planner_use(planner, &chunk_means),
-                            planner_use(planner, &chunk_scatters),
-                            planner_use(planner, &gamma),
-                            planner_use(planner, &means),
-                            planner_use(planner, &scales)};
-    planner_add_step(
-        planner, (Step){.run = run_groups, .task_count = split.outer, .kernel = "group statistics"},
-        &args, sizeof args);
-
-    const View shifts = along_axis(&beta, AXIS_CHANNEL, shape->rank);
-    Chain chain = chain_start(planner, node, &input);
-    chain_add(&chain, BINARY_SUBTRACT, &means);
+    const View shifts = vector_along(planner, node, 2, AXIS_CHANNEL, shape->rank);
+    const GroupArgs args = {{shape->dims[AXIS_BATCH], shape_product(shape, AXIS_DEPTH, shape->rank),
+                             shape->dims[AXIS_CHANNEL]},
+                            .groups = attrs->groups,
+                            .epsilon = attrs->epsilon};
+    View scales;
+    Chain chain = centre_columns(planner, node, &order, ~0U << AXIS_DEPTH, args, &gamma, &scales);
     chain_scale_shift(&chain, &scales, &shifts);
     chain_finish(planner, &chain);
+    return true;
+}
+
+// The same way keeps the layout of a norm over long axes that are not the innermost.
+static bool lower_columns(Planner *planner, const Node *node, unsigned axes, int weight_count,
+                          double epsilon) {
+    enum { SHORTEST_COLUMN = 128 };
+    const View input = planner_view(planner, node->inputs[0]);
+    const AxisOrder order = order_of(&input);
+    bool is_apart;
+    const AxisSplit split = split_around(&input.shape, &order, axes, &is_apart);
+    if (is_apart || split.extent < SHORTEST_COLUMN || split.inner < cpu_of(planner)->kernels->lanes)
+        return false;
+    View scales;
+    Chain chain = centre_columns(planner, node, &order, axes,
+                                 (GroupArgs){split, .groups = split.inner, .epsilon = epsilon},
+                                 &(View){0}, &scales);
+    chain_add(&chain, BINARY_MULTIPLY, &scales);
+    for (int i = 1; i <= weight_count; i++) {
+        const View weights = vector_along(planner, node, i, input.shape.rank - 1, input.shape.rank);
+        chain_add(&chain, i == 1 ? BINARY_MULTIPLY : BINARY_ADD, &weights);
+    }
+    chain_finish(planner, &chain);
+    return true;
+}
+
+bool lower_layer_norm(Planner *planner, const OpCall *call) {
+    const double epsilon = ((const NormAttrs *)call->attrs)->epsilon;
+    const Normalization how = {node_is(call->node, "LayerNorm"), (float)epsilon};
+    const unsigned axes = 1U << (call->in[0].shape.rank - 1);
+    if (!how.centres || !lower_columns(planner, call->node, axes, call->in_count - 1, epsilon))
+        lower_rows(planner, call->node, axes, call->in_count - 1, (RowsArgs){.how = how});
+    return true;
+}
+
+bool lower_mvn(Planner *planner, const OpCall *call) {
+    const MvnAttrs *attrs = call->attrs;
+    unsigned axes;
+    if (!attrs->normalize_variance || !op_has_values(call, INPUT(1)) ||
+        !planner_check(planner, mvn_axes(call, &axes)))
+        return false;
+    Normalization how = {.centres = true};
+    *(attrs->epsilon_inside_sqrt ? &how.epsilon : &how.epsilon_outside) = (float)attrs->epsilon;
+    if (!attrs->epsilon_inside_sqrt || !lower_columns(planner, call->node, axes, 0, attrs->epsilon))
+        lower_rows(planner, call->node, axes, 0, (RowsArgs){.how = how});
     return true;
 }

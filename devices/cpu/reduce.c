@@ -7,19 +7,24 @@
 enum { CHUNK_ELEMENTS = 16 << 10, FEWEST_CHUNK_ROWS = 64, STRIP_COLUMNS = 256 };
 enum { MOST_CHUNK_ROWS = 256 }; // a column has one f32 sum, which drifts if it runs on for long
 
+AxisSplit split_around(const Shape *shape, const AxisOrder *order, unsigned mask, bool *is_apart) {
+    AxisSplit split = {1, 1, 1};
+    *is_apart = false;
+    for (int i = 0; i < order->rank; i++) {
+        const int64_t extent = shape->dims[order->axes[i]];
+        const bool is_masked = mask >> order->axes[i] & 1;
+        *is_apart |= is_masked && extent > 1 && split.inner > 1;
+        *(is_masked ? &split.extent : split.extent > 1 ? &split.inner : &split.outer) *= extent;
+    }
+    return split;
+}
+
 AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool as_rows,
                        View *view, AxisOrder *order) {
     *view = planner_view(planner, value);
     *order = order_of(view);
-    const Shape *shape = &view->shape;
-    AxisSplit split = {1, 1, 1};
-    bool is_apart = false;
-    for (int i = 0; i < order->rank; i++) {
-        const int64_t extent = shape->dims[order->axes[i]];
-        const bool is_masked = mask >> order->axes[i] & 1;
-        is_apart |= is_masked && extent > 1 && split.inner > 1;
-        *(is_masked ? &split.extent : split.extent > 1 ? &split.inner : &split.outer) *= extent;
-    }
+    bool is_apart;
+    AxisSplit split = split_around(&view->shape, order, mask, &is_apart);
     if (is_apart || as_rows) {
         *order = order_with_innermost(*order, mask);
         split = (AxisSplit){split.outer * split.inner, split.extent, 1};

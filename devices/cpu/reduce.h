@@ -3,6 +3,8 @@
 
 #include "devices/cpu/layout.h"
 
+// The shape, in this order, as [outer, the axes of the mask, inner], unless those lie apart.
+AxisSplit split_around(const Shape *shape, const AxisOrder *order, unsigned mask, bool *is_apart);
 // The input without gaps, in an order where the axes of the mask are neighbours, or the innermost
 // ones if `as_rows`. Returns it seen as [outer, those axes, inner].
 AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool as_rows,

@@ -5,12 +5,8 @@
 // tiles, where keeping them transformed would take eight times the memory of f16 and the time to
 // read it.
 //
-// In three dimensions, the taps along the depth count as further input channels. Groups that are
-// narrower than a vector join their neighbours, with zeros for the weights between them.
+// In three dimensions, the taps along the depth count as further input channels.
 #include "devices/cpu/convolution.h"
-#include "ops/builder.h"
-
-#include <string.h>
 
 enum {
     MOST_TILES = 40, // more would not leave the three transforms in L2
@@ -233,39 +229,6 @@ static size_t cut_into_tasks(WinogradArgs *args, int threads) {
                             WINOGRAD_INPUT * args->weight_point_step);
 }
 
-// How many of the file's groups make one here.
-static int64_t groups_to_join(const Kernels *kernels, const Convolution *convolution) {
-    const ConvGeometry *g = &convolution->geometry;
-    int64_t joined = max_i64(kernels->lanes * g->groups / g->out_channels, 1);
-    while (g->groups % joined != 0)
-        joined--;
-    return value_is_constant(convolution->node->inputs[1]) ? joined : 1;
-}
-
-typedef struct {
-    Packed packed;
-    int64_t inputs, outputs; // of each of the file's groups
-    int64_t taps;            // along the depth
-} Joining;
-
-// The panels are at most one vector wide.
-static void pack_joined(const void *args, char *packed, const char *source, int64_t group) {
-    const Joining *j = args;
-    const size_t size = j->packed.is_half ? 2 : 4;
-    const int64_t row_size = j->packed.matrix_size / j->packed.depth;
-    const int64_t depth = j->packed.depth / j->taps;
-    packed += group * j->packed.matrix_size * size;
-    source += group * j->packed.columns * j->inputs * j->taps * 9 * size;
-    memset(packed, 0, j->packed.matrix_size * size);
-    for (int64_t column = 0; column < j->packed.columns; column++) {
-        const int64_t first = column / j->outputs * j->inputs;
-        for (int64_t i = 0; i < j->inputs * j->taps * 9; i++, source += size) {
-            const int64_t row = i / 9 % j->taps * depth + (first + i / 9 / j->taps) * 9 + i % 9;
-            memcpy(packed + (row * row_size + column) * size, source, size);
-        }
-    }
-}
-
 // A matrix for each group, with rows in the order: tap along the depth, channel, tap in the plane.
 static Packed pack_weights(Planner *planner, const Convolution *convolution,
                            const WinogradArgs *args) {
@@ -278,20 +241,7 @@ static Packed pack_weights(Planner *planner, const Convolution *convolution,
                                {SHAPE(taps, args->channels, 9), 1, {{.step = {9, 9 * taps, 1}}}},
                                columns,
                                depth};
-    if (args->groups == g->groups)
-        return pack_matrices(planner, value, &source, matrices);
-    const Shape shape = SHAPE(args->groups, depth * args->kernels->lanes);
-    Joining joining = {{.is_half = source.type == OVR_F16, depth, columns, shape.dims[1]},
-                       g->in_channels / g->groups,
-                       g->out_channels / g->groups,
-                       taps};
-    const ConstantForm form = {
-        &matrices,           source.type, type_bytes(source.type, shape_count(&shape)),
-        args->groups,        pack_joined, &joining,
-        .variant = g->groups};
-    joining.packed.view = planner_constant(
-        planner, &(Tensor){source.type, shape, pack_constant(planner, value, &source, &form)});
-    return joining.packed;
+    return pack_matrices(planner, value, &source, matrices);
 }
 
 bool lower_winograd(Planner *planner, const Convolution *convolution) {
@@ -301,7 +251,7 @@ bool lower_winograd(Planner *planner, const Convolution *convolution) {
         return false;
     WinogradArgs args = {.kernels = cpu->kernels,
                          .window = g->window,
-                         .groups = g->groups / groups_to_join(cpu->kernels, convolution),
+                         .groups = g->groups,
                          .tiles_down = ceil_div(g->window.output[Y], WINOGRAD_OUTPUT),
                          .tiles_across = ceil_div(g->window.output[X], WINOGRAD_OUTPUT)};
     args.channels = g->in_channels / args.groups;

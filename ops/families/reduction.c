@@ -119,10 +119,6 @@ static Status evaluate_reduce(OpCall *call) {
 
 // ---- CumSum ----
 
-typedef struct {
-    bool exclusive, reverse;
-} CumSumAttrs;
-
 static void parse_cumsum(AttributeReader *reader, void *attrs) {
     CumSumAttrs *cumsum = attrs;
     cumsum->exclusive = attr_bool(reader, "exclusive", false);
