@@ -47,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
         "models",
         nargs="*",
         default=["standard"],
-        help="'standard' (default), 'wide', 'ops', a name in them, an IR file, or a folder of case folders",
+        help="standard (default), wide, ops, one of their names, an IR file, or a folder of cases",
     )
     add("--measure", type=measure_list, default=["latency"], help=f"all, or {','.join(MEASURES)}")
     add("--threads", type=positive, help="default: every available processor")

@@ -106,6 +106,8 @@ class Bench:
         """Times every runtime on every model, in this process."""
 
         def measure(case: Case) -> None:
+            if self.uncapped and case.name == "mobilevit":
+                raise Skipped("OpenVINO crashes on it under the cap")
             case = vary(case)
             field = self.contenders(case, precision, throughput)
             expected = self.expected(case, field[REFERENCE])

@@ -36,7 +36,7 @@ def deeplab() -> nn.Module:
 def segformer() -> nn.Module:
     from transformers import SegformerConfig, SegformerForSemanticSegmentation
 
-    model = SegformerForSemanticSegmentation(SegformerConfig(num_labels=19))
+    model = SegformerForSemanticSegmentation(SegformerConfig(id2label=dict.fromkeys(range(19), "class")))
     return FirstOutput(model, ["pixel_values"])
 
 

@@ -1,5 +1,7 @@
 #include "ops/fft.h"
 
+#include "core/integer.h"
+
 #include <math.h>
 
 // exp(-i * pi * numerator / denominator)
@@ -8,26 +10,28 @@ static Complex phase(int64_t numerator, int64_t denominator) {
     return cos(angle) + sin(angle) * I;
 }
 
+// The operator would also test each product for NaN, to recover infinities.
+static Complex multiply(Complex a, Complex b) {
+    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
+                             creal(a) * cimag(b) + cimag(a) * creal(b));
+}
+
 static void transform_power_of_two(const Fft *fft, Complex *values) {
     const int64_t n = fft->padded;
-    for (int64_t i = 1, reversed = 0; i < n; i++) {
-        int64_t bit = n / 2;
-        for (; reversed & bit; bit /= 2)
-            reversed ^= bit;
-        reversed |= bit;
-        if (i < reversed) {
-            const Complex held = values[i];
-            values[i] = values[reversed];
-            values[reversed] = held;
-        }
+    for (int64_t i = 1; i < n; i++) {
+        const Complex held = values[i];
+        const int64_t other = max_i64(i, fft->reversed[i]);
+        values[i] = values[other];
+        values[other] = held;
     }
     for (int64_t half = 1; half < n; half *= 2) {
         const int64_t spacing = n / (2 * half);
         for (Complex *even = values; even < values + n; even += 2 * half) {
             for (int64_t i = 0; i < half; i++) {
-                const Complex odd = even[half + i] * fft->twiddles[i * spacing];
-                even[half + i] = even[i] - odd;
-                even[i] += odd;
+                const Complex odd = multiply(even[half + i], fft->twiddles[i * spacing]);
+                const Complex first = even[i];
+                even[half + i] = first - odd;
+                even[i] = first + odd;
             }
         }
     }
@@ -55,7 +59,10 @@ Status fft_init(Fft *fft, int64_t length, Arena *arena, Error *error) {
         fft->padded *= 2;
     fft->line = ARENA_NEW(arena, Complex, fft->padded);
     fft->twiddles = ARENA_NEW(arena, Complex, fft->padded / 2);
-    REQUIRE_MEMORY(fft->line && fft->twiddles, error);
+    fft->reversed = ARENA_NEW(arena, int64_t, fft->padded);
+    REQUIRE_MEMORY(fft->line && fft->twiddles && fft->reversed, error);
+    for (int64_t i = 1; i < fft->padded; i++)
+        fft->reversed[i] = fft->reversed[i / 2] / 2 + i % 2 * (fft->padded / 2);
     for (int64_t i = 0; i < fft->padded / 2; i++)
         fft->twiddles[i] = phase(2 * i, fft->padded);
     return is_power_of_two ? OVR_OK : prepare_convolution(fft, arena, error);

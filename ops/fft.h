@@ -15,6 +15,7 @@ typedef struct Fft {
     // A length that is no power of two is done as a convolution of `padded` points (Bluestein).
     int64_t padded;
     Complex *twiddles, *chirp, *kernel;
+    int64_t *reversed; // each index below `padded`, with its bits in the opposite order
 } Fft;
 
 // The length must be positive.

@@ -21,6 +21,7 @@ typedef struct {
     Form form;
     int kind;
     float alpha, beta;
+    bool is_for_booleans; // it would be wrong for other types
 } Rule;
 
 static const Rule RULES[] = {
@@ -40,12 +41,12 @@ static const Rule RULES[] = {
     {"LessEqual", FORM_BINARY, BINARY_LESS_EQUAL},
     {"Greater", FORM_BINARY, BINARY_GREATER},
     {"GreaterEqual", FORM_BINARY, BINARY_GREATER_EQUAL},
-    {"LogicalAnd", FORM_BINARY, BINARY_MINIMUM},
-    {"LogicalOr", FORM_BINARY, BINARY_MAXIMUM},
-    {"LogicalXor", FORM_BINARY, BINARY_NOT_EQUAL},
-    {"BitwiseAnd", FORM_BINARY, BINARY_MINIMUM},
-    {"BitwiseOr", FORM_BINARY, BINARY_MAXIMUM},
-    {"BitwiseXor", FORM_BINARY, BINARY_NOT_EQUAL},
+    {"LogicalAnd", FORM_BINARY, BINARY_MINIMUM, .is_for_booleans = true},
+    {"LogicalOr", FORM_BINARY, BINARY_MAXIMUM, .is_for_booleans = true},
+    {"LogicalXor", FORM_BINARY, BINARY_NOT_EQUAL, .is_for_booleans = true},
+    {"BitwiseAnd", FORM_BINARY, BINARY_MINIMUM, .is_for_booleans = true},
+    {"BitwiseOr", FORM_BINARY, BINARY_MAXIMUM, .is_for_booleans = true},
+    {"BitwiseXor", FORM_BINARY, BINARY_NOT_EQUAL, .is_for_booleans = true},
     {"PRelu", FORM_PRELU, BINARY_PRELU},
     {"ScaleShift", FORM_SCALE_SHIFT},
     {"Select", FORM_SELECT},
@@ -78,8 +79,8 @@ static const Rule RULES[] = {
     {"Ceiling", FORM_FUNCTION, ACTIVATION_CEILING},
     {"Round", FORM_FUNCTION, ACTIVATION_ROUND},
     {"IsNaN", FORM_FUNCTION, ACTIVATION_IS_NAN},
-    {"LogicalNot", FORM_FUNCTION, ACTIVATION_LINEAR, -1, 1},
-    {"BitwiseNot", FORM_FUNCTION, ACTIVATION_LINEAR, -1, 1},
+    {"LogicalNot", FORM_FUNCTION, ACTIVATION_LINEAR, -1, 1, .is_for_booleans = true},
+    {"BitwiseNot", FORM_FUNCTION, ACTIVATION_LINEAR, -1, 1, .is_for_booleans = true},
 };
 
 static Lower lower_elementwise;
@@ -174,14 +175,13 @@ bool activation_of(Planner *planner, const Node *node, Activation *activation) {
 static ElementType chain_type(const Planner *planner, const Rule *rule, const Node *node) {
     const ElementType in = node->inputs[rule->form == FORM_SELECT]->type;
     const ElementType out = planner_placement(planner, &node->outputs[0])->tensor.type;
-    if (rule->form == FORM_FUNCTION && functions_of(planner, rule, node).count == 0)
+    if ((rule->is_for_booleans && in != OVR_BOOLEAN) ||
+        (rule->form == FORM_FUNCTION && functions_of(planner, rule, node).count == 0))
         return OVR_UNDEFINED;
-    if (out == OVR_F32 || (out == OVR_BOOLEAN && (in == OVR_F32 || type_bits(in) <= 16) &&
-                           (rule->form != FORM_FUNCTION || !type_is_integer(in))))
+    if (out == OVR_F32 || (out == OVR_BOOLEAN && (in == OVR_F32 || type_bits(in) <= 16)))
         return OVR_F32;
     const bool has_whole_kernel =
-        rule->form == FORM_SELECT || (rule->form == FORM_BINARY && rule->kind < BINARY_DIVIDE &&
-                                      strncmp(rule->op, "Bitwise", strlen("Bitwise")) != 0);
+        rule->form == FORM_SELECT || (rule->form == FORM_BINARY && rule->kind < BINARY_DIVIDE);
     return has_whole_kernel && (in == OVR_I32 || in == OVR_I64) ? in : OVR_UNDEFINED;
 }
 

@@ -1,11 +1,9 @@
 // Ops that move data. Most become views, and cost nothing until a kernel needs another layout.
-#include "ops/movement.h"
+#include "devices/cpu/movement.h"
 
 #include "devices/cpu/layout.h"
-#include "devices/cpu/loops.h"
 #include "ops/indexing.h"
-
-#include <string.h>
+#include "ops/movement.h"
 
 // Floats become aligned f32 here, so that no view of them is anything else.
 static View movable_input(Planner *planner, const OpCall *call) {
@@ -183,76 +181,19 @@ bool lower_roll(Planner *planner, const OpCall *call) {
     return true;
 }
 
-enum { GATHER_TASK_ELEMENTS = 16 << 10 };
-
-typedef struct {
-    const Kernels *kernels;
-    GatherAttrs attrs;
+// A Gather with one known index.
+bool lower_gather_as_slice(Planner *planner, const OpCall *call) {
     GatherGeometry geometry;
-    Ref table, indices, output;
-    ElementType table_type, index_type, output_type;
-    int64_t task_count;
-} GatherArgs;
-
-static void run_gather(const void *step_args, const StepContext *context, int64_t task) {
-    const GatherArgs *args = step_args;
-    const GatherGeometry *g = &args->geometry;
-    const Tensor table = {.type = args->table_type, .data = step_address(context, args->table)};
-    const Tensor indices = {.type = args->index_type, .data = step_address(context, args->indices)};
-    Tensor output = {.type = args->output_type, .data = step_address(context, args->output)};
-    const bool widens = table.type == OVR_F16 && output.type == OVR_F32;
-    const Span rows = even_part(g->batch * g->outer * g->picks, args->task_count, task);
-    int64_t starts[256];
-    for (int64_t row = rows.begin; row < rows.end; row += COUNT_OF(starts)) {
-        const int64_t count = min_i64(COUNT_OF(starts), rows.end - row);
-        gather_starts(g, &args->attrs, &indices, row, count, starts);
-        if (!widens)
-            tensor_pick(&output, row * g->inner, &table, starts, count, g->inner);
-        for (int64_t i = 0; widens && i < count; i++) {
-            float *to = (float *)output.data + (row + i) * g->inner;
-            if (starts[i] < 0)
-                memset(to, 0, g->inner * sizeof *to);
-            else
-                args->kernels->widen(to, (const char *)table.data + 2 * starts[i], g->inner);
-        }
-    }
-}
-
-// One known index picks a slice.
-static bool lower_as_slice(Planner *planner, const OpCall *call, const GatherGeometry *geometry) {
-    if (!call->in[1].data || tensor_count(&call->in[1]) != 1 || call->in[0].data)
+    if (!call->in[1].data || tensor_count(&call->in[1]) != 1 || call->in[0].data ||
+        !planner_check(planner, gather_geometry(call, &geometry)))
         return false;
     const int64_t position =
-        gather_position(call->attrs, index_value(&call->in[1], 0), geometry->extent);
+        gather_position(call->attrs, index_value(&call->in[1], 0), geometry.extent);
     if (position < 0)
         return false;
     const View input = movable_input(planner, call);
-    const View slice = view_slice(&input, geometry->axis, position, 1);
+    const View slice = view_slice(&input, geometry.axis, position, 1);
     const View output = reshaped(planner, &slice, &call->node->outputs[0]);
-    planner_place(planner, &call->node->outputs[0], &output);
-    return true;
-}
-
-// An embedding table stays in the file's mapping, as it is stored.
-bool lower_gather(Planner *planner, const OpCall *call) {
-    GatherArgs args = {.kernels = cpu_of(planner)->kernels, .attrs = gather_attrs(call->node)};
-    if (!planner_check(planner, gather_geometry(call, &args.geometry)) ||
-        lower_as_slice(planner, call, &args.geometry))
-        return true;
-    const View table = planner_view_dense(planner, call->node->inputs[0]);
-    const View indices = planner_view_dense(planner, call->node->inputs[1]);
-    const View output = planner_new_dense(planner, call->out[0].type, &call->out[0].shape);
-    const int64_t count = tensor_count(&call->out[0]);
-    args.table = planner_use(planner, &table);
-    args.indices = planner_use(planner, &indices);
-    args.output = planner_use(planner, &output);
-    args.table_type = table.type;
-    args.index_type = indices.type;
-    args.output_type = output.type;
-    args.task_count = min_i64(ceil_div(count, GATHER_TASK_ELEMENTS), count / args.geometry.inner);
-    planner_add_step(planner,
-                     (Step){.run = run_gather, .task_count = args.task_count, .kernel = "gather"},
-                     &args, sizeof args);
     planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }

@@ -141,13 +141,20 @@ static Status evaluate_fourier(OpCall *call) {
     Shape shape = transform.signal;
     Complex *values = OP_SCRATCH(call, Complex, shape_count(&shape));
     REQUIRE_MEMORY(values, call->error);
-    const int in_parts = kind->real_input ? 1 : 2, out_parts = kind->real_output ? 1 : 2;
-    for (int64_t i = 0, count = shape_count(&shape); i < count; i++)
-        tensor_read(&call->in[DATA], i * in_parts, in_parts, OVR_F64, &values[i]);
+    // Real parts are read and written as a run, at the start of the same memory.
+    double *parts = (double *)values;
+    tensor_read(&call->in[DATA], 0, tensor_count(&call->in[DATA]), OVR_F64, parts);
+    for (int64_t i = kind->real_input ? shape_count(&shape) - 1 : -1; i >= 0; i--) {
+        parts[2 * i] = parts[i];
+        parts[2 * i + 1] = 0;
+    }
     for (int i = 0; i < transform.count; i++)
         TRY(apply_pass(call, &transform.passes[i], &shape, &values));
-    for (int64_t i = 0, count = shape_count(&shape); i < count; i++)
-        tensor_write(&call->out[0], i * out_parts, out_parts, OVR_F64, &values[i]);
+    parts = (double *)values;
+    const int64_t count = tensor_count(&call->out[0]);
+    for (int64_t i = 0; kind->real_output && i < count; i++)
+        parts[i] = parts[2 * i];
+    tensor_write(&call->out[0], 0, count, OVR_F64, parts);
     return OVR_OK;
 }
 

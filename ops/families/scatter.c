@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Number value;
-    int64_t terms;
+    int64_t terms, element;
 } Total;
 
 static Number combine(Reduction reduction, ElementType type, Number a, Number b) {
@@ -46,23 +46,26 @@ static Number mean(ElementType kind, Total total) {
 static Status reduce_updates(OpCall *call, const Targets *targets) {
     const ScatterAttrs *attrs = call->attrs;
     Tensor *out = &call->out[0];
-    const int64_t size = tensor_count(out);
-    Total *totals = OP_SCRATCH(call, Total, size);
-    REQUIRE_MEMORY(totals, call->error);
-    for (int64_t i = 0; i < targets->count * targets->length; i++) {
-        const int64_t at = targets->starts[i / targets->length] + i % targets->length;
-        const Number update = number_get(&call->in[UPDATES], i);
-        Total *total = &totals[at];
-        if (total->terms == 0 && !attrs->ignores_data)
-            *total = (Total){number_get(&call->in[DATA], at), 1};
-        total->value =
-            total->terms++ ? combine(attrs->reduction, out->type, total->value, update) : update;
+    const int64_t size = tensor_count(out), updates = targets->count * targets->length;
+    Total **totals_by_element = OP_SCRATCH(call, Total *, size);
+    Total *totals = OP_SCRATCH(call, Total, min_i64(size, updates)), *end = totals;
+    REQUIRE_MEMORY(totals_by_element && totals, call->error);
+    for (int64_t target = 0, i = 0; target < targets->count; target++) {
+        for (int64_t at = targets->starts[target]; i < (target + 1) * targets->length; at++, i++) {
+            const Number update = number_get(&call->in[UPDATES], i);
+            Total *total = totals_by_element[at];
+            if (!total) {
+                total = totals_by_element[at] = end++;
+                *total = (Total){number_get(&call->in[DATA], at), !attrs->ignores_data, at};
+            }
+            total->value = total->terms++
+                               ? combine(attrs->reduction, out->type, total->value, update)
+                               : update;
+        }
     }
-    const ElementType kind = number_kind(out->type);
-    for (int64_t at = 0; at < size; at++)
-        if (totals[at].terms)
-            number_set(out, at,
-                       attrs->reduction == MEAN ? mean(kind, totals[at]) : totals[at].value);
+    for (const Total *total = totals; total < end; total++)
+        number_set(out, total->element,
+                   attrs->reduction == MEAN ? mean(number_kind(out->type), *total) : total->value);
     return OVR_OK;
 }
 
