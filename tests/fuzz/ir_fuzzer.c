@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CONSTANT_BYTES = 1 << 18, MOST_WEIGHT_BYTES = 1 << 20 };
+enum { MOST_CONSTANT_BYTES = 1 << 18, MOST_WEIGHT_BYTES = 1 << 20, MOST_GRAFTED_BYTES = 1800 };
 
 static bool make_constant(const char *text, Span values, Arena *arena, Tensor *tensor) {
     Error error;
@@ -62,22 +62,29 @@ static void expand(const char *text, Draft *xml, Draft *bin, Arena *arena) {
     draft_add(xml, span_of(copied));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+// NULL if it is refused. The weights live in the arena.
+static Model *read_input(const uint8_t *data, size_t size, Arena *arena) {
     static char weights[MOST_WEIGHT_BYTES];
-    Arena arena = {0};
-    const char *text = arena_strndup(&arena, (const char *)data, size);
-    Draft xml = {arena_alloc(&arena, (int64_t)size, 4), 0, 4 * size};
+    const char *text = arena_strndup(arena, (const char *)data, size);
+    Draft xml = {arena_alloc(arena, (int64_t)size, 4), 0, 4 * size};
     Draft bin = {weights, 0, sizeof weights};
     if (strlen(text) < size)
         draft_add(&bin, (Span){text + strlen(text) + 1, text + size});
-    expand(text, &xml, &bin, &arena);
+    expand(text, &xml, &bin, arena);
 
+    // Exact copies, so that a read past either end shows.
+    const char *exact_xml = arena_copy(arena, xml.text, (int64_t)xml.size, 1);
+    const char *exact_bin = arena_copy(arena, bin.text, (int64_t)bin.size, 1);
     Error error = {0};
     Model *model;
-    if (succeeded(ir_read_memory(arena_copy(&arena, xml.text, (int64_t)xml.size, 1), xml.size,
-                                 arena_copy(&arena, bin.text, (int64_t)bin.size, 1), bin.size,
-                                 &model, &error),
-                  &error)) {
+    succeeded(ir_read_memory(exact_xml, xml.size, exact_bin, bin.size, &model, &error), &error);
+    return model;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena arena = {0};
+    Model *model = read_input(data, size, &arena);
+    if (model) {
         run_everywhere(model, (uint32_t)strtoull(model->name, NULL, 10));
         model_release(model);
     }
@@ -89,12 +96,23 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     return mutate_ir((char *)data, size, room, seed);
 }
 
+// Large inputs are slow and find no more, and a broken part would only take up mutations.
+static bool is_worth_grafting(const uint8_t *data, size_t size, Arena *arena) {
+    Model *model = size <= MOST_GRAFTED_BYTES ? read_input(data, size, arena) : NULL;
+    const bool is_read = model != NULL;
+    model_release(model);
+    return is_read;
+}
+
+// libFuzzer would spend half of its time on this, so it mostly declines.
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *out, size_t room, unsigned seed) {
     Arena arena = {0};
     Draft draft = {(char *)out, 0, room};
-    graft_ir(arena_strndup(&arena, (const char *)first, first_size),
-             arena_strndup(&arena, (const char *)second, second_size), seed, &draft);
+    if (seed % 4 == 0 && is_worth_grafting(first, first_size, &arena) &&
+        is_worth_grafting(second, second_size, &arena))
+        graft_ir(arena_strndup(&arena, (const char *)first, first_size),
+                 arena_strndup(&arena, (const char *)second, second_size), seed, &draft);
     arena_free(&arena);
     return draft.size;
 }

@@ -268,11 +268,8 @@ static void add_renumbered(Span part, int shift, const char *source, Draft *out)
 }
 
 void graft_ir(const char *first, const char *second, unsigned seed, Draft *out) {
-    enum { MOST_GRAFTED_BYTES = 2500 }; // large inputs are slow, and find no more
     Span layers[2], edges[2];
-    if (seed % 8 != 0 || strlen(first) > MOST_GRAFTED_BYTES ||
-        strlen(second) > MOST_GRAFTED_BYTES || !find_lists(first, &layers[0], &edges[0]) ||
-        !find_lists(second, &layers[1], &edges[1]))
+    if (!find_lists(first, &layers[0], &edges[0]) || !find_lists(second, &layers[1], &edges[1]))
         return;
     Mutator mutator = {edges[0].start, out, seed};
     const Word source = span_word(pick_pair(&mutator, "from-layer").value);

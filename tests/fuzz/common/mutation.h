@@ -6,5 +6,4 @@
 // In place. Returns the new size.
 size_t mutate_ir(char *data, size_t size, size_t room, unsigned seed);
 // Joins two networks, so that a tensor of the first feeds the second in place of its first layer.
-// Mostly declines, by writing nothing, as libFuzzer would spend half of its time on this.
 void graft_ir(const char *first, const char *second, unsigned seed, Draft *out);
