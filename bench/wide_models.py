@@ -36,8 +36,9 @@ def deeplab() -> nn.Module:
 def segformer() -> nn.Module:
     from transformers import SegformerConfig, SegformerForSemanticSegmentation
 
-    model = SegformerForSemanticSegmentation(SegformerConfig(id2label=dict.fromkeys(range(19), "class")))
-    return FirstOutput(model, ["pixel_values"])
+    config = SegformerConfig()
+    config.num_labels = 19
+    return FirstOutput(SegformerForSemanticSegmentation(config), ["pixel_values"])
 
 
 def wav2vec2() -> nn.Module:

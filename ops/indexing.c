@@ -101,15 +101,25 @@ void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *s
         pick_bytes(out, from->data, starts, count, size, size * length);
 }
 
-Status op_read_tuple(const OpCall *call, int64_t tuple, int first_axis, int64_t *slice) {
+Status op_locate_tuples(const OpCall *call, int first_axis, int64_t **starts) {
+    const Shape *data = &call->in[0].shape;
     const Shape *indices = &call->in[1].shape;
-    const int64_t length = indices->dims[indices->rank - 1];
-    *slice = 0;
-    for (int i = 0; i < length; i++) {
-        const int64_t extent = call->in[0].shape.dims[first_axis + i];
-        int64_t position;
-        TRY(op_read_position(call, 1, tuple * length + i, extent, &position));
-        *slice = *slice * extent + position;
+    const int length = (int)indices->dims[indices->rank - 1];
+    const int64_t tuples = shape_product(indices, 0, indices->rank - 1);
+    const int64_t slice_size = shape_product(data, first_axis + length, data->rank);
+    int64_t *list = *starts = OP_SCRATCH(call, int64_t, tuples * max_i64(length, 1));
+    REQUIRE_MEMORY(list, call->error);
+    index_values(&call->in[1], 0, tuples * length, list);
+    for (int64_t tuple = 0, element = 0; tuple < tuples; tuple++) {
+        int64_t slice = 0;
+        for (int i = 0; i < length; i++, element++) {
+            const int64_t extent = data->dims[first_axis + i];
+            const int64_t position = list[element] < 0 ? list[element] + extent : list[element];
+            if (position < 0 || position >= extent) // for its message
+                return op_read_position(call, 1, element, extent, &slice);
+            slice = slice * extent + position;
+        }
+        list[tuple] = slice * slice_size;
     }
     return OVR_OK;
 }

@@ -32,8 +32,9 @@ void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *s
                  int64_t count, int64_t length);
 
 // For GatherND and ScatterNDUpdate. Input 1 lists tuples that index the axes of input 0 from
-// `first_axis` on. Gives the row-major number of the slice that one of them picks.
-Status op_read_tuple(const OpCall *call, int64_t tuple, int first_axis, int64_t *slice);
+// `first_axis` on. Gives, for each, where its slice starts within those axes. The list is in
+// scratch memory.
+Status op_locate_tuples(const OpCall *call, int first_axis, int64_t **starts);
 // For GatherElements and ScatterElementsUpdate: input 1 must have the rank of input 0, and be no
 // larger on any axis but `axis`.
 Status op_require_elements_fit(const OpCall *call, int axis);

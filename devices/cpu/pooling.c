@@ -67,7 +67,46 @@ static void run_pool(const void *step_args, const StepContext *context, int64_t 
         pool_line(args, context, line);
 }
 
+static void emit(Planner *planner, PoolArgs args, const View *input, const View *output) {
+    const Window *window = &args.window;
+    const double reads =
+        (double)shape_count(&output->shape) * (double)window_volume(window->kernel);
+    args.input = planner_use(planner, input);
+    args.output = planner_use(planner, output);
+    args.input_strides = view_as_volume(input).strides;
+    args.output_strides = view_as_volume(output).strides;
+    args.line_count = input->shape.dims[AXIS_BATCH] * window->output[0] * window->output[1];
+    args.task_count = task_count_for(
+        planner, min_i64(saturating_truncate(reads / POOL_TASK_READS), args.line_count), 16);
+    args.whole = window_clip(-window->pad_begin[X], window->stride[X], window->output[X],
+                             max_i64(window->input[X] - window_span(window, X) + 1, 0));
+    const Step step = {
+        .run = run_pool, .task_count = args.task_count, .kernel = "pool", .flops = reads};
+    planner_add_step(planner, step, &args, sizeof args);
+}
+
+static void pass_over_axis(Window *window, int axis, int64_t extent) {
+    window->input[axis] = window->output[axis] = extent;
+    window->kernel[axis] = window->stride[axis] = window->dilation[axis] = 1;
+    window->pad_begin[axis] = window->pad_end[axis] = 0;
+}
+
+// Tall windows that overlap much take far fewer reads if the lines are pooled first.
+static View pool_lines(Planner *planner, PoolArgs *args, const View *input,
+                       const AxisOrder *order) {
+    PoolArgs lines = *args;
+    for (int axis = 0; axis < X; axis++)
+        pass_over_axis(&lines.window, axis, args->window.input[axis]);
+    pass_over_axis(&args->window, X, args->window.output[X]);
+    Shape shape = input->shape;
+    shape.dims[shape.rank - 1] = args->window.output[X];
+    const View pooled = new_in_order(planner, OVR_F32, &shape, order);
+    emit(planner, lines, input, &pooled);
+    return pooled;
+}
+
 bool lower_pool(Planner *planner, const OpCall *call) {
+    enum { MOST_OVERLAP = 4 };
     const Node *node = call->node;
     PoolArgs args = {.kernels = cpu_of(planner)->kernels,
                      .kind = lowering_of(planner, node)->kind,
@@ -77,23 +116,13 @@ bool lower_pool(Planner *planner, const OpCall *call) {
     if ((call->out_count > 1 && node->outputs[1].uses) ||
         !planner_check(planner, pool_geometry(call, &args.window)))
         return false;
-    const View input = input_contiguous(planner, node->inputs[0], AXIS_CHANNEL);
+    View input = input_contiguous(planner, node->inputs[0], AXIS_CHANNEL);
     const AxisOrder order = order_channels_last(input.shape.rank);
+    if (window->kernel[X] > MOST_OVERLAP && window->output[WINDOW_Y] > MOST_OVERLAP &&
+        window->kernel[WINDOW_Y] / window->stride[WINDOW_Y] > MOST_OVERLAP)
+        input = pool_lines(planner, &args, &input, &order);
     const View output = output_in_order(planner, &node->outputs[0], &order);
-    const double reads =
-        (double)tensor_count(&call->out[0]) * (double)window_volume(window->kernel);
-    args.input = planner_use(planner, &input);
-    args.output = planner_use(planner, &output);
-    args.input_strides = view_as_volume(&input).strides;
-    args.output_strides = view_as_volume(&output).strides;
-    args.line_count = input.shape.dims[AXIS_BATCH] * window->output[0] * window->output[1];
-    args.task_count = task_count_for(
-        planner, min_i64(saturating_truncate(reads / POOL_TASK_READS), args.line_count), 16);
-    args.whole = window_clip(-window->pad_begin[X], window->stride[X], window->output[X],
-                             max_i64(window->input[X] - window_span(window, X) + 1, 0));
-    const Step step = {
-        .run = run_pool, .task_count = args.task_count, .kernel = "pool", .flops = reads};
-    planner_add_step(planner, step, &args, sizeof args);
+    emit(planner, args, &input, &output);
     planner_place(planner, &node->outputs[0], &output);
     return true;
 }

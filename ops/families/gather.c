@@ -139,12 +139,11 @@ static Status evaluate_gather_nd(OpCall *call) {
     const int64_t tuples_per_item = shape_product(indices, batch_dims, indices->rank - 1);
     const int64_t item_size = shape_product(data, batch_dims, data->rank);
     const int64_t slice_size = shape_product(data, batch_dims + length, data->rank);
-    for (int64_t tuple = 0; tuple < tuples; tuple++) {
-        int64_t slice;
-        TRY(op_read_tuple(call, tuple, batch_dims, &slice));
-        tensor_copy(&call->out[0], tuple * slice_size, &call->in[0],
-                    tuple / tuples_per_item * item_size + slice * slice_size, slice_size);
-    }
+    int64_t *starts;
+    TRY(op_locate_tuples(call, batch_dims, &starts));
+    for (int64_t tuple = tuples_per_item; tuple < tuples; tuple++)
+        starts[tuple] += tuple / tuples_per_item * item_size;
+    tensor_pick(&call->out[0], 0, &call->in[0], starts, tuples, slice_size);
     return OVR_OK;
 }
 

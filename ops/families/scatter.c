@@ -80,13 +80,6 @@ static Status apply_updates(OpCall *call, const Targets *targets) {
     return OVR_OK;
 }
 
-static Status allocate_targets(const OpCall *call, int64_t count, int64_t length,
-                               Targets *targets) {
-    *targets = (Targets){OP_SCRATCH(call, int64_t, count), count, length};
-    REQUIRE_MEMORY(targets->starts, call->error);
-    return OVR_OK;
-}
-
 static Status types_scatter(OpCall *call) {
     const Reduction reduction = ((const ScatterAttrs *)call->attrs)->reduction;
     const ElementType type = op_input_type(call, DATA);
@@ -120,8 +113,9 @@ static Status evaluate_scatter_update(OpCall *call) {
     TRY(require_updates(call, axis, axis + 1, &call->in[INDICES].shape));
     const AxisSplit split = shape_split(&call->in[DATA].shape, axis);
     const int64_t picks = tensor_count(&call->in[INDICES]);
-    Targets targets;
-    TRY(allocate_targets(call, split.outer * picks, split.inner, &targets));
+    const Targets targets = {OP_SCRATCH(call, int64_t, split.outer * picks), split.outer * picks,
+                             split.inner};
+    REQUIRE_MEMORY(targets.starts, call->error);
     for (int64_t i = 0; i < targets.count; i++) {
         int64_t position;
         TRY(op_read_position(call, INDICES, i % picks, split.extent, &position));
@@ -178,14 +172,9 @@ static Status evaluate_scatter_nd(OpCall *call) {
     const Shape *data = &call->in[DATA].shape;
     const Shape *indices = &call->in[INDICES].shape;
     const int length = (int)indices->dims[indices->rank - 1];
-    Targets targets;
-    TRY(allocate_targets(call, shape_product(indices, 0, indices->rank - 1),
-                         shape_product(data, length, data->rank), &targets));
-    for (int64_t i = 0; i < targets.count; i++) {
-        int64_t slice;
-        TRY(op_read_tuple(call, i, 0, &slice));
-        targets.starts[i] = slice * targets.length;
-    }
+    Targets targets = {.count = shape_product(indices, 0, indices->rank - 1),
+                       .length = shape_product(data, length, data->rank)};
+    TRY(op_locate_tuples(call, 0, &targets.starts));
     return apply_updates(call, &targets);
 }
 
