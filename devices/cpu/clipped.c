@@ -96,7 +96,7 @@ static void run_panel(const ClippedArgs *args, const StepContext *context,
 static void run_clipped(const void *step_args, const StepContext *context, int64_t task) {
     const ClippedArgs *args = step_args;
     const TaskTile tile = tiling_task(&args->tiling, task);
-    OutputPixel pixels[MOST_BLOCK_ROWS];
+    OutputPixel pixels[MOST_BLOCK_ROWS] = {0};
     for (int64_t row = tile.rows.begin; row < tile.rows.end; row++)
         pixels[row - tile.rows.begin] = locate_pixel(args, row);
     for (int64_t panel = tile.panels.begin; panel < tile.panels.end; panel++)

@@ -22,51 +22,50 @@ static double gelu_tanh(double x) {
     return x * sigmoid(2 * sqrt(2 / M_PI) * (x + 0.044715 * x * x * x));
 }
 
+static double softplus(double x) {
+    return x > 40 ? x : log1p(exp(x));
+}
+
 static double mish(double x) {
-    return x * tanh(x > 40 ? x : log1p(exp(x)));
+    return x * tanh(softplus(x));
 }
 
 static double elu(double x) {
     return x < 0 ? expm1(x) : x;
 }
 
-static double softplus(double x) {
-    return x > 40 ? x : log1p(exp(x));
-}
-
 // The error may be `relative` times the exact value, or `absolute`.
 static const struct {
-    ActivationKind kind;
+    Activation activation;
     const char *name;
     double (*exact)(double);
     double relative, absolute;
-    float alpha;
 } FUNCTIONS[] = {
-    {ACTIVATION_EXP, "exp", exp, 4e-7, 2e-38},
-    {ACTIVATION_TANH, "tanh", tanh, 5e-7, 0},
-    {ACTIVATION_SIGMOID, "sigmoid", sigmoid, 5e-7, 1e-8},
-    {ACTIVATION_SWISH, "swish", swish, 5e-7, 5e-8, 1},
-    {ACTIVATION_GELU, "gelu", gelu, 5e-7, 2e-7},
-    {ACTIVATION_GELU_TANH, "gelu in tanh form", gelu_tanh, 5e-7, 1e-7},
-    {ACTIVATION_MISH, "mish", mish, 8e-7, 1e-30},
-    {ACTIVATION_ELU, "elu", elu, 0, 3e-7, 1},
-    {ACTIVATION_LOG, "log", log, 3e-7, 0},
-    {ACTIVATION_ERF, "erf", erf, 3e-7, 2e-45},
-    {ACTIVATION_SOFTPLUS, "softplus", softplus, 6e-7, 2e-38},
-    {ACTIVATION_SINE, "sin", sin, 3e-7, 0, 0},
-    {ACTIVATION_SINE, "cos", cos, 3e-7, 0, 0.5F},
-    {ACTIVATION_FLOOR, "floor", floor},
-    {ACTIVATION_CEILING, "ceil", ceil},
-    {ACTIVATION_ROUND, "rint", rint},
-    {ACTIVATION_ROUND_AWAY, "round", round},
+    {{ACTIVATION_EXP}, "exp", exp, 4e-7, 2e-38},
+    {{ACTIVATION_TANH}, "tanh", tanh, 5e-7, 0},
+    {{ACTIVATION_SIGMOID}, "sigmoid", sigmoid, 5e-7, 1e-8},
+    {{ACTIVATION_SWISH, 1}, "swish", swish, 5e-7, 5e-8},
+    {{ACTIVATION_GELU}, "gelu", gelu, 5e-7, 2e-7},
+    {{ACTIVATION_GELU_TANH}, "gelu in tanh form", gelu_tanh, 5e-7, 1e-7},
+    {{ACTIVATION_MISH}, "mish", mish, 8e-7, 1e-30},
+    {{ACTIVATION_ELU, 1}, "elu", elu, 0, 3e-7},
+    {{ACTIVATION_LOG}, "log", log, 3e-7, 0},
+    {{ACTIVATION_ERF}, "erf", erf, 3e-7, 2e-45},
+    {{ACTIVATION_SOFTPLUS}, "softplus", softplus, 6e-7, 2e-38},
+    {{ACTIVATION_SINE, 0}, "sin", sin, 3e-7, 0},
+    {{ACTIVATION_SINE, 0.5F}, "cos", cos, 3e-7, 0},
+    {{ACTIVATION_FLOOR}, "floor", floor},
+    {{ACTIVATION_CEILING}, "ceil", ceil},
+    {{ACTIVATION_ROUND}, "rint", rint},
+    {{ACTIVATION_ROUND_AWAY}, "round", round},
 };
 
 enum { STEPS = 1 << 14 };
 
 static void check_function(const Kernels *kernels, int index, const float *inputs, int count) {
     float outputs[STEPS];
-    kernels->activate(&(Activation){FUNCTIONS[index].kind, FUNCTIONS[index].alpha},
-                      (Target){outputs}, (Source){inputs}, (Extent){1, count});
+    kernels->activate(&FUNCTIONS[index].activation, (Target){outputs}, (Source){inputs},
+                      (Extent){1, count});
     for (int i = 0; i < count; i++) {
         const double exact = FUNCTIONS[index].exact(inputs[i]);
         const double bound =
