@@ -1,4 +1,4 @@
-#include "kernels/kernels.h"
+#include "kernels/crossed.h"
 
 extern const Kernels kernels_avx512, kernels_avx2, kernels_neon, kernels_portable;
 
@@ -36,7 +36,29 @@ bool kernels_widen_for_free(void) {
     return __builtin_cpu_is("amd");
 }
 
+const CrossedKernels *crossed_kernels(const Kernels *kernels) {
+    extern const CrossedKernels crossed_avx512, crossed_avx2;
+    return kernels == &kernels_avx512 ? &crossed_avx512
+           : kernels == &kernels_avx2 ? &crossed_avx2
+                                      : NULL;
+}
+
+// AMD has two adders beside its two multipliers. Only Zen 3 and later, which also brought this
+// instruction, are trusted to feed all four.
+bool crossed_kernels_pay(void) {
+    return __builtin_cpu_is("amd") && __builtin_cpu_supports("vpclmulqdq");
+}
+
 #else
+
+const CrossedKernels *crossed_kernels(const Kernels *kernels) {
+    (void)kernels;
+    return NULL;
+}
+
+bool crossed_kernels_pay(void) {
+    return false;
+}
 
 bool kernels_can_run(const Kernels *kernels) {
     (void)kernels;

@@ -24,6 +24,8 @@
 //     vec_add_pairs(a, b, sums)        adds the two products in each lane to its 32-bit sum
 //     vec_from_sums(sums)
 //     vec_store_i16(to, x)             rounds LANES floats
+//
+// On x86 it defines VECTOR_REGISTERS too, which brings the kernels of kernels/crossed.h.
 #pragma once
 
 #include "kernels/kernels.h"

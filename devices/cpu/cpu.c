@@ -3,6 +3,7 @@
 
 #include "devices/cpu/elementwise.h"
 #include "kernels/choice.h"
+#include "kernels/crossed.h"
 #include "ops/movement.h"
 #include "transforms/epilogue.h"
 #include "transforms/int8/passes.h"
@@ -111,31 +112,46 @@ static bool has_state(const Graph *graph) {
     return false;
 }
 
-static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state, Error *error) {
-    const bool is_stateful = has_state(graph);
-    bool uses_integers = true;
-    bool uses_integer_kernels = true;
-    TRY(read_switch(options, "CPU_INT8", &uses_integers, error));
-    TRY(read_switch(options, "CPU_INT8_KERNELS", &uses_integer_kernels, error));
-    TRY((uses_integers ? optimize_to_integers : optimize)(graph, error));
-    TRY(fuse_caches(graph, error));
-    TRY(fuse_epilogues(graph, error));
-    Cpu *cpu = ARENA_NEW(graph->arena, Cpu, 1);
-    const Lowering **lowerings = ARENA_NEW(graph->arena, const Lowering *, graph->node_ids);
-    REQUIRE_MEMORY(cpu && lowerings, error);
-    for (const Node *node = graph->first; node; node = node->next) {
-        const Lowering *int8 = uses_integer_kernels ? int8_lowering(node) : NULL;
-        lowerings[node->id] = int8 ? int8 : find_lowering(node->op);
-    }
-    *cpu = (Cpu){.options = options,
-                 .lowerings = lowerings,
-                 .widens_in_registers = kernels_widen_for_free(),
-                 .uses_winograd = true,
-                 .has_state = is_stateful};
+static Status configure(Cpu *cpu, Error *error) {
+    const DeviceOptions *options = cpu->options;
+    bool crosses = crossed_kernels_pay();
+    cpu->widens_in_registers = kernels_widen_for_free();
+    cpu->uses_winograd = true;
     TRY(choose_kernels(options, cpu, error));
+    TRY(read_switch(options, "CPU_CROSSED_PRODUCTS", &crosses, error));
+    cpu->crossed = crosses ? crossed_kernels(cpu->kernels) : NULL;
     cpu->uses_pairs = options->fast && kernels_can_pair(cpu->kernels);
     TRY(read_switch(options, "CPU_WINOGRAD", &cpu->uses_winograd, error));
-    TRY(read_switch(options, "CPU_WIDEN_IN_REGISTERS", &cpu->widens_in_registers, error));
+    return read_switch(options, "CPU_WIDEN_IN_REGISTERS", &cpu->widens_in_registers, error);
+}
+
+static Status transform(Graph *graph, const DeviceOptions *options, Error *error) {
+    bool uses_integers = true;
+    TRY(read_switch(options, "CPU_INT8", &uses_integers, error));
+    TRY((uses_integers ? optimize_to_integers : optimize)(graph, error));
+    TRY(fuse_caches(graph, error));
+    return fuse_epilogues(graph, error);
+}
+
+static Status choose_lowerings(Cpu *cpu, const Graph *graph, Error *error) {
+    bool uses_integer_kernels = true;
+    TRY(read_switch(cpu->options, "CPU_INT8_KERNELS", &uses_integer_kernels, error));
+    cpu->lowerings = ARENA_NEW(graph->arena, const Lowering *, graph->node_ids);
+    REQUIRE_MEMORY(cpu->lowerings, error);
+    for (const Node *node = graph->first; node; node = node->next) {
+        const Lowering *int8 = uses_integer_kernels ? int8_lowering(node) : NULL;
+        cpu->lowerings[node->id] = int8 ? int8 : find_lowering(node->op);
+    }
+    return OVR_OK;
+}
+
+static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state, Error *error) {
+    Cpu *cpu = ARENA_NEW(graph->arena, Cpu, 1);
+    REQUIRE_MEMORY(cpu, error);
+    *cpu = (Cpu){.options = options, .has_state = has_state(graph)};
+    TRY(configure(cpu, error));
+    TRY(transform(graph, options, error));
+    TRY(choose_lowerings(cpu, graph, error));
     TRY(weight_store_open(&cpu->weights, graph, error));
     *state = cpu;
     return OVR_OK;
@@ -174,8 +190,9 @@ static void lower_cpu(Planner *planner, const Node *node) {
 
 const Device cpu_device = {
     .name = "CPU",
-    .config_keys = (const char *const[]){"CPU_MAX_ISA", "CPU_WINOGRAD", "CPU_WIDEN_IN_REGISTERS",
-                                         "CPU_INT8", "CPU_INT8_KERNELS", NULL},
+    .config_keys =
+        (const char *const[]){"CPU_MAX_ISA", "CPU_WINOGRAD", "CPU_WIDEN_IN_REGISTERS",
+                              "CPU_CROSSED_PRODUCTS", "CPU_INT8", "CPU_INT8_KERNELS", NULL},
     .open = open_cpu,
     .close = close_cpu,
     .variant = cpu_variant,

@@ -19,6 +19,7 @@ typedef struct Lowering {
 typedef struct Cpu {
     const Kernels *kernels;
     const Int8Kernels *int8;
+    const struct CrossedKernels *crossed; // or NULL
     const DeviceOptions *options;
     const Lowering **lowerings; // by node id; NULL where there is none
     bool widens_in_registers;   // else f16 panels are widened ahead of their use

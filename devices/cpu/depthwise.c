@@ -1,6 +1,7 @@
 // Which of the 1x1 convolutions around a depthwise one to run in its step, and in how many bands.
 // No choice here changes a result.
 #include "devices/cpu/convolution.h"
+#include "devices/cpu/crossing.h"
 #include "devices/cpu/pairing.h"
 #include "devices/cpu/separable.h"
 
@@ -49,6 +50,8 @@ static bool is_pointwise(const Planner *planner, const ConvGeometry *g) {
             return false;
     return g->groups == 1 && g->in_channels * g->out_channels <= LARGEST_POINTWISE &&
            !sizes_suit_pairs(planner, g->in_channels, g->out_channels) &&
+           !sizes_suit_crossing(planner, g->batch * window_volume(g->window.output), g->in_channels,
+                                g->out_channels) &&
            !sizes_suit_narrow(cpu_of(planner)->kernels, g->in_channels, g->out_channels);
 }
 

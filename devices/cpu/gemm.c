@@ -1,5 +1,6 @@
 #include "devices/cpu/gemm.h"
 
+#include "devices/cpu/crossing.h"
 #include "devices/cpu/pairing.h"
 #include "devices/cpu/tiling.h"
 
@@ -273,10 +274,15 @@ void product_emit(Planner *planner, const Product *product) {
         emit_in_pairs(planner, product);
         return;
     }
-    const Packed b = pack_right_side(planner, product);
-    emit(planner, product,
-         &(GemmArgs){.a = planner_use(planner, &product->a),
-                     .a_columns = gemm_columns(planner, loops_of(&product->depth, GEMM_A)),
-                     .b = packed_use(planner, &b),
-                     .rows = product->rows});
+    const bool may_cross = product_suits_crossing(planner, product);
+    Product ordered = *product;
+    ordered.depth = may_cross ? product_depth_by_runs(product) : product->depth;
+    const Packed b = pack_right_side(planner, &ordered);
+    const int32_t *a_columns = gemm_columns(planner, loops_of(&ordered.depth, GEMM_A));
+    if (!may_cross || !crossing_emit(planner, product, &b, a_columns))
+        emit(planner, product,
+             &(GemmArgs){.a = planner_use(planner, &product->a),
+                         .a_columns = a_columns,
+                         .b = packed_use(planner, &b),
+                         .rows = product->rows});
 }

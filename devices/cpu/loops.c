@@ -45,6 +45,17 @@ void loops_offsets(const Loops *loops, int64_t pass, int64_t *offsets) {
         offsets[i] = strides_at(&loops->operands[i], index, loops->shape.rank);
 }
 
+static inline void list_evenly(int64_t *offsets, int64_t count, int64_t first, int64_t step) {
+    typedef int64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
+    int64_t i = 0;
+    for (Pair pair = {first, first + step}; i + 4 <= count; i += 4, pair += 4 * step) {
+        *(Pair *)(offsets + i) = pair;
+        *(Pair *)(offsets + i + 2) = pair + 2 * step;
+    }
+    for (; i < count; i++)
+        offsets[i] = first + i * step;
+}
+
 void loops_list(const Loops *loops, int operand, int64_t first, int64_t count, int64_t *offsets) {
     const Strides *strides = &loops->operands[operand];
     const int inner = loops->shape.rank - 1;
@@ -54,9 +65,10 @@ void loops_list(const Loops *loops, int operand, int64_t first, int64_t count, i
     index_of_pass(&loops->shape, first, index);
     int64_t offset = strides_at(strides, index, inner + 1);
     for (int64_t done = 0, left = length - index[inner]; done < count; left = length) {
-#pragma GCC unroll 4
-        for (const int64_t end = min_i64(count, done + left); done < end; offset += step)
-            offsets[done++] = offset;
+        const int64_t listed = min_i64(left, count - done);
+        list_evenly(offsets + done, listed, offset, step);
+        done += listed;
+        offset += listed * step;
         // Back to the start of the line, and on to the next.
         offset -= length * step;
         for (int axis = inner - 1; axis >= 0; axis--) {

@@ -1,5 +1,5 @@
 // Interpolate and AdaptiveAvgPool, as one pass for each axis that changes.
-#include "ops/resize.h"
+#include "devices/cpu/resize.h"
 
 #include "devices/cpu/loops.h"
 #include "devices/cpu/reduce.h"
@@ -69,17 +69,21 @@ static void find_lines(const View *output, const View *input, const AxisOrder *o
     lines->shape.dims[last] /= args->run;
 }
 
-static void apply_filter(Planner *planner, const View *output, const View *input,
-                         const AxisOrder *order, const ResizeFilter *filter) {
+Blend filter_blend(Planner *planner, const ResizeFilter *filter, int64_t step) {
     const int64_t entries = filter->output * filter->taps;
     int64_t *offsets = planner_alloc(planner, entries, sizeof *offsets);
     float *weights = planner_alloc(planner, entries, sizeof *weights);
     for (int64_t i = 0; offsets && weights && i < entries; i++) {
-        offsets[i] = filter->sources[i] * input->strides.step[filter->axis];
+        offsets[i] = filter->sources[i] * step;
         weights[i] = (float)filter->weights[i];
     }
+    return (Blend){filter->taps, offsets, weights};
+}
+
+static void apply_filter(Planner *planner, const View *output, const View *input,
+                         const AxisOrder *order, const ResizeFilter *filter) {
     ResizeArgs args = {.kernels = cpu_of(planner)->kernels,
-                       .blend = {filter->taps, offsets, weights},
+                       .blend = filter_blend(planner, filter, input->strides.step[filter->axis]),
                        .outputs = filter->output,
                        .output_step = output->strides.step[filter->axis],
                        .input = planner_use(planner, input),

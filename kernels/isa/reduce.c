@@ -112,34 +112,43 @@ void KERNEL(scatter)(float *to, const float *centres, Source from, Extent extent
     }
 }
 
+// The last vector has `count` lanes.
 TEMPLATE void blend_vectors(Blend row, float *to, const float *from, int vectors, int64_t count) {
     Vec sums[CHAINS] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
+#pragma GCC unroll 2
     for (int64_t tap = 0; tap < row.taps; tap++) {
         if (row.weights[tap] == 0)
             continue;
         UNROLLED
         for (int v = 0; v < vectors; v++) {
-            sums[v] = vec_fma(vec_splat(row.weights[tap]),
-                              vec_load_n(from + row.offsets[tap] + v * LANES, count), sums[v]);
+            const Vec x =
+                vec_load_n(from + row.offsets[tap] + v * LANES, v < vectors - 1 ? LANES : count);
+            sums[v] = vec_fma(vec_splat(row.weights[tap]), x, sums[v]);
         }
     }
     UNROLLED
-    for (int v = 0; v < vectors; v++) {
-        vec_store_n(to + v * LANES, sums[v], count);
+    for (int v = 0; v < vectors; v++)
+        vec_store_n(to + v * LANES, sums[v], v < vectors - 1 ? LANES : count);
+}
+
+// The rows end in `vectors` vectors, after any number of whole sets.
+TEMPLATE void blend_rows(Blend row, Target to, const float *from, Extent extent, int vectors) {
+    const int64_t whole = (extent.columns - 1) / (CHAINS * LANES) * (CHAINS * LANES);
+    const int64_t count = extent.columns - whole - (vectors - 1) * LANES;
+    for (int64_t done = 0; done < extent.rows; done++, to.data += to.row_step) {
+        for (int64_t i = 0; i < whole; i += CHAINS * LANES)
+            blend_vectors(row, to.data + i, from + i, CHAINS, LANES);
+        blend_vectors(row, to.data + whole, from + whole, vectors, count);
+        row.offsets += row.taps;
+        row.weights += row.taps;
     }
 }
 
 void KERNEL(blend)(const Blend *blend, Target to, const float *from, Extent extent) {
-    Blend row = *blend;
-    for (int64_t done = 0; done < extent.rows; done++, to.data += to.row_step) {
-        int64_t i = 0;
-        for (; i + CHAINS * LANES <= extent.columns; i += CHAINS * LANES)
-            blend_vectors(row, to.data + i, from + i, CHAINS, LANES);
-        for (; i < extent.columns; i += LANES)
-            blend_vectors(row, to.data + i, from + i, 1, extent.columns - i);
-        row.offsets += row.taps;
-        row.weights += row.taps;
-    }
+    UNROLLED
+    for (int vectors = 1; vectors <= CHAINS; vectors++)
+        if (vectors == (vectors_for(extent.columns) - 1) % CHAINS + 1)
+            blend_rows(*blend, to, from, extent, vectors);
 }
 
 // For each lane, over `count` vectors that lie `step` apart, of which the last has `last_lanes`.

@@ -105,6 +105,7 @@ TEMPLATE uint32_t vec_positive_lanes(Vec x) {
     return _mm512_cmp_ps_mask(x, vec_splat(0), _CMP_GT_OQ);
 }
 
+#define VECTOR_REGISTERS 32
 #define HAS_PAIRS
 
 // VNNI, in assembly so that the compiler cannot use it where its presence has not been checked.

@@ -1,14 +1,7 @@
 // Seeded random graphs that between them reach every CPU kernel, with awkward sizes and layouts.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-
-typedef struct Script {
-    char text[4096]; // as for model_from_text
-    size_t length;
-    uint64_t seed;
-} Script;
+#include "tests/kernels/script.h"
 
 typedef struct LayerKind {
     const char *name;

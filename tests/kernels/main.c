@@ -8,22 +8,11 @@
 #include "tests/support/evaluation.h"
 #include "tests/support/literals.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const double TOLERANCE = 2e-5;
-
-void test_fail(const char *file, int line, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fprintf(stderr, "%s:%d: ", file, line);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fputc('\n', stderr);
-    exit(1);
-}
 
 typedef struct {
     const LayerKind *kind;

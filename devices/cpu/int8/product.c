@@ -20,6 +20,7 @@ typedef struct {
     int64_t columns, panel_width;
     bool keeps_channels; // each column reads its own channel of A
     bool is_narrow;
+    bool may_join_rows; // for the stages, where they lie end to end
     Stages stages;
     int kernel_stages; // 1 if the kernel applies the first itself
     Loops batch, rows;
@@ -40,11 +41,10 @@ static const int32_t *split_columns(const ProductArgs *args, const CodePanel *pa
     return columns;
 }
 
-static bool are_adjacent(const int64_t *offsets, int64_t count) {
-    for (int64_t i = 1; i < count; i++)
-        if (offsets[i] != offsets[0] + i)
-            return false;
-    return true;
+// Rows that only ever step forward, by their length or more.
+static bool lie_end_to_end(const ItemRows *rows, Extent extent) {
+    return !rows->data ||
+           rows->offsets[extent.rows - 1] - rows->offsets[0] == (extent.rows - 1) * extent.columns;
 }
 
 // A few rows at a time, so that the sums stay in the nearest cache for the stages.
@@ -65,13 +65,13 @@ static void multiply_in_stages(const ProductArgs *args, CodeBlock block, StageBl
         product->rows = min_i64(left, most_rows);
         args->kernel(&block);
         stages.extent = (Extent){product->rows, product->columns};
-        stages.repeats = args->is_narrow;
-        if (args->is_narrow && !stages.residual.data &&
-            are_adjacent(stages.to.offsets, product->rows))
-            stages.extent = (Extent){1, product->rows};
+        if (args->may_join_rows && lie_end_to_end(&stages.to, stages.extent) &&
+            lie_end_to_end(&stages.residual, stages.extent))
+            stages.extent = (Extent){1, product->rows * product->columns};
         stages_run(args->cpu, &args->stages, args->kernel_stages, &stages, scratch);
         product->a_rows += product->rows;
-        product->upcoming += product->upcoming_bytes;
+        if (product->upcoming)
+            product->upcoming += product->upcoming_bytes;
         stages.to.offsets += product->rows;
         stages.residual.offsets += product->rows;
     }
@@ -82,11 +82,14 @@ static void multiply_panel(const ProductArgs *args, const StepContext *context,
                            int64_t panel_index) {
     StageScratch *scratch = context->scratch;
     const int64_t column = panel_index * args->panel_width;
-    const StageBlock stages = {
-        .to = items_at(context, args->output, args->output_type, start[GEMM_C] + column, rows->c),
-        .residual = items_at(context, args->residual, args->residual_type,
-                             start[GEMM_RESIDUAL] + column, rows->residual),
-        .column = start[GEMM_EPILOGUE] + column};
+    const ItemLine to =
+        items_at(context, args->output, args->output_type, start[GEMM_C] + column, 0);
+    const ItemLine residual =
+        items_at(context, args->residual, args->residual_type, start[GEMM_RESIDUAL] + column, 0);
+    const StageBlock stages = {.to = {to.data, rows->c, to.type},
+                               .residual = {residual.data, rows->residual, residual.type},
+                               .column = start[GEMM_EPILOGUE] + column,
+                               .repeats = args->columns == 1};
     const Rescaling first = args->kernel_stages
                                 ? rescaling_at(&args->stages.list[0].rescaling, stages.column)
                                 : (Rescaling){0};
@@ -94,7 +97,7 @@ static void multiply_panel(const ProductArgs *args, const StepContext *context,
                         .depth = args->depth,
                         .columns = (int)min_i64(args->panel_width, args->columns - column),
                         .a = items_at(context, args->a, ITEM_CODE,
-                                      start[GEMM_A] + (args->keeps_channels ? column : 0), NULL)
+                                      start[GEMM_A] + (args->keeps_channels ? column : 0), 0)
                                  .data,
                         .a_rows = rows->a,
                         .a_columns = args->a_columns,
@@ -298,6 +301,18 @@ static bool cut_into_tasks(const Planner *planner, const Product *product, int64
     return last != NULL;
 }
 
+// Whether each row of the operand starts after the end of the one before.
+static bool rows_advance(const ProductArgs *args, int operand) {
+    int64_t reach = args->columns;
+    for (int axis = args->rows.shape.rank - 1; axis >= 0; axis--) {
+        const int64_t step = args->rows.operands[operand].step[axis];
+        if (step < reach)
+            return false;
+        reach += step * (args->rows.shape.dims[axis] - 1);
+    }
+    return true;
+}
+
 static const char *kernel_name(CodeWork work, const ProductArgs *args) {
     static const char *const NAMES[] = {"int8 gemm", "int8 depthwise", "int8 pool"};
     return args->is_narrow ? "int8 narrow gemm" : NAMES[work];
@@ -326,6 +341,10 @@ void code_product_emit(Planner *planner, const Product *product, CodeWork work,
     args.batch.operand_count = args.rows.operand_count = GEMM_OPERANDS;
     loops_coalesce(&args.batch);
     loops_coalesce(&args.rows);
+    args.may_join_rows = (args.columns == 1 || !stages_vary(stages, args.kernel_stages)) &&
+                         args.columns < args.panel_width + args.is_narrow &&
+                         rows_advance(&args, GEMM_C) &&
+                         (!args.residual.buffer || rows_advance(&args, GEMM_RESIDUAL));
     if (planner->status != OVR_OK)
         return;
     const bool joins = cut_into_tasks(planner, product, weights.bytes, &args);

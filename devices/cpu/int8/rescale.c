@@ -1,6 +1,6 @@
 // A Rescale that no product has taken along.
-#include "devices/cpu/gemm.h"
-#include "devices/cpu/int8/stages.h"
+#include "devices/cpu/int8/resize.h"
+#include "devices/cpu/loops.h"
 #include "ops/codes.h"
 
 enum { TO, FROM, RESIDUAL, FACTORS, OPERANDS };
@@ -17,26 +17,21 @@ typedef struct {
 
 static void rescale_block(const RescaleArgs *args, const StepContext *context, int64_t index) {
     const int64_t *steps = args->blocks.row_steps;
-    StageScratch *scratch = context->scratch;
     int64_t offsets[MOST_OPERANDS];
     const Extent extent = blocks_at(&args->blocks, index, offsets);
-    const int64_t most_rows = steps[FACTORS] ? 1 : min_i64(extent.rows, stage_rows(extent.columns));
-    int64_t rows[FACTORS][COUNT_OF(scratch->rows)];
-    for (int i = 0; i < FACTORS; i++)
-        gemm_even_rows(rows[i], most_rows, steps[i]);
-    gemm_even_rows(scratch->rows, most_rows, extent.columns);
-    for (int64_t row = 0; row < extent.rows; row += most_rows) {
-        ItemRows items[FACTORS];
+    const int64_t rows = steps[FACTORS] ? 1 : extent.rows; // that share their factors
+    for (int64_t row = 0; row < extent.rows; row += rows) {
+        ItemLine items[FACTORS];
         for (int i = 0; i < FACTORS; i++)
             items[i] = items_at(context, args->operands[i], args->types[i],
-                                offsets[i] + row * steps[i], rows[i]);
-        const StageBlock block = {items[TO],
-                                  items[FROM],
-                                  items[RESIDUAL],
-                                  {min_i64(most_rows, extent.rows - row), extent.columns},
-                                  offsets[FACTORS] + row * steps[FACTORS],
-                                  args->blocks.column_steps[FACTORS] == 0};
-        stages_run(args->cpu, &args->stages, 0, &block, scratch);
+                                offsets[i] + row * steps[i], steps[i]);
+        const StageLine line = {items[TO],
+                                items[FROM],
+                                items[RESIDUAL],
+                                {rows, extent.columns},
+                                offsets[FACTORS] + row * steps[FACTORS],
+                                args->blocks.column_steps[FACTORS] == 0};
+        stages_run_line(args->cpu, &args->stages, &line, context->scratch);
     }
 }
 
@@ -72,13 +67,6 @@ static View fit(Planner *planner, const View *view, const Shape *shape, const Ax
                : copy_in_order(planner, &whole, view->type, order);
 }
 
-static bool varies(const Stages *stages) {
-    for (int i = 0; i < stages->count; i++)
-        if (!stages->list[i].rescaling.repeats || stages->list[i].slopes)
-            return true;
-    return false;
-}
-
 static Blocks cut_blocks(const View *views, const AxisOrder *order, int factor_axis) {
     Loops loops = {.operand_count = OPERANDS};
     for (int i = 0; i < order->rank; i++) {
@@ -109,6 +97,8 @@ bool lower_rescale(Planner *planner, const OpCall *call) {
     const FoundStages found = stages_find(planner, node, axis);
     if (found.stages.count == 0 || shape->rank == MAX_RANK)
         return false;
+    if (feeds_resize(planner, node) && axis == AXIS_CHANNEL && lower_code_resize(planner, &found))
+        return true;
     View views[FACTORS] = {[FROM] = input_items(planner, node->inputs[RESCALE_X])};
     views[FROM] = view_broadcast(&views[FROM], shape);
     const AxisOrder order = choose_order(&views[FROM], found.last->outputs);
@@ -119,7 +109,8 @@ bool lower_rescale(Planner *planner, const OpCall *call) {
     }
     views[TO] = output_in_order(planner, found.last->outputs, &order);
     RescaleArgs args = {cpu_of(planner), found.stages,
-                        .blocks = cut_blocks(views, &order, varies(&found.stages) ? axis : -1)};
+                        .blocks =
+                            cut_blocks(views, &order, stages_vary(&found.stages, 0) ? axis : -1)};
     args.task_count =
         task_count_for(planner, min_i64(shape_count(shape) / TASK_ITEMS, args.blocks.count),
                        MOST_TASKS_PER_THREAD);

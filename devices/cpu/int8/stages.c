@@ -1,6 +1,7 @@
 #include "devices/cpu/int8/stages.h"
 
-#include "devices/cpu/int8/margins.h"
+#include "devices/cpu/gemm.h"
+#include "devices/cpu/int8/resize.h"
 #include "ops/codes.h"
 
 #include <math.h>
@@ -58,11 +59,15 @@ static const Node *next_node(const Planner *planner, const Node *node) {
                                                                                          : NULL;
 }
 
+Stage idle_stage(void) {
+    static const float FACTORS[] = {1, -0.0F};
+    return (Stage){.rescaling = {&FACTORS[0], &FACTORS[1], NULL, true, -INFINITY, INFINITY},
+                   .type = ITEM_FLOAT};
+}
+
 // Starting at `node`.
 static bool take_stage(Planner *planner, FoundStages *found, const Node *node, int axis) {
-    static const float UNCHANGED[] = {1, -0.0F};
-    Stage stage = {.rescaling = {&UNCHANGED[0], &UNCHANGED[1], NULL, true, -INFINITY, INFINITY},
-                   .type = ITEM_FLOAT};
+    Stage stage = idle_stage();
     Epilogue epilogue = {0};
     const int count = found->stages.count;
     const Node *last = NULL;
@@ -73,7 +78,9 @@ static bool take_stage(Planner *planner, FoundStages *found, const Node *node, i
         last = node;
         node = next_node(planner, node);
     }
-    if (node && node_is(node, "Rescale") && take_rescale(planner, found, node, axis, &stage))
+    if (node && node_is(node, "Rescale") &&
+        (node == found->first || !feeds_resize(planner, node)) &&
+        take_rescale(planner, found, node, axis, &stage))
         last = node;
     if (!last)
         return false;
@@ -96,6 +103,13 @@ Destination stages_destination(Planner *planner, const FoundStages *found, const
         to.residual = input_items_in(planner, found->residual, order);
     to.output = output_in_order(planner, found->last->outputs, order);
     return to;
+}
+
+bool stages_vary(const Stages *stages, int first) {
+    for (int i = first; i < stages->count; i++)
+        if (!stages->list[i].rescaling.repeats || stages->list[i].slopes)
+            return true;
+    return false;
 }
 
 Rescaling rescaling_at(const Rescaling *whole, int64_t column) {
@@ -132,5 +146,39 @@ void stages_run(const Cpu *cpu, const Stages *stages, int first, const StageBloc
         cpu->int8->rescale(&how, &to, &from, how.y_scale ? &block->residual : &(ItemRows){0},
                            block->extent);
         from = to;
+    }
+}
+
+// Short rows fill vectors better if they can be taken as one.
+static bool is_one_run(const Stages *stages, const StageLine *line) {
+    const int64_t columns = line->extent.columns;
+    return line->to.step == columns && line->from.step == columns &&
+           (!line->residual.data || line->residual.step == columns) &&
+           (line->repeats || !stages_vary(stages, 0));
+}
+
+void stages_run_line(const Cpu *cpu, const Stages *stages, const StageLine *line,
+                     StageScratch *scratch) {
+    const Extent extent = line->extent;
+    const bool joins_rows = is_one_run(stages, line);
+    const int64_t most_rows =
+        joins_rows ? STAGE_ITEMS / extent.columns : stage_rows(extent.columns);
+    const int64_t listed = joins_rows ? 1 : min_i64(most_rows, extent.rows);
+    const ItemLine operands[] = {line->to, line->from, line->residual};
+    int64_t offsets[COUNT_OF(operands)][COUNT_OF(scratch->rows)];
+    for (int i = 0; i < COUNT_OF(operands); i++)
+        gemm_even_rows(offsets[i], listed, operands[i].step);
+    gemm_even_rows(scratch->rows, listed, extent.columns);
+    for (int64_t row = 0; row < extent.rows; row += most_rows) {
+        ItemRows rows[COUNT_OF(operands)];
+        for (int i = 0; i < COUNT_OF(operands); i++)
+            rows[i] = (ItemRows){items_from(operands[i], row * operands[i].step).data, offsets[i],
+                                 operands[i].type};
+        const int64_t count = min_i64(most_rows, extent.rows - row);
+        const Extent part =
+            joins_rows ? (Extent){1, count * extent.columns} : (Extent){count, extent.columns};
+        stages_run(cpu, stages, 0,
+                   &(StageBlock){rows[0], rows[1], rows[2], part, line->column, line->repeats},
+                   scratch);
     }
 }

@@ -33,6 +33,9 @@ Destination stages_destination(Planner *planner, const FoundStages *found, const
 
 Lower lower_rescale;
 
+// One that changes no float.
+Stage idle_stage(void);
+
 ItemType item_type_of(ElementType type);
 // Codes as they are, and anything else in f32.
 View input_items(Planner *planner, const Value *value);
@@ -66,13 +69,36 @@ static inline ItemRows scratch_rows(StageScratch *scratch, ItemType type) {
                       type};
 }
 
-static inline ItemRows items_at(const StepContext *context, Ref ref, ItemType type, int64_t offset,
-                                const int64_t *rows) {
-    char *data = step_address(context, ref);
-    return (ItemRows){data ? data + offset * (type == ITEM_CODE ? 1 : 4) : NULL, rows, type};
+// Rows that lie `step` items apart.
+typedef struct ItemLine {
+    void *data; // or NULL
+    int64_t step;
+    ItemType type;
+} ItemLine;
+
+static inline ItemLine items_from(ItemLine line, int64_t offset) {
+    line.data = line.data ? (char *)line.data + offset * (line.type == ITEM_CODE ? 1 : 4) : NULL;
+    return line;
 }
 
+static inline ItemLine items_at(const StepContext *context, Ref ref, ItemType type, int64_t offset,
+                                int64_t step) {
+    return items_from((ItemLine){step_address(context, ref), step, type}, offset);
+}
+
+// A StageBlock with any number of evenly spaced rows.
+typedef struct StageLine {
+    ItemLine to, from, residual;
+    Extent extent;
+    int64_t column;
+    bool repeats;
+} StageLine;
+
+// Whether any stage from `first` on treats its columns differently.
+bool stages_vary(const Stages *stages, int first);
 Rescaling rescaling_at(const Rescaling *whole, int64_t column);
 // Runs the stages from `first` on.
 void stages_run(const Cpu *cpu, const Stages *stages, int first, const StageBlock *block,
                 StageScratch *scratch);
+void stages_run_line(const Cpu *cpu, const Stages *stages, const StageLine *line,
+                     StageScratch *scratch);

@@ -1,0 +1,81 @@
+// What quantised graphs are lowered to. tests/kernels/int8_main.c checks their numbers.
+#include "tests/support/literals.h"
+#include "tests/support/testing.h"
+#include "transforms/int8/passes.h"
+
+#define QUANTIZED(x, grid) x " = FakeQuantize(" x ", " grid ", " grid ") levels=256;"
+#define CONVOLVED(y, x, w, pads)                                                                   \
+    y " = Convolution(" x ", " w ") strides=1 dilations=1 pads_begin=" pads " pads_end=" pads ";"
+
+static const char PREAMBLE[] =
+    "x = Parameter f32[?,8,20]; zero = Const f32[] 0; top = Const f32[] 5.1; six = Const f32[] 6;"
+    "low = Const f32[] -2.56; high = Const f32[] 2.54; half = Const f32[] -2.55;"
+    "other = Const f32[] 2.55; bias = Const f32[1,8,1] random; scale = Const f32[8,1,1] random "
+    "0.01 1;"
+    "w = Const i8[8,8,3] random -127 127; w = Convert(w) destination_type=f32; w = Multiply(w, "
+    "scale);"
+    "v = Const i8[8,16,3] random -127 127; v = Convert(v) destination_type=f32; v = Multiply(v, "
+    "scale);";
+
+static void check(const char *layers, const char *ops) {
+    Model *model = model_from_text("%s %s Result(y)", PREAMBLE, layers);
+    Error error;
+    CHECK_OK(optimize_to_integers(model->graph, &error));
+    assert_string_equal(graph_op_names(model->graph), ops);
+    model_release(model);
+}
+
+static void bias_clamp_and_levels_make_one_rescale(void **state) {
+    (void)state;
+    check(QUANTIZED("x", "low, high")
+              CONVOLVED("y", "x", "w", "1") "y = Add(y, bias); y = Clamp(y) min=0 max=6;" QUANTIZED(
+                  "y", "zero, top") CONVOLVED("y", "y", "w", "1"),
+          "Rescale IntegerConvolution Rescale IntegerConvolution Rescale");
+}
+
+static void sums_and_pools_take_codes(void **state) {
+    (void)state;
+    check(
+        QUANTIZED("x", "low, high") CONVOLVED("y", "x", "w", "1")
+            QUANTIZED("y", "low, high") "y = Add(x, y); y = Relu(y);" QUANTIZED(
+                "y", "zero, six") "y = MaxPool-1(y) kernel=2 strides=2 pads_begin=0 pads_end=0;"
+                                  "axes = Const i32[1] 2; y = ReduceMean(y, axes) keep_dims=true;",
+        "Rescale IntegerConvolution Rescale Rescale MaxPool IntegerConvolution Rescale");
+}
+
+static void a_concat_of_two_grids_gives_two_products(void **state) {
+    (void)state;
+    check("a = Tanh(x);" QUANTIZED("a", "low, high")
+              QUANTIZED("x", "low, high") "y = Concat(a, x) axis=1;" CONVOLVED("y", "y", "v", "1"),
+          "Tanh Rescale Rescale Concat IntegerConvolution Rescale");
+    check("a = Tanh(x);" QUANTIZED("a", "zero, top")
+              QUANTIZED("x", "low, high") "y = Concat(a, x) axis=1;" CONVOLVED("y", "y", "v", "1"),
+          "Tanh Rescale Rescale Concat Slice IntegerConvolution Rescale Slice IntegerConvolution "
+          "Rescale");
+}
+
+static void padding_needs_a_code_for_zero(void **state) {
+    (void)state;
+    check(QUANTIZED("x", "half, other") CONVOLVED("y", "x", "w", "0"),
+          "Rescale IntegerConvolution Rescale");
+    check(QUANTIZED("x", "half, other") CONVOLVED("y", "x", "w", "1"),
+          "Rescale Rescale Convolution");
+}
+
+static void floats_stay_without_a_product_of_integers(void **state) {
+    (void)state;
+    check(CONVOLVED("y", "x", "w", "1") QUANTIZED("y", "low, high"), "Convolution FakeQuantize");
+    check(QUANTIZED("x", "low, high") "f = Const f32[8,8,3] random;" CONVOLVED("y", "x", "f", "1"),
+          "FakeQuantize Convolution");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bias_clamp_and_levels_make_one_rescale),
+        cmocka_unit_test(sums_and_pools_take_codes),
+        cmocka_unit_test(a_concat_of_two_grids_gives_two_products),
+        cmocka_unit_test(padding_needs_a_code_for_zero),
+        cmocka_unit_test(floats_stay_without_a_product_of_integers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
