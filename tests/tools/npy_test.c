@@ -76,6 +76,8 @@ static void names_what_it_cannot_read(void **state) {
         {"'<f4'", "(-1,)", "malformed shape"},
         {"'<f4'", "(4294967296, 4294967296)", "elements"},
         {"'<U0'", "(1000000000,)", "width of zero"},
+        {"'<f4', 'descr': '<f'", "()", "matches no element type"},
+        {"'<U1', 'descr': '<U9223372036854775807'", "()", "matches no element type"},
         {"'<U1'", "()", "not a character"},
     };
     Tensor tensor;

@@ -50,8 +50,8 @@ static Status take_dtype(const char **cursor, Header *header, Error *error) {
         return UNSUPPORTED(error, "it holds pickled Python objects; save numbers or strings");
     at += *at != '\0';
     int64_t size = 0;
-    if (text_take_int(&at, &size) && !*at && size >= 0 && size <= INT32_MAX)
-        header->type = type_of_dtype(header->kind, size);
+    const bool has_size = text_take_int(&at, &size) && !*at && size >= 0 && size <= INT32_MAX;
+    header->type = has_size ? type_of_dtype(header->kind, size) : OVR_UNDEFINED;
     if (header->type == OVR_UNDEFINED)
         return UNSUPPORTED(error, "its dtype, %s, matches no element type of a model", dtype);
     header->item_size = header->kind == 'U' ? 4 * size : size;
