@@ -138,7 +138,7 @@ static const int64_t *join_inner_loops(Planner *planner, Loops *loops) {
     for (int axis = last; axis >= 0; axis--) {
         const bool runs_on = loops->operands[TO].step[axis] == length;
         int64_t part = runs_on ? min_i64(loops->shape.dims[axis], MOST_PICKS / length) : 1;
-        while (loops->shape.dims[axis] % part != 0)
+        while (part > 1 && loops->shape.dims[axis] % part != 0)
             part--;
         inner.shape.dims[axis] = part;
         outer.shape.dims[axis] /= part;

@@ -44,6 +44,7 @@ static const Lowering LOWERINGS[] = {
     {"ReduceLogicalOr", lower_reduce, REDUCE_MAXIMUM, .takes_any_type = true},
     {"ReduceLogicalAnd", lower_reduce, REDUCE_MINIMUM, .takes_any_type = true},
     {"TopK", lower_best},
+    {"CumSum", lower_running_sum},
     {"Interpolate", lower_resize},
     {"GridSample", lower_grid_sample},
     {"ROIAlign", lower_roi_align},

@@ -55,7 +55,7 @@ Lower lower_linear, lower_embedding, lower_compressed_gather, lower_binary_convo
 Lower lower_cached_attention, lower_rotary;
 Lower lower_einsum, lower_best, lower_adaptive_pool, lower_grid_sample, lower_roi_align;
 Lower lower_region_yolo, lower_normalize_l2, lower_local_response;
-Lower lower_roll, lower_scatter, lower_in_slices;
+Lower lower_running_sum, lower_roll, lower_scatter, lower_in_slices;
 CopyLowering lower_copy;
 
 // For the ops on codes; else NULL.

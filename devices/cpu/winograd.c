@@ -156,8 +156,7 @@ static void run_winograd(const void *step_args, const StepContext *context, int6
     const int64_t column = part % parts_of_group * GROUP_COLUMNS;
     const Span span = even_part(args->tile_count, args->tile_blocks, block);
     const int count = (int)(span.end - span.begin);
-    Tiles tiles;
-    tiles.group = part / parts_of_group;
+    Tiles tiles = {part / parts_of_group};
     for (int i = 0; i < count; i++)
         locate_tile(args, span.begin + i, &tiles, i);
 

@@ -11,5 +11,5 @@ function(ovrun_kernel_test name)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-ovrun_kernel_test(kernels_test main.c layers.c accuracy.c)
+ovrun_kernel_test(kernels_test main.c layers.c row_layers.c layer_parts.c accuracy.c)
 ovrun_kernel_test(int8_test int8_main.c quantized.c)
