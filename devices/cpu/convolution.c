@@ -1,8 +1,6 @@
 // Choosing how to run a convolution, and the general way: a GEMM that reads patches in place.
 #include "devices/cpu/convolution.h"
 
-enum { MOST_PLANAR_CHANNELS = 4, CONFLICTING_STRIDE = 128 };
-
 bool convolution_describe(Planner *planner, const Node *node, Convolution *convolution) {
     OpCall call;
     const bool is_transposed = node_is(node, "Deconvolution");
@@ -48,9 +46,8 @@ View patch_source(Planner *planner, const Value *input, const int64_t *before, c
     // The few planes of a picture are read as they are.
     const int64_t channels = planner_placement(planner, input)->tensor.shape.dims[AXIS_CHANNEL];
     const bool is_picture = channels <= MOST_PLANAR_CHANNELS;
-    // Each channel visits all the taps, whose cache lines must not all fall into a few sets.
-    const bool needs_gap = taps > 1 && channels % CONFLICTING_STRIDE == 0;
-    const bool is_copied = is_padded || needs_gap;
+    const int64_t gap = patch_gap(channels, taps);
+    const bool is_copied = is_padded || gap;
     const View given = is_picture || is_copied ? input_floats(planner, input)
                                                : input_contiguous(planner, input, AXIS_CHANNEL);
     View volume = view_as_volume(&given);
@@ -58,8 +55,7 @@ View patch_source(Planner *planner, const Value *input, const int64_t *before, c
         const AxisOrder order = is_picture && !view_is_contiguous(&volume, AXIS_CHANNEL)
                                     ? order_plain(VOLUME_RANK)
                                     : order_channels_last(VOLUME_RANK);
-        return padded_with_zeros(planner, &volume, pad_before, pad_after, &order,
-                                 needs_gap ? CACHE_LINE / sizeof(float) : 0);
+        return padded_with_zeros(planner, &volume, pad_before, pad_after, &order, gap);
     }
     for (int axis = AXIS_DEPTH; axis < VOLUME_RANK; axis++)
         volume.strides.offset -= pad_before[axis] * volume.strides.step[axis];
@@ -144,5 +140,5 @@ bool lower_convolution(Planner *planner, const OpCall *call) {
     return convolution_describe(planner, call->node, &convolution) &&
            (lower_separable(planner, &convolution) || lower_grouped(planner, &convolution) ||
             lower_winograd(planner, &convolution) || lower_clipped(planner, &convolution) ||
-            lower_direct(planner, &convolution));
+            lower_banded(planner, &convolution) || lower_direct(planner, &convolution));
 }

@@ -18,6 +18,16 @@ Destination convolution_destination(Planner *planner, const Convolution *convolu
 void convolution_finish(Planner *planner, Destination *to);
 double convolution_flops(const ConvGeometry *geometry);
 
+// So few planes are read as they are, not channels-last.
+enum { MOST_PLANAR_CHANNELS = 4 };
+
+// Floats to leave after each pixel. Each channel visits all the taps, whose cache lines must not
+// all fall into a few sets.
+static inline int64_t patch_gap(int64_t channels, int64_t taps) {
+    enum { CONFLICTING_STRIDE = 128 };
+    return taps > 1 && channels % CONFLICTING_STRIDE == 0 ? CACHE_LINE / sizeof(float) : 0;
+}
+
 // The input as a volume that the GEMM can read patches from, with zeros in any padding.
 View patch_source(Planner *planner, const Value *input, const int64_t *before, const int64_t *after,
                   int64_t taps);
@@ -37,3 +47,4 @@ bool lower_separable(Planner *planner, const Convolution *first);
 bool lower_grouped(Planner *planner, const Convolution *convolution);
 bool lower_winograd(Planner *planner, const Convolution *convolution);
 bool lower_clipped(Planner *planner, const Convolution *convolution);
+bool lower_banded(Planner *planner, const Convolution *convolution);

@@ -180,6 +180,8 @@ static bool suits(const Lowering *lowering, const OpCall *call) {
 }
 
 static void lower_cpu(Planner *planner, const Node *node) {
+    if (lower_scaled_picture(planner, node))
+        return;
     const Lowering *lowering = lowering_of(planner, node);
     OpCall call;
     if (!planner_call(planner, node, &call))

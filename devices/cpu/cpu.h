@@ -58,5 +58,7 @@ Lower lower_region_yolo, lower_normalize_l2, lower_local_response;
 Lower lower_running_sum, lower_roll, lower_scatter, lower_in_slices;
 CopyLowering lower_copy;
 
+// Takes a node that scales or shifts a picture along with the convolution after it, or declines.
+bool lower_scaled_picture(Planner *planner, const Node *node);
 // For the ops on codes; else NULL.
 const Lowering *int8_lowering(const Node *node);

@@ -185,6 +185,13 @@ static void emit(Planner *planner, const Separable *block) {
     convolution_finish(planner, &to);
 }
 
+// A step had better end at the smaller of two tensors.
+static bool is_better_as_expansion(Planner *planner, const Convolution *pointwise) {
+    Convolution next;
+    return pointwise->geometry.out_channels > pointwise->geometry.in_channels &&
+           find_next(planner, pointwise, &next) && is_depthwise(planner, &next.geometry);
+}
+
 bool lower_separable(Planner *planner, const Convolution *first) {
     Convolution second;
     Convolution third;
@@ -193,8 +200,9 @@ bool lower_separable(Planner *planner, const Convolution *first) {
     const Convolution *depthwise = expands ? &second : first;
     if (!is_depthwise(planner, &depthwise->geometry))
         return false;
-    const bool projects =
-        find_next(planner, depthwise, &third) && is_pointwise(planner, &third.geometry);
+    const bool projects = find_next(planner, depthwise, &third) &&
+                          is_pointwise(planner, &third.geometry) &&
+                          !is_better_as_expansion(planner, &third);
     const Separable block =
         choose(planner, expands ? first : NULL, depthwise, projects ? &third : NULL);
     if (expands && block.cost > cost_apart(first, depthwise->geometry.groups) +

@@ -1,6 +1,6 @@
 #include "devices/cpu/separable.h"
 
-enum { POINTWISE_ROWS = 128 };
+#include "devices/cpu/bands.h"
 enum { Y = WINDOW_Y, X = WINDOW_X };
 
 typedef struct {
@@ -21,26 +21,6 @@ typedef struct {
     int channels;
 } Tile;
 
-static Span inside(int64_t first, int64_t count, int64_t extent) {
-    const int64_t begin = clamp_i64(-first, 0, count);
-    return (Span){begin, clamp_i64(extent - first, begin, count)};
-}
-
-static void clear_padding(const Band *band, const Tile *tile) {
-    const Source zero = {&(const float){0}, 0, true};
-    const Span rows = band->inside_rows;
-    const int64_t step = tile->row_step;
-    const int64_t left = band->inside_columns.begin * tile->pixel_step;
-    const int64_t right = band->inside_columns.end * tile->pixel_step;
-    float *top = tile->data + rows.begin * step;
-    CopyKernel *copy = band->args->kernels->copy;
-    copy((Target){tile->data, 0}, zero, (Extent){1, rows.begin * step});
-    copy((Target){top, step}, zero, (Extent){rows.end - rows.begin, left});
-    copy((Target){top + right, step}, zero, (Extent){rows.end - rows.begin, step - right});
-    copy((Target){tile->data + rows.end * step, 0}, zero,
-         (Extent){1, (band->height - rows.end) * step});
-}
-
 // Over the pixels of the tile that are not padding: their offsets in the input, and in the tile.
 static void find_inside_pixels(const Band *band, const Tile *tile, Loops *pixels) {
     const int64_t *in = band->args->input_strides.step;
@@ -56,44 +36,24 @@ static void find_inside_pixels(const Band *band, const Tile *tile, Loops *pixels
                   {tile->row_step, tile->pixel_step}};
 }
 
-// One panel of a 1x1 convolution. The block comes with its A, its C and its epilogue.
-static void multiply_pixels(const Band *band, const Pointwise *layer, const Loops *pixels,
-                            int64_t column, GemmBlock block) {
-    const Kernels *kernels = band->args->kernels;
-    int64_t a_rows[POINTWISE_ROWS];
-    int64_t c_rows[POINTWISE_ROWS];
-    block.a_rows = a_rows;
-    block.c_rows = c_rows;
+static void multiply_layer(const Band *band, const Pointwise *layer, const Loops *pixels,
+                           int64_t column, GemmBlock block) {
     block.a_columns = layer->a_columns;
-    block.depth = layer->weights.depth;
-    block.columns = panel_columns(kernels, layer->weights.columns, column);
-    block.b = panel_at(kernels, &layer->weights, band->context, 0, column, 0);
-    if (!block.upcoming) {
-        block.upcoming_bytes =
-            panel_bytes(block.b, block.depth * panel_row_size(kernels, block.columns));
-        block.upcoming = (const char *)block.b.data + block.upcoming_bytes;
-    }
-    const int64_t count = shape_count(&pixels->shape);
-    const int64_t parts = ceil_div(count, POINTWISE_ROWS);
-    block.upcoming_bytes /= max_i64(parts, 1);
-    for (int64_t part = 0; part < parts; part++, block.upcoming += block.upcoming_bytes) {
-        const Span rows = even_part(count, parts, part);
-        block.rows = rows.end - rows.begin;
-        loops_list(pixels, GEMM_A, rows.begin, block.rows, a_rows);
-        loops_list(pixels, GEMM_C, rows.begin, block.rows, c_rows);
-        kernels->gemm(&block);
-    }
+    multiply_pixels(band->args->kernels, band->context, &layer->weights, pixels, column, block);
 }
 
 static void fill_tile(const Band *band, const Tile *tile) {
     const SeparableArgs *args = band->args;
     Loops pixels;
     find_inside_pixels(band, tile, &pixels);
-    clear_padding(band, tile);
+    clear_around(args->kernels, (Target){tile->data, tile->row_step},
+                 (Extent){band->height, tile->row_step}, band->inside_rows,
+                 (Span){band->inside_columns.begin * tile->pixel_step,
+                        band->inside_columns.end * tile->pixel_step});
     if (args->expansion.weights.columns) {
         const Epilogue epilogue = epilogue_at(&args->expansion_epilogue, tile->channel);
-        multiply_pixels(band, &args->expansion, &pixels, tile->channel,
-                        (GemmBlock){.a = band->image, .c = tile->data, .epilogue = &epilogue});
+        multiply_layer(band, &args->expansion, &pixels, tile->channel,
+                       (GemmBlock){.a = band->image, .c = tile->data, .epilogue = &epilogue});
         return;
     }
     const Strides *from = &pixels.operands[GEMM_A];
@@ -171,7 +131,7 @@ static void project(const Band *band) {
             block.upcoming_bytes = pixels.shape.dims[0] * args->window.stride[Y] *
                                    max_i64(row_step, 0) * sizeof(float);
         }
-        multiply_pixels(band, &args->projection, &pixels, column, block);
+        multiply_layer(band, &args->projection, &pixels, column, block);
     }
 }
 
@@ -190,8 +150,8 @@ void run_separable(const void *step_args, const StepContext *context, int64_t ta
                          band.rows.begin * args->output_strides.step[AXIS_HEIGHT];
     band.first_row = band.rows.begin * window->stride[Y] - window->pad_begin[Y];
     band.height = separable_tile_rows(window, band.rows.end - band.rows.begin);
-    band.inside_rows = inside(band.first_row, band.height, window->input[Y]);
-    band.inside_columns = inside(-window->pad_begin[X], band.width, window->input[X]);
+    band.inside_rows = span_inside(band.first_row, band.height, window->input[Y]);
+    band.inside_columns = span_inside(-window->pad_begin[X], band.width, window->input[X]);
 
     const int width = args->kernels->panel_width;
     const Span panels = even_part(ceil_div(args->weights.columns, width), args->panel_groups,

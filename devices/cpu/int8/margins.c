@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { MOST_PLANAR_CHANNELS = 4 };
-
 typedef struct Margins {
     View whole; // a volume
     int64_t before[WINDOW_AXES], after[WINDOW_AXES];

@@ -1,10 +1,10 @@
 // A Rescale that no product has taken along.
+#include "devices/cpu/convolution.h"
 #include "devices/cpu/int8/resize.h"
-#include "devices/cpu/loops.h"
 #include "ops/codes.h"
 
 enum { TO, FROM, RESIDUAL, FACTORS, OPERANDS };
-enum { TASK_ITEMS = 16 << 10, MOST_TASKS_PER_THREAD = 8, MOST_PLANAR_CHANNELS = 4 };
+enum { TASK_ITEMS = 16 << 10, MOST_TASKS_PER_THREAD = 8 };
 
 typedef struct {
     const Cpu *cpu;
