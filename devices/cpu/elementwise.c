@@ -146,7 +146,13 @@ static Activation with_attributes(Activation activation, const Node *node) {
     return activation;
 }
 
+static bool suits_type(const Rule *rule, const Node *node) {
+    return !rule->is_for_booleans || node->inputs[0]->type == OVR_BOOLEAN;
+}
+
 static Functions functions_of(const Planner *planner, const Rule *rule, const Node *node) {
+    if (!suits_type(rule, node))
+        return (Functions){0};
     Activation given = {rule->kind, rule->alpha, rule->beta};
     for (int i = 1; i < node->input_count; i++)
         if (!known_scalar(planner, node->inputs[i], i == 1 ? &given.alpha : &given.beta))
@@ -175,7 +181,7 @@ bool activation_of(Planner *planner, const Node *node, Activation *activation) {
 static ElementType chain_type(const Planner *planner, const Rule *rule, const Node *node) {
     const ElementType in = node->inputs[rule->form == FORM_SELECT]->type;
     const ElementType out = planner_placement(planner, &node->outputs[0])->tensor.type;
-    if ((rule->is_for_booleans && in != OVR_BOOLEAN) ||
+    if (!suits_type(rule, node) ||
         (rule->form == FORM_FUNCTION && functions_of(planner, rule, node).count == 0))
         return OVR_UNDEFINED;
     if (out == OVR_F32 || (out == OVR_BOOLEAN && (in == OVR_F32 || type_bits(in) <= 16)))

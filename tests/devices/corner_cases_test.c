@@ -183,10 +183,17 @@ static void long_softmaxes_sum_to_one(void **state) {
                 "f32[1000000] 1", 1e-5);
 }
 
+static void a_fused_negation_of_floats_is_not_a_subtraction(void **state) {
+    (void)state;
+    check_graph("x = Parameter f32[4]; s = Softmax(x) axis=0; y = LogicalNot(s); Result(y)",
+                "f32[4] iota", 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tangles_of_views_and_concats_keep_their_values),
         cmocka_unit_test(an_observed_view_is_not_overwritten_first),
+        cmocka_unit_test(a_fused_negation_of_floats_is_not_a_subtraction),
         cmocka_unit_test(long_sums_stay_exact),
         cmocka_unit_test(long_rows_are_normalised_exactly),
         cmocka_unit_test(long_softmaxes_sum_to_one),

@@ -52,7 +52,7 @@ static void isolate_constants(Graph *graph) {
         const Tensor held = value_tensor(&node->outputs[0]);
         const size_t lead = (uintptr_t)held.data % 8, size = tensor_bytes(&held);
         char *block = arena_alloc(graph->arena, (int64_t)(lead + size), 1);
-        if (block && size)
+        if (block && held.data)
             node->outputs[0].data = memcpy(block + lead, held.data, size);
     }
 }
