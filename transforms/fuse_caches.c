@@ -17,6 +17,7 @@ enum { GROUP_AXIS = 2 };
 typedef struct {
     Node *reader, *gather, *concat, *writer; // there may be no gather
     Value *repeated;                         // or NULL
+    const Value *expanded;                   // the shape that repeats it
     int64_t group;
 } CachePath;
 
@@ -90,8 +91,19 @@ static Value *before_repeating(Value *value, CachePath *path) {
         !value_sole_consumer(unsqueezed))
         return value;
     path->repeated = value;
+    path->expanded = expanded;
     path->group = known_item(expanded, GROUP_AXIS, 0);
     return unsqueeze->inputs[0];
+}
+
+static bool expands_only_groups(const CachePath *path) {
+    const int64_t *dims = path->reader->outputs[0].shape.dims;
+    for (int axis = 0; axis < CACHE_RANK; axis++) {
+        const int64_t wanted = known_item(path->expanded, axis + (axis >= GROUP_AXIS), 1);
+        if (wanted != 1 && (wanted != dims[axis] || wanted == DYNAMIC))
+            return false;
+    }
+    return true;
 }
 
 // The Reshape must merge the heads with their groups, and leave the rows as they are.
@@ -101,7 +113,8 @@ static bool repeats_heads(const CachePath *path) {
     const int64_t *dims = path->reader->outputs[0].shape.dims;
     const Value *target = path->repeated->producer->inputs[1];
     const int64_t batch = known_item(target, CACHE_BATCH, 0);
-    return path->group > 0 && shape_equal(&target->shape, &SHAPE(CACHE_RANK)) &&
+    return path->group > 0 && expands_only_groups(path) &&
+           shape_equal(&target->shape, &SHAPE(CACHE_RANK)) &&
            (batch <= 0 || batch == dims[CACHE_BATCH] || batch == 1) &&
            known_item(target, CACHE_HEADS, 0) ==
                saturating_multiply(dims[CACHE_HEADS], path->group) &&
