@@ -40,6 +40,7 @@ typedef struct {
     const int32_t *a_columns;
     StepOutput to;
     int64_t bands;
+    int64_t unit; // of pixels, between which bands part
 } BandedArgs;
 
 static int64_t lines_for(const Window *window, int axis, int64_t outputs) {
@@ -100,7 +101,12 @@ static void run_banded(const void *step_args, const StepContext *context, int64_
     const Kernels *kernels = args->kernels;
     const int64_t *out = args->output_strides.step;
     const int64_t item = task / args->bands;
-    const Span rows = even_part(window->output[Y], args->bands, task % args->bands);
+    const int64_t width = window->output[X];
+    const Span share =
+        even_part(window->output[Y] * width / args->unit, args->bands, task % args->bands);
+    const Span rows = {share.begin * args->unit / width, ceil_div(share.end * args->unit, width)};
+    const Span passes = {share.begin * args->unit - rows.begin * width,
+                         share.end * args->unit - rows.begin * width};
     fill_band(args,
               (const float *)step_address(context, args->input) +
                   item * args->input_strides.step[AXIS_BATCH],
@@ -119,7 +125,7 @@ static void run_banded(const void *step_args, const StepContext *context, int64_
                                  .c = output_at(&args->to, context, column, column, &epilogue),
                                  .epilogue = &epilogue,
                                  .c_is_cold = true};
-        multiply_pixels(kernels, context, &args->weights, &pixels, column, block);
+        multiply_pixels(kernels, context, &args->weights, &pixels, passes, column, block);
     }
 }
 
@@ -199,6 +205,8 @@ static void emit(Planner *planner, const Convolution *convolution, const View *i
                          {{.step = {layout.planes > 1 ? layout.plane_step : 1, layout.line_step,
                                     window->dilation[X] * layout.pixel_step}}}};
     Destination to = convolution_destination(planner, convolution);
+    const int64_t bands = count_bands(planner, g, &layout);
+    const bool parts_rows = window->output[Y] % bands != 0 && bands <= 2 * planner->threads;
     const BandedArgs args = {cpu_of(planner)->kernels,
                              *window,
                              layout,
@@ -209,9 +217,10 @@ static void emit(Planner *planner, const Convolution *convolution, const View *i
                              packed_use(planner, &weights),
                              gemm_columns(planner, depth),
                              destination_use(planner, &to),
-                             count_bands(planner, g, &layout)};
+                             bands,
+                             parts_rows ? 1 : window->output[X]};
     destination_reuse_residual(planner, &to, args.input);
-    const int64_t lines = lines_for(window, Y, ceil_div(window->output[Y], args.bands));
+    const int64_t lines = lines_for(window, Y, ceil_div(window->output[Y], bands) + parts_rows);
     const Step step = {.run = run_banded,
                        .task_count = g->batch * args.bands,
                        .scratch_bytes = lines * layout.line_step * sizeof(float),

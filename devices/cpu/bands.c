@@ -16,7 +16,7 @@ void clear_around(const Kernels *kernels, Target block, Extent extent, Span rows
 }
 
 void multiply_pixels(const Kernels *kernels, const StepContext *context, const StepWeights *weights,
-                     const Loops *pixels, int64_t column, GemmBlock block) {
+                     const Loops *pixels, Span passes, int64_t column, GemmBlock block) {
     int64_t a_rows[BLOCK_ROWS];
     int64_t c_rows[BLOCK_ROWS];
     block.a_rows = a_rows;
@@ -29,14 +29,14 @@ void multiply_pixels(const Kernels *kernels, const StepContext *context, const S
             panel_bytes(block.b, block.depth * panel_row_size(kernels, block.columns));
         block.upcoming = (const char *)block.b.data + block.upcoming_bytes;
     }
-    const int64_t count = shape_count(&pixels->shape);
+    const int64_t count = passes.end - passes.begin;
     const int64_t parts = ceil_div(count, BLOCK_ROWS);
     block.upcoming_bytes /= max_i64(parts, 1);
     for (int64_t part = 0; part < parts; part++, block.upcoming += block.upcoming_bytes) {
         const Span rows = even_part(count, parts, part);
         block.rows = rows.end - rows.begin;
-        loops_list(pixels, GEMM_A, rows.begin, block.rows, a_rows);
-        loops_list(pixels, GEMM_C, rows.begin, block.rows, c_rows);
+        loops_list(pixels, GEMM_A, passes.begin + rows.begin, block.rows, a_rows);
+        loops_list(pixels, GEMM_C, passes.begin + rows.begin, block.rows, c_rows);
         kernels->gemm(&block);
     }
 }

@@ -12,7 +12,7 @@ static inline Span span_inside(int64_t first, int64_t count, int64_t extent) {
 // Zeros all of a block but the given rows' given columns.
 void clear_around(const Kernels *kernels, Target block, Extent extent, Span rows, Span columns);
 
-// One panel of a product, for each pass through loops over A and C. The block comes with its A and
-// a_columns, its C and its epilogue.
+// One panel of a product, for some passes through loops over A and C. The block comes with its A
+// and a_columns, its C and its epilogue.
 void multiply_pixels(const Kernels *kernels, const StepContext *context, const StepWeights *weights,
-                     const Loops *pixels, int64_t column, GemmBlock block);
+                     const Loops *pixels, Span passes, int64_t column, GemmBlock block);

@@ -129,7 +129,8 @@ static bool lower_direct(Planner *planner, const Convolution *convolution) {
                                     window_volume(window->kernel));
     const View weights = dense_packing_source(planner, convolution->node->inputs[1], true);
     Destination to = convolution_destination(planner, convolution);
-    const Product product = direct_product(convolution, &input, &weights, &to);
+    Product product = direct_product(convolution, &input, &weights, &to);
+    product.is_never_crossed = may_join_depthwise(planner, convolution);
     product_emit(planner, &product);
     convolution_finish(planner, &to);
     return true;

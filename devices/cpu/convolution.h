@@ -42,6 +42,10 @@ Product direct_product(const Convolution *convolution, const View *input, const 
 // Whether the GEMM can read them so. Gives how far they go past the input's end along each axis.
 bool patches_are_in_reach(const ConvGeometry *geometry, int64_t *after);
 
+// Whether it is a 1x1 one that could run in a depthwise one's step. Whether it does may depend on
+// the threads, so it has to round alike either way.
+bool may_join_depthwise(const Planner *planner, const Convolution *convolution);
+
 // These may decline.
 bool lower_separable(Planner *planner, const Convolution *first);
 bool lower_grouped(Planner *planner, const Convolution *convolution);

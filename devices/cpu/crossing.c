@@ -27,7 +27,8 @@ bool sizes_suit_crossing(const Planner *planner, int64_t rows, int64_t depth, in
 
 bool product_suits_crossing(const Planner *planner, const Product *product) {
     const Prepacked *prepacked = product->prepacked;
-    if (!sizes_suit_crossing(planner, shape_count(&product->rows.shape),
+    if (product->is_never_crossed ||
+        !sizes_suit_crossing(planner, shape_count(&product->rows.shape),
                              shape_count(&product->depth.shape), product->columns) ||
         shape_count(&product->batch.shape) > 1 ||
         (prepacked ? prepacked->strips.data || prepacked->is_gated

@@ -1,7 +1,6 @@
 // Which of the 1x1 convolutions around a depthwise one to run in its step, and in how many bands.
 // No choice here changes a result.
 #include "devices/cpu/convolution.h"
-#include "devices/cpu/crossing.h"
 #include "devices/cpu/pairing.h"
 #include "devices/cpu/separable.h"
 
@@ -50,8 +49,7 @@ static bool is_pointwise(const Planner *planner, const ConvGeometry *g) {
             return false;
     return g->groups == 1 && g->in_channels * g->out_channels <= LARGEST_POINTWISE &&
            !sizes_suit_pairs(planner, g->in_channels, g->out_channels) &&
-           !sizes_suit_crossing(planner, g->batch * window_volume(g->window.output), g->in_channels,
-                                g->out_channels) &&
+
            !sizes_suit_narrow(cpu_of(planner)->kernels, g->in_channels, g->out_channels);
 }
 
@@ -183,6 +181,23 @@ static void emit(Planner *planner, const Separable *block) {
     planner_add_step(planner, step, &args, sizeof args);
     fusion_absorb(planner, first->node, to.last);
     convolution_finish(planner, &to);
+}
+
+static bool has_depthwise_weights(const Node *node) {
+    if (!node || !node_is(node, "Convolution"))
+        return false;
+    const Shape *weights = &node->inputs[1]->shape;
+    return weights->rank > node->inputs[0]->shape.rank && weights->dims[1] == 1 &&
+           weights->dims[2] == 1;
+}
+
+bool may_join_depthwise(const Planner *planner, const Convolution *convolution) {
+    const Node *before = convolution->node->inputs[0]->producer;
+    while (before->in_epilogue && !node_is(before, "Add"))
+        before = before->inputs[0]->producer;
+    return is_pointwise(planner, &convolution->geometry) &&
+           (has_depthwise_weights(before) ||
+            has_depthwise_weights(value_sole_consumer(convolution->fusion.last->outputs)));
 }
 
 // A step had better end at the smaller of two tensors.

@@ -19,6 +19,7 @@ typedef struct Product {
     int64_t columns, b_column_step;
     Destination to; // its columns must be adjacent
     const char *kernel;
+    bool is_never_crossed;
 } Product;
 
 typedef struct ProductSteps {

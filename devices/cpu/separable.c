@@ -39,7 +39,8 @@ static void find_inside_pixels(const Band *band, const Tile *tile, Loops *pixels
 static void multiply_layer(const Band *band, const Pointwise *layer, const Loops *pixels,
                            int64_t column, GemmBlock block) {
     block.a_columns = layer->a_columns;
-    multiply_pixels(band->args->kernels, band->context, &layer->weights, pixels, column, block);
+    multiply_pixels(band->args->kernels, band->context, &layer->weights, pixels,
+                    (Span){0, shape_count(&pixels->shape)}, column, block);
 }
 
 static void fill_tile(const Band *band, const Tile *tile) {

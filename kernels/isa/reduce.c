@@ -10,17 +10,16 @@ TEMPLATE Vec identity(ReduceKind kind) {
     return vec_splat(kind == REDUCE_SUM ? 0 : kind == REDUCE_MAXIMUM ? -INFINITY : INFINITY);
 }
 
-TEMPLATE void pool_vectors(const PoolBlock *block, ReduceKind kind, const float *input,
-                           float *output, int vectors, int64_t count) {
-    Vec results[CHAINS];
+// Over `width` taps of each line of a window.
+TEMPLATE void reduce_taps(const PoolBlock *block, ReduceKind kind, const float *input,
+                          int64_t width, int vectors, int64_t count, Vec *results) {
     UNROLLED
-    for (int v = 0; v < vectors; v++) {
+    for (int v = 0; v < vectors; v++)
         results[v] = identity(kind);
-    }
     for (int64_t z = 0; z < block->taps[0]; z++) {
         for (int64_t y = 0; y < block->taps[1]; y++) {
             const float *row = input + z * block->tap_steps[0] + y * block->tap_steps[1];
-            for (int64_t x = 0; x < block->taps[2]; x++) {
+            for (int64_t x = 0; x < width; x++) {
                 UNROLLED
                 for (int v = 0; v < vectors; v++) {
                     const Vec tap = vec_load_n(row + x * block->tap_steps[2] + v * LANES, count);
@@ -29,18 +28,48 @@ TEMPLATE void pool_vectors(const PoolBlock *block, ReduceKind kind, const float 
             }
         }
     }
+}
+
+TEMPLATE void pool_vectors(const PoolBlock *block, ReduceKind kind, const float *input,
+                           float *output, int vectors, int64_t count) {
+    Vec results[CHAINS];
+    reduce_taps(block, kind, input, block->taps[2], vectors, count, results);
     UNROLLED
-    for (int v = 0; v < vectors; v++) {
+    for (int v = 0; v < vectors; v++)
         vec_store_n(output + v * LANES, results[v] * block->scale, count);
+}
+
+// Windows three taps wide that move by one. Each column of taps serves three of them.
+static void slide_maximum(const PoolBlock *shared, int64_t channel) {
+    const PoolBlock block = *shared;
+    const float *input = block.input + channel;
+    Vec left[CHAINS], middle[CHAINS], right[CHAINS];
+    reduce_taps(&block, REDUCE_MAXIMUM, input, 1, CHAINS, LANES, left);
+    reduce_taps(&block, REDUCE_MAXIMUM, input + block.input_step, 1, CHAINS, LANES, middle);
+    for (int64_t pixel = 0; pixel < block.pixels; pixel++) {
+        reduce_taps(&block, REDUCE_MAXIMUM, input + (pixel + 2) * block.input_step, 1, CHAINS,
+                    LANES, right);
+        UNROLLED
+        for (int v = 0; v < CHAINS; v++) {
+            vec_store(block.output + pixel * block.output_step + channel + v * LANES,
+                      vec_max_nan(vec_max_nan(left[v], middle[v]), right[v]));
+            left[v] = middle[v];
+            middle[v] = right[v];
+        }
     }
 }
 
 TEMPLATE void pool_pixels(const PoolBlock *shared, ReduceKind kind) {
     const PoolBlock block = *shared;
-    for (int64_t pixel = 0; pixel < block.pixels; pixel++) {
+    const bool slides = kind == REDUCE_MAXIMUM && block.taps[2] == 3 && block.scale == 1 &&
+                        block.input_step == block.tap_steps[2];
+    int64_t first = 0;
+    for (; slides && first + CHAINS * LANES <= block.channels; first += CHAINS * LANES)
+        slide_maximum(shared, first);
+    for (int64_t pixel = 0; first < block.channels && pixel < block.pixels; pixel++) {
         const float *input = block.input + pixel * block.input_step;
         float *output = block.output + pixel * block.output_step;
-        int64_t i = 0;
+        int64_t i = first;
         for (; i + CHAINS * LANES <= block.channels; i += CHAINS * LANES)
             pool_vectors(&block, kind, input + i, output + i, CHAINS, LANES);
         for (; i + 2 * LANES <= block.channels; i += 2 * LANES)
