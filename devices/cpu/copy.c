@@ -273,7 +273,7 @@ static void pad_into(Planner *planner, const View *padded, const View *inside,
     for (int axis = 0; axis < padded->shape.rank; axis++)
         filled = view_slice(&filled, axis, before[axis], inside->shape.dims[axis]);
     Copy copies[1 + 2 * MAX_RANK] = {{filled, *inside}};
-    int count = 1;
+    int count = filled.buffer != inside->buffer;
     for (int axis = padded->shape.rank - 1; axis >= 0; axis--) {
         if (mode != PAD_CONSTANT) { // these borders read what has been filled
             lower_copies(planner, copies, count);
@@ -360,7 +360,9 @@ bool lower_pad(Planner *planner, const OpCall *call) {
                        : type == OVR_F32 ? input_floats(planner, node->inputs[given - call->in])
                                          : planner_view(planner, node->inputs[given - call->in]);
     const AxisOrder order = order_of(&input);
-    const View output = new_in_order(planner, type, &call->out[0].shape, &order);
+    const View made = planner_placement(planner, node->outputs)->view; // by the input's producer
+    const View output =
+        made.buffer ? made : new_in_order(planner, type, &call->out[0].shape, &order);
     int64_t before[MAX_RANK] = {0};
     const View inside = crop(&input, amounts.begin, amounts.end, before);
     pad_into(planner, &output, &inside, before, mode, &value);

@@ -256,7 +256,8 @@ static Tiling cut_into_tasks(const Planner *planner, int64_t rows, int64_t colum
 bool crossing_emit(Planner *planner, const Product *product, const Packed *weights,
                    const int32_t *a_columns) {
     const Cpu *cpu = cpu_of(planner);
-    const Balance *balance = balance_of(planner, product->to.product->inputs[1], weights);
+    const Value *constant = product->prepacked ? product->to.product->inputs[1] : product->weights;
+    const Balance *balance = balance_of(planner, constant, weights);
     if (!balance)
         return false;
     const int64_t rows = shape_count(&product->rows.shape);

@@ -198,10 +198,47 @@ static View concat_part(Planner *planner, const Node *concat, int input, Placeme
                       planner_placement(planner, concat->inputs[input])->tensor.shape.dims[axis]);
 }
 
+// The Pad that is yet to take the value, if nothing else but an Add, which takes any layout, does.
+static const Node *pad_use(const Planner *planner, const Value *value) {
+    const Node *pad = NULL;
+    for (const Use *use = value->uses; use; use = use->next) {
+        if (node_is(use->node, "Pad") && use->input == 0 && planner_is_pending(planner, use->node))
+            pad = use->node;
+        else if (!node_is(use->node, "Add"))
+            return NULL;
+    }
+    return pad;
+}
+
+// The inside of that Pad's output, unless it crops, or would part the innermost runs.
+static bool place_in_pad(Planner *planner, const Value *value, const AxisOrder *order,
+                         View *inside) {
+    const Node *pad = order->rank ? pad_use(planner, value) : NULL;
+    OpCall call;
+    PadAmounts amounts;
+    if (!pad || !planner_call(planner, pad, &call) ||
+        !planner_check(planner, pad_amounts(&call, &amounts)))
+        return false;
+    const int innermost = order->axes[order->rank - 1];
+    for (int axis = 0; axis < order->rank; axis++)
+        if (min_i64(amounts.begin[axis], amounts.end[axis]) < 0 ||
+            (axis == innermost && amounts.begin[axis] + amounts.end[axis] > 0))
+            return false;
+    *inside = new_in_order(planner, call.out[0].type, &call.out[0].shape, order);
+    planner_placement(planner, pad->outputs)->view = *inside;
+    for (int axis = 0; axis < order->rank; axis++)
+        *inside = view_slice(inside, axis, amounts.begin[axis], call.in[0].shape.dims[axis]);
+    return true;
+}
+
 static View new_output(Planner *planner, const Value *value, const AxisOrder *order) {
     const Tensor *tensor = &planner_placement(planner, value)->tensor;
-    return tensor->type == OVR_U8 ? new_codes(planner, value, order)
-                                  : new_in_order(planner, tensor->type, &tensor->shape, order);
+    View inside;
+    if (tensor->type == OVR_U8)
+        return new_codes(planner, value, order);
+    return place_in_pad(planner, value, order, &inside)
+               ? inside
+               : new_in_order(planner, tensor->type, &tensor->shape, order);
 }
 
 // There may be gaps: the margins of codes, or the other parts of a Concat.

@@ -105,6 +105,11 @@ static void layers_agree(void **state) {
                            "y = MatMul(x, w); y = Multiply(y, b); y = Relu(y)"},
         {SHAPE(205, 192), "q = Const f32[192,130] random; k = Const f32[192,130] random;"
                           "q = MatMul(x, q); k = MatMul(x, k); y = Subtract(q, k)"},
+        {SHAPE(1, 150, 192),
+         "h = Const f32[1,1,64] 0; n = Const i32[1] 150; w = Const f32[1,256,192] random -0.1 0.1;"
+         "r = Const f32[1,256,64] random -0.1 0.1; b = Const f32[1,256] random;"
+         "y, last, cell = LSTMSequence-5(x, h, h, n, w, r, b) hidden_size=64 direction=forward"},
+        {SHAPE(200, 192), "w = Const f32[192,256] random; y = Einsum(w, x) equation=kn,mk->mn"},
         {SHAPE(1, 32, 28, 29),
          "w = Const f32[224,32,3,3] random; y = Convolution(x, w) strides=2,2 "
          "dilations=1,1 pads_begin=1,1 pads_end=1,1;"
