@@ -8,7 +8,7 @@ typedef float Vec __attribute__((vector_size(64)));
 enum { LANES = 16, PANEL_VECTORS = 4, ACCUMULATORS = 24 };
 
 TEMPLATE __mmask16 first_lanes(int64_t n) {
-    return n >= LANES ? 0xFFFF : (1U << n) - 1;
+    return (1U << (n < LANES ? n : LANES)) - 1; // with a branch, it would be made anew for each use
 }
 
 TEMPLATE Vec vec_splat(float x) {
