@@ -5,7 +5,7 @@ option(OVRUN_TOOLS "Build the command-line tools and examples" ${PROJECT_IS_TOP_
 option(OVRUN_INSTALL "Add the rules that install" ${PROJECT_IS_TOP_LEVEL})
 option(OVRUN_PYTHON "Build the Python package, which needs the tools" OFF)
 option(OVRUN_TESTS "Build the tests, which need cmocka" OFF)
-option(OVRUN_KERNEL_TEST_ONLY "Build only the kernel test, which cross-compiles without libraries" OFF)
+option(OVRUN_KERNEL_TEST_ONLY "Build only the kernel tests, which cross-compile without libraries" OFF)
 option(OVRUN_WERROR "Treat warnings as errors" OFF)
 set(OVRUN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -40,13 +40,10 @@ endif()
 
 find_package(LibXml2 REQUIRED)
 ovrun_layer(ir_reader USES ops)
-# Translating old layers takes no time to speak of, so it is built for size.
-file(GLOB legacy_sources ir_reader/legacy/*.c)
-set_source_files_properties(${legacy_sources} PROPERTIES
-    COMPILE_OPTIONS "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables>")
 target_link_libraries(ovrun_ir_reader PRIVATE LibXml2::LibXml2)
 target_link_libraries(ovrun_runtime PUBLIC ovrun_ir_reader)
 include(cmake/Libraries.cmake)
+include(cmake/Size.cmake)
 
 if(OVRUN_TOOLS)
     add_subdirectory(tools)

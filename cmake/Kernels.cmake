@@ -21,6 +21,8 @@ function(ovrun_kernel_objects target folder isa name)
     add_library(${target} OBJECT ${sources})
     ovrun_expose_folder(${target} kernels)
     target_compile_options(${target} PRIVATE ${OVRUN_FLAGS_${isa}})
+    # In a function with over 100 loops, GCC would no longer give the innermost the registers.
+    target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:--param=ira-max-loops-num=1000>)
     target_compile_definitions(${target} PRIVATE ISA=${name} ISA_HEADER="kernels/simd/${isa}.h")
     target_sources(ovrun_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
