@@ -1,6 +1,6 @@
 // A convolution with few weights, such as a network's first. Each task pads the input rows of its
 // band in scratch memory, so no padded copy of the whole is written out and waited for.
-#include "devices/cpu/bands.h"
+
 #include "devices/cpu/convolution.h"
 #include "devices/cpu/crossing.h"
 #include "devices/cpu/pairing.h"
@@ -18,24 +18,11 @@ enum {
 };
 enum { Y = WINDOW_Y, X = WINDOW_X };
 
-// What a picture goes through before it is padded. Each has an item for each of a line, or is NULL.
-typedef struct {
-    const float *scales, *shifts;
-} Scaling;
-
-// A line of the band has the planes side by side, or else one plane of whole pixels.
-typedef struct {
-    int64_t planes, channels; // of each plane
-    int64_t pixel_step, plane_step, line_step;
-} BandLayout;
-
 typedef struct {
     const Kernels *kernels;
-    Window window;
-    BandLayout layout;
-    Scaling scaling;
+    Staging staging;
     Ref input;
-    Strides input_strides, output_strides;
+    Strides output_strides;
     StepWeights weights;
     const int32_t *a_columns;
     StepOutput to;
@@ -43,61 +30,9 @@ typedef struct {
     int64_t unit; // of pixels, between which bands part
 } BandedArgs;
 
-static int64_t lines_for(const Window *window, int axis, int64_t outputs) {
-    return (outputs - 1) * window->stride[axis] + window_span(window, axis);
-}
-
-static void copy_lines(const BandedArgs *args, Target to, const float *from, int64_t plane,
-                       Extent pixels) {
-    const BandLayout *layout = &args->layout;
-    const int64_t *in = args->input_strides.step;
-    const Kernels *kernels = args->kernels;
-    if (layout->pixel_step != layout->channels || in[AXIS_WIDTH] != layout->channels) {
-        for (int64_t line = 0; line < pixels.rows; line++)
-            kernels->copy((Target){to.data + line * to.row_step, layout->pixel_step},
-                          (Source){from + line * in[AXIS_HEIGHT], in[AXIS_WIDTH]},
-                          (Extent){pixels.columns, layout->channels});
-        return;
-    }
-    const Extent extent = {pixels.rows, pixels.columns * layout->channels};
-    const Source copied = {to.data, to.row_step};
-    const Source given = {from, in[AXIS_HEIGHT]};
-    const Scaling *scaling = &args->scaling;
-    const int64_t first = plane * layout->plane_step;
-    if (scaling->scales)
-        kernels->binary(BINARY_MULTIPLY, to, given, (Source){scaling->scales + first}, extent);
-    if (scaling->shifts)
-        kernels->binary(BINARY_ADD, to, scaling->scales ? copied : given,
-                        (Source){scaling->shifts + first}, extent);
-    if (!scaling->scales && !scaling->shifts)
-        kernels->copy(to, given, extent);
-}
-
-static void fill_band(const BandedArgs *args, const float *image, Span rows, float *band) {
-    const Window *window = &args->window;
-    const BandLayout *layout = &args->layout;
-    const int64_t *in = args->input_strides.step;
-    const int64_t first = rows.begin * window->stride[Y] - window->pad_begin[Y];
-    const int64_t height = lines_for(window, Y, rows.end - rows.begin);
-    const Span lines = span_inside(first, height, window->input[Y]);
-    const Span pixels = span_inside(-window->pad_begin[X], lines_for(window, X, window->output[X]),
-                                    window->input[X]);
-    for (int64_t plane = 0; plane < layout->planes; plane++) {
-        const Target to = {band + plane * layout->plane_step, layout->line_step};
-        clear_around(args->kernels, to, (Extent){height, layout->plane_step}, lines,
-                     (Span){pixels.begin * layout->pixel_step, pixels.end * layout->pixel_step});
-        copy_lines(args,
-                   (Target){to.data + lines.begin * to.row_step + pixels.begin * layout->pixel_step,
-                            to.row_step},
-                   image + plane * in[AXIS_CHANNEL] + (first + lines.begin) * in[AXIS_HEIGHT] +
-                       (pixels.begin - window->pad_begin[X]) * in[AXIS_WIDTH],
-                   plane, (Extent){lines.end - lines.begin, pixels.end - pixels.begin});
-    }
-}
-
 static void run_banded(const void *step_args, const StepContext *context, int64_t task) {
     const BandedArgs *args = step_args;
-    const Window *window = &args->window;
+    const Window *window = &args->staging.window;
     const Kernels *kernels = args->kernels;
     const int64_t *out = args->output_strides.step;
     const int64_t item = task / args->bands;
@@ -107,15 +42,13 @@ static void run_banded(const void *step_args, const StepContext *context, int64_
     const Span rows = {share.begin * args->unit / width, ceil_div(share.end * args->unit, width)};
     const Span passes = {share.begin * args->unit - rows.begin * width,
                          share.end * args->unit - rows.begin * width};
-    fill_band(args,
-              (const float *)step_address(context, args->input) +
-                  item * args->input_strides.step[AXIS_BATCH],
-              rows, context->scratch);
+    stage_band(kernels, &args->staging,
+               (const float *)step_address(context, args->input) +
+                   item * args->staging.input_strides.step[AXIS_BATCH],
+               rows, context->scratch);
     Loops pixels;
     pixels.shape = SHAPE(rows.end - rows.begin, window->output[X]);
-    pixels.operands[GEMM_A] = (Strides){
-        0,
-        {window->stride[Y] * args->layout.line_step, window->stride[X] * args->layout.pixel_step}};
+    pixels.operands[GEMM_A] = staged_steps(&args->staging);
     pixels.operands[GEMM_C] = (Strides){item * out[AXIS_BATCH] + rows.begin * out[AXIS_HEIGHT],
                                         {out[AXIS_HEIGHT], out[AXIS_WIDTH]}};
     for (int64_t column = 0; column < args->weights.columns; column += kernels->panel_width) {
@@ -191,45 +124,49 @@ static Scaling scaling_of(Planner *planner, const BandLayout *layout, const Node
                      spread(planner, layout, node->inputs[1], node_is(node, "Subtract") ? -1 : 1)};
 }
 
-// `scaling` is the node before the convolution, or NULL.
-static void emit(Planner *planner, const Convolution *convolution, const View *input,
-                 const Node *scaling) {
+static void emit_alone(Planner *planner, const Convolution *convolution, const StagedInput *input) {
     const ConvGeometry *g = &convolution->geometry;
     const Window *window = &g->window;
-    const View volume = view_as_volume(input);
-    const BandLayout layout = layout_for(g, !view_is_contiguous(&volume, AXIS_CHANNEL));
     const Packed weights = pack_filters(planner, convolution->node->inputs[1], g->out_channels,
                                         cpu_of(planner)->widens_in_registers);
-    const Loops depth = {SHAPE(g->in_channels, window->kernel[Y], window->kernel[X]),
-                         1,
-                         {{.step = {layout.planes > 1 ? layout.plane_step : 1, layout.line_step,
-                                    window->dilation[X] * layout.pixel_step}}}};
     Destination to = convolution_destination(planner, convolution);
-    const int64_t bands = count_bands(planner, g, &layout);
+    const int64_t bands = count_bands(planner, g, &input->staging.layout);
     const bool parts_rows = window->output[Y] % bands != 0 && bands <= 2 * planner->threads;
-    const BandedArgs args = {cpu_of(planner)->kernels,
-                             *window,
-                             layout,
-                             scaling_of(planner, &layout, scaling),
-                             planner_use(planner, input),
-                             volume.strides,
-                             to.output.strides,
-                             packed_use(planner, &weights),
-                             gemm_columns(planner, depth),
-                             destination_use(planner, &to),
-                             bands,
+    const BandedArgs args = {cpu_of(planner)->kernels,           input->staging,
+                             planner_use(planner, &input->view), to.output.strides,
+                             packed_use(planner, &weights),      input->a_columns,
+                             destination_use(planner, &to),      bands,
                              parts_rows ? 1 : window->output[X]};
     destination_reuse_residual(planner, &to, args.input);
-    const int64_t lines = lines_for(window, Y, ceil_div(window->output[Y], bands) + parts_rows);
+    const int64_t rows = ceil_div(window->output[Y], bands) + parts_rows;
     const Step step = {.run = run_banded,
-                       .task_count = g->batch * args.bands,
-                       .scratch_bytes = lines * layout.line_step * sizeof(float),
+                       .task_count = g->batch * bands,
+                       .scratch_bytes = staged_size(&input->staging, rows) * sizeof(float),
                        .kernel = "banded gemm",
                        .flops = convolution_flops(g),
                        .node = convolution->node,
                        .last_node = to.last};
     planner_add_step(planner, step, &args, sizeof args);
     convolution_finish(planner, &to);
+}
+
+// `scaling` is the node before the convolution, or NULL.
+static void emit(Planner *planner, const Convolution *convolution, const View *view,
+                 const Node *scaling) {
+    const ConvGeometry *g = &convolution->geometry;
+    const Window *window = &g->window;
+    const View volume = view_as_volume(view);
+    const BandLayout layout = layout_for(g, !view_is_contiguous(&volume, AXIS_CHANNEL));
+    const Loops depth = {SHAPE(g->in_channels, window->kernel[Y], window->kernel[X]),
+                         1,
+                         {{.step = {layout.planes > 1 ? layout.plane_step : 1, layout.line_step,
+                                    window->dilation[X] * layout.pixel_step}}}};
+    const StagedInput input = {
+        *view,
+        {*window, layout, scaling_of(planner, &layout, scaling), volume.strides},
+        gemm_columns(planner, depth)};
+    if (!lower_staged_separable(planner, convolution, &input))
+        emit_alone(planner, convolution, &input);
 }
 
 // Its lines are runs, either of each plane or of whole pixels.

@@ -1,7 +1,7 @@
 // The ways to run a convolution. Each writes channels-last.
 #pragma once
 
-#include "devices/cpu/gemm.h"
+#include "devices/cpu/bands.h"
 #include "ops/convolution.h"
 
 typedef struct Convolution {
@@ -46,7 +46,14 @@ bool patches_are_in_reach(const ConvGeometry *geometry, int64_t *after);
 // the threads, so it has to round alike either way.
 bool may_join_depthwise(const Planner *planner, const Convolution *convolution);
 
+typedef struct StagedInput {
+    View view;
+    Staging staging;
+    const int32_t *a_columns; // in the staged band
+} StagedInput;
+
 // These may decline.
+bool lower_staged_separable(Planner *planner, const Convolution *first, const StagedInput *input);
 bool lower_separable(Planner *planner, const Convolution *first);
 bool lower_grouped(Planner *planner, const Convolution *convolution);
 bool lower_winograd(Planner *planner, const Convolution *convolution);

@@ -137,11 +137,13 @@ static Pointwise pointwise_use(Planner *planner, const Packed *weights) {
     return (Pointwise){packed_use(planner, weights), gemm_even_columns(planner, weights->depth, 1)};
 }
 
-static void emit(Planner *planner, const Separable *block) {
+// `staged` is the expansion's input, if that is no 1x1 convolution; else NULL.
+static void emit(Planner *planner, const Separable *block, const StagedInput *staged) {
     const Convolution *first = block->expansion ? block->expansion : block->depthwise;
     const Convolution *last = block->projection ? block->projection : block->depthwise;
     const ConvGeometry *g = &block->depthwise->geometry;
-    const View input = input_contiguous(planner, first->node->inputs[0], AXIS_CHANNEL);
+    const View input =
+        staged ? staged->view : input_contiguous(planner, first->node->inputs[0], AXIS_CHANNEL);
     const Packed none = {.depth = 0};
     const Packed expansion = block->expansion ? pack_pointwise(planner, first) : none;
     const Packed weights =
@@ -151,21 +153,26 @@ static void emit(Planner *planner, const Separable *block) {
 
     const Kernels *kernels = cpu_of(planner)->kernels;
     const int64_t band_rows = ceil_div(g->window.output[Y], block->bands);
-    const SeparableArgs args = {.kernels = kernels,
-                                .window = g->window,
-                                .input = planner_use(planner, &input),
-                                .input_strides = view_as_volume(&input).strides,
-                                .output_strides = to.output.strides,
-                                .expansion = pointwise_use(planner, &expansion),
-                                .projection = pointwise_use(planner, &projection),
-                                .weights = packed_use(planner, &weights),
-                                .expansion_epilogue = first->fusion.epilogue,
-                                .depthwise_epilogue = block->depthwise->fusion.epilogue,
-                                .to = destination_use(planner, &to),
-                                .bands = block->bands,
-                                .panel_groups = block->panel_groups,
-                                .tile_size = separable_tile_rows(&g->window, band_rows) *
-                                             tile_row_size(kernels, g)};
+    const int64_t tile_rows = lines_for(&g->window, Y, band_rows);
+    SeparableArgs args = {.kernels = kernels,
+                          .window = g->window,
+                          .input = planner_use(planner, &input),
+                          .input_strides = view_as_volume(&input).strides,
+                          .output_strides = to.output.strides,
+                          .expansion = pointwise_use(planner, &expansion),
+                          .projection = pointwise_use(planner, &projection),
+                          .weights = packed_use(planner, &weights),
+                          .expansion_epilogue = first->fusion.epilogue,
+                          .depthwise_epilogue = block->depthwise->fusion.epilogue,
+                          .to = destination_use(planner, &to),
+                          .bands = block->bands,
+                          .panel_groups = block->panel_groups,
+                          .tile_size = tile_rows * tile_row_size(kernels, g)};
+    args.staged_start = args.tile_size + band_rows * unprojected_row_size(kernels, block);
+    if (staged) {
+        args.staging = staged->staging;
+        args.expansion.a_columns = staged->a_columns;
+    }
     destination_reuse_residual(planner, &to, args.input);
     static const char *const NAMES[2][2] = {{"depthwise", "depthwise + gemm"},
                                             {"gemm + depthwise", "gemm + depthwise + gemm"}};
@@ -173,10 +180,12 @@ static void emit(Planner *planner, const Separable *block) {
         .run = run_separable,
         .task_count = g->batch * block->bands * block->panel_groups,
         .scratch_bytes =
-            (args.tile_size + band_rows * unprojected_row_size(kernels, block)) * sizeof(float),
+            (args.staged_start + (staged ? staged_size(&args.staging, tile_rows) : 0)) *
+            sizeof(float),
         .kernel = NAMES[block->expansion != NULL][block->projection != NULL],
         .flops = 2 * (multiply_adds(block->expansion) + multiply_adds(block->depthwise) +
                       multiply_adds(block->projection)),
+        .node = first->node,
         .last_node = to.last};
     planner_add_step(planner, step, &args, sizeof args);
     fusion_absorb(planner, first->node, to.last);
@@ -207,11 +216,11 @@ static bool is_better_as_expansion(Planner *planner, const Convolution *pointwis
            find_next(planner, pointwise, &next) && is_depthwise(planner, &next.geometry);
 }
 
-bool lower_separable(Planner *planner, const Convolution *first) {
+static bool lower_block(Planner *planner, const Convolution *first, const StagedInput *staged) {
     Convolution second;
     Convolution third;
     const bool expands =
-        is_pointwise(planner, &first->geometry) && find_next(planner, first, &second);
+        (staged || is_pointwise(planner, &first->geometry)) && find_next(planner, first, &second);
     const Convolution *depthwise = expands ? &second : first;
     if (!is_depthwise(planner, &depthwise->geometry))
         return false;
@@ -223,6 +232,14 @@ bool lower_separable(Planner *planner, const Convolution *first) {
     if (expands && block.cost > cost_apart(first, depthwise->geometry.groups) +
                                     choose(planner, NULL, depthwise, projects ? &third : NULL).cost)
         return false;
-    emit(planner, &block);
+    emit(planner, &block, staged);
     return true;
+}
+
+bool lower_separable(Planner *planner, const Convolution *first) {
+    return lower_block(planner, first, NULL);
+}
+
+bool lower_staged_separable(Planner *planner, const Convolution *first, const StagedInput *input) {
+    return lower_block(planner, first, input);
 }

@@ -1,12 +1,12 @@
 #include "devices/cpu/separable.h"
 
-#include "devices/cpu/bands.h"
 enum { Y = WINDOW_Y, X = WINDOW_X };
 
 typedef struct {
     const SeparableArgs *args;
     const StepContext *context;
     const float *image;
+    Strides patches;       // in it, over the pixels of the tile that are not padding
     Span rows;             // of the output
     int64_t output_offset; // of the first of them
     // The tile, in pixels.
@@ -23,14 +23,10 @@ typedef struct {
 
 // Over the pixels of the tile that are not padding: their offsets in the input, and in the tile.
 static void find_inside_pixels(const Band *band, const Tile *tile, Loops *pixels) {
-    const int64_t *in = band->args->input_strides.step;
     const Span rows = band->inside_rows;
     const Span columns = band->inside_columns;
     pixels->shape = SHAPE(rows.end - rows.begin, columns.end - columns.begin);
-    pixels->operands[GEMM_A] =
-        (Strides){(band->first_row + rows.begin) * in[AXIS_HEIGHT] +
-                      (columns.begin - band->args->window.pad_begin[X]) * in[AXIS_WIDTH],
-                  {in[AXIS_HEIGHT], in[AXIS_WIDTH]}};
+    pixels->operands[GEMM_A] = band->patches;
     pixels->operands[GEMM_C] =
         (Strides){rows.begin * tile->row_step + columns.begin * tile->pixel_step,
                   {tile->row_step, tile->pixel_step}};
@@ -125,7 +121,8 @@ static void project(const Band *band) {
                                           column, &epilogue),
                            .epilogue = &epilogue,
                            .c_is_cold = true};
-        if (column + kernels->panel_width >= columns) { // the next band's new rows
+        if (column + kernels->panel_width >= columns &&
+            !args->staging.layout.planes) { // the next band's new rows
             const int64_t row_step = args->input_strides.step[AXIS_HEIGHT];
             block.upcoming =
                 (const char *)(band->image + (band->first_row + band->inside_rows.end) * row_step);
@@ -134,6 +131,24 @@ static void project(const Band *band) {
         }
         multiply_layer(band, &args->projection, &pixels, column, block);
     }
+}
+
+static void find_patches(Band *band) {
+    const SeparableArgs *args = band->args;
+    const int64_t *in = args->input_strides.step;
+    const Span rows = {band->first_row + band->inside_rows.begin,
+                       band->first_row + band->inside_rows.end};
+    const int64_t first_column = band->inside_columns.begin - args->window.pad_begin[X];
+    if (!args->staging.layout.planes || rows.begin == rows.end) {
+        band->patches = (Strides){rows.begin * in[AXIS_HEIGHT] + first_column * in[AXIS_WIDTH],
+                                  {in[AXIS_HEIGHT], in[AXIS_WIDTH]}};
+        return;
+    }
+    float *staged = (float *)band->context->scratch + args->staged_start;
+    stage_band(args->kernels, &args->staging, band->image, rows, staged);
+    band->image = staged;
+    band->patches = staged_steps(&args->staging);
+    band->patches.offset = first_column * band->patches.step[1];
 }
 
 void run_separable(const void *step_args, const StepContext *context, int64_t task) {
@@ -150,9 +165,11 @@ void run_separable(const void *step_args, const StepContext *context, int64_t ta
     band.output_offset = item * args->output_strides.step[AXIS_BATCH] +
                          band.rows.begin * args->output_strides.step[AXIS_HEIGHT];
     band.first_row = band.rows.begin * window->stride[Y] - window->pad_begin[Y];
-    band.height = separable_tile_rows(window, band.rows.end - band.rows.begin);
+    band.height = lines_for(window, Y, band.rows.end - band.rows.begin);
     band.inside_rows = span_inside(band.first_row, band.height, window->input[Y]);
     band.inside_columns = span_inside(-window->pad_begin[X], band.width, window->input[X]);
+
+    find_patches(&band);
 
     const int width = args->kernels->panel_width;
     const Span panels = even_part(ceil_div(args->weights.columns, width), args->panel_groups,

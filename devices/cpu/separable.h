@@ -6,8 +6,7 @@
 // leave the core's cache.
 #pragma once
 
-#include "devices/cpu/gemm.h"
-#include "ops/window.h"
+#include "devices/cpu/bands.h"
 
 // A 1x1 convolution. Its weights have no columns if there is none.
 typedef struct Pointwise {
@@ -21,22 +20,19 @@ typedef struct SeparableArgs {
     Ref input;
     Strides input_strides, output_strides; // of volumes
     Pointwise expansion, projection;
+    Staging staging; // if it has planes, the expansion reads patches of that
     StepWeights weights;
     Epilogue expansion_epilogue, depthwise_epilogue; // the last layer's is in `to`
     StepOutput to;
     int64_t bands, panel_groups; // of each image; a task is one of each
     int64_t tile_size;           // in scratch memory, before the band to be projected
+    int64_t staged_start;        // after both
 } SeparableArgs;
 
 StepFunction run_separable;
 
-// The extents of the tile behind a band of this many rows.
-static inline int64_t separable_tile_rows(const Window *window, int64_t outputs) {
-    return (outputs - 1) * window->stride[WINDOW_Y] + window_span(window, WINDOW_Y);
-}
-
 static inline int64_t separable_tile_width(const Window *window) {
     const int64_t outputs =
         round_up(window->output[WINDOW_X], depthwise_run(window->output[WINDOW_X]));
-    return (outputs - 1) * window->stride[WINDOW_X] + window_span(window, WINDOW_X);
+    return lines_for(window, WINDOW_X, outputs);
 }

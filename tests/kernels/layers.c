@@ -27,6 +27,27 @@ static void convolution(Script *s) {
     result(s);
 }
 
+// A network's first layers.
+static void picture(Script *s) {
+    const Sliding w = random_sliding(s, 2, 4, 40);
+    const int planes = between(s, 1, 4);
+    const int outputs = channels(s, 80);
+    image(s, "y", planes, &w);
+    say(s, "m = Const f32[%d,1,1] random; k = Const f32[] 0.7; %s", planes,
+        ONE_OF(s, "", "y = Subtract(y, m);", "y = Multiply(y, m);",
+               "y = Add(y, m); y = Multiply(y, k);"));
+    grouped(s, "GroupConvolution", SHAPE(1, outputs, planes), &w);
+    epilogue(s, 1, false);
+    say(s, "w = Const f32[%d,1,1,3,3] random -0.3 0.3; at = Const i32[4] 0 0 1 0;", outputs);
+    say(s, "%s",
+        ONE_OF(
+            s, "", "y = Pad(y, at, at) pad_mode=edge;",
+            "y = MaxPool-14(y) kernel=3,3 strides=2,1 pads_begin=1,1 pads_end=1,1;",
+            "y = GroupConvolution(y, w) strides=1,1 dilations=1,1 pads_begin=1,1 pads_end=1,1;",
+            "y = GroupConvolution(y, w) strides=2,2 dilations=1,1 pads_begin=4,1 pads_end=1,2;"));
+    result(s);
+}
+
 static void binary_convolution(Script *s) {
     const Sliding w = random_sliding(s, between(s, 1, 3), 3, 6);
     const int inputs = channels(s, 140);
@@ -311,6 +332,7 @@ static void recurrent(Script *s) {
 
 const LayerKind LAYER_KINDS[] = {
     {"convolution", convolution, {"direct gemm", "narrow gemm", "pack"}},
+    {"picture", picture, {"banded gemm", "gemm + depthwise"}},
     {"binary convolution", binary_convolution, {"to bits", "binary gemm"}},
     {"deconvolution", deconvolution, {"deconvolution gemm"}},
     {"winograd", winograd, {"winograd"}},
