@@ -13,8 +13,8 @@ typedef struct {
     Ref input, output;
 } RunningSumArgs;
 
-static inline void sum_strip(const RunningSumArgs *args, float *to, const float *from,
-                             int64_t width) {
+static inline __attribute__((always_inline)) void sum_strip(const RunningSumArgs *args, float *to,
+                                                            const float *from, int64_t width) {
     const int64_t extent = args->split.extent;
     const int64_t step = args->attrs.reverse ? -args->split.inner : args->split.inner;
     const bool exclusive = args->attrs.exclusive;
