@@ -21,9 +21,13 @@ endforeach()
 # Fully instrumented, the unrolled kernels take Clang ten minutes. The portable ones keep their
 # checks of addresses, which show what a lowering asks of any of them.
 if(OVRUN_SANITIZE MATCHES fuzzer-no-link)
-    foreach(isa ${instruction_sets})
-        target_compile_options(ovrun_kernels_${isa} PRIVATE -fno-sanitize=all)
+    get_directory_property(kernels DIRECTORY ${PROJECT_SOURCE_DIR} BUILDSYSTEM_TARGETS)
+    list(FILTER kernels INCLUDE REGEX "^ovrun_(kernels|int8|integer)_")
+    foreach(target ${kernels})
+        target_compile_options(${target} PRIVATE -fno-sanitize=all -Wno-pass-failed)
+        if(target MATCHES portable)
+            target_compile_options(${target} PRIVATE -fsanitize=address "SHELL:-mllvm -asan-stack=0"
+                                   -fsanitize-address-outline-instrumentation)
+        endif()
     endforeach()
-    target_compile_options(ovrun_kernels_portable PRIVATE -fsanitize=address
-                           -fsanitize-address-outline-instrumentation "SHELL:-mllvm -asan-stack=0")
 endif()
