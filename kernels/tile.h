@@ -23,6 +23,12 @@ TEMPLATE Tile with_size(Tile tile, int rows, int vectors) {
     return tile;
 }
 
+TEMPLATE Tile with_weights(Tile tile, bool is_half, bool is_paired) {
+    tile.is_half = is_half;
+    tile.is_paired = is_paired;
+    return tile;
+}
+
 TEMPLATE Vec splat_left(const char *a);
 TEMPLATE Vec add_product(Tile tile, Vec a, Vec b, Vec sum);
 TEMPLATE void start_sums(const GemmBlock *block, Tile tile, int64_t row, Sums sums);
@@ -60,22 +66,9 @@ typedef struct {
     size_t pace;
 } Prefetch;
 
-TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Prefetch upcoming) {
-    const char *a[TALLEST_TILE];
-    UNROLLED
-    for (int r = 0; r < tile.rows; r++) {
-        a[r] = item_at(tile, block->a, block->a_rows[row + r]);
- __asm__("" : "+r"(a[r])); // or the compiler parks the offsets in vector registers
-    }
-    const int64_t last_row = block->rows - tile.rows;
-    const int64_t next_row = row + tile.rows < last_row ? row + tile.rows : last_row;
-    if (block->c_is_cold)
-        prefetch_output(block, tile, next_row);
-    Sums sums;
-    start_sums(block, tile, row, sums);
+TEMPLATE void add_depth(const GemmBlock *block, Tile tile, const char *const *a, const char *next_a,
+                        Prefetch upcoming, Sums sums) {
     const char *b = block->b.data;
-    // Right when the rows of A lie end to end, as they mostly do when they come from afar.
-    const char *next_a = item_at(tile, block->a, block->a_rows[next_row]);
     // Widening leaves fewer issue slots for the loop's own work, so that is done half as often.
     const int stride = tile.is_half && tile.vectors == 4 ? 2 : 1;
     const int64_t b_step = tile.vectors * LANES * (tile.is_half ? 2 : 4);
@@ -93,6 +86,30 @@ TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Pref
     }
     if (block->depth % stride)
         add_products(a, *column, b, tile, sums);
+}
+
+TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Prefetch upcoming) {
+    const char *a[TALLEST_TILE];
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        a[r] = item_at(tile, block->a, block->a_rows[row + r]);
+        __asm__("" : "+r"(a[r])); // or the compiler parks the offsets in vector registers
+    }
+    const int64_t last_row = block->rows - tile.rows;
+    const int64_t next_row = row + tile.rows < last_row ? row + tile.rows : last_row;
+    if (block->c_is_cold)
+        prefetch_output(block, tile, next_row);
+    Sums sums;
+    start_sums(block, tile, row, sums);
+    // Right when the rows of A lie end to end, as they mostly do when they come from afar.
+    const char *next_a = item_at(tile, block->a, block->a_rows[next_row]);
+    // Chosen only here, so that all kinds of weights share the rest of the tile's code.
+    if (tile.is_half)
+        add_depth(block, with_weights(tile, true, false), a, next_a, upcoming, sums);
+    else if (tile.is_paired)
+        add_depth(block, with_weights(tile, false, true), a, next_a, upcoming, sums);
+    else
+        add_depth(block, with_weights(tile, false, false), a, next_a, upcoming, sums);
     store_sums(block, tile, row, sums);
 }
 
@@ -102,6 +119,7 @@ TEMPLATE void multiply_tiles(const GemmBlock *block, Tile tile, int64_t row, int
     if (tile.rows * tile.vectors > ACCUMULATORS)
         __builtin_unreachable();
     for (const int64_t end = row + count * tile.rows; row < end; row += tile.rows) {
+        __asm__("" : "+r"(row)); // or the compiler keeps a counter for each table and row
         multiply_tile(block, tile, row, upcoming);
         upcoming.next += upcoming.pace * block->depth;
     }

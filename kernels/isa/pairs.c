@@ -1,5 +1,5 @@
-// Products in pairs of 16-bit integers.
-#include "kernels/gemm_tile.h"
+// Rounds rows to pairs of 16-bit integers, for paired_gemm.
+#include "kernels/simd.h"
 
 #include <string.h>
 
@@ -49,13 +49,6 @@ float KERNEL(pair)(float *pairs, const float *row, int64_t count) {
         memcpy(to + 2 * i, rest, (count - i + 1) / 2 * sizeof *pairs);
     }
     return 1 / scale[0];
-}
-
-void KERNEL(paired_gemm)(const GemmBlock *block, const float *row_scales,
-                         const float *column_scales) {
-    multiply(block,
-             (Tile){.is_paired = true, .row_scales = row_scales, .column_scales = column_scales});
-    gemm_second_pass(block);
 }
 
 #endif
