@@ -4,7 +4,8 @@
 
 Graph *graph_create(Arena *arena) {
     enum { LEAST_SPARE_WORK = 1 << 27 };
-    return arena_copy(arena, &(Graph){arena, .spare_work = LEAST_SPARE_WORK}, 1, sizeof(Graph));
+    const Graph graph = {arena, arena, .spare_work = LEAST_SPARE_WORK};
+    return arena_copy(arena, &graph, 1, sizeof graph);
 }
 
 static void link_node(Graph *graph, Node *node, Node *before) {
@@ -20,8 +21,8 @@ static void unlink_node(Graph *graph, const Node *node) {
 }
 
 Node *graph_insert(Graph *graph, Node *before, int output_count) {
-    Node *node = ARENA_NEW(graph->arena, Node, 1);
-    Value *outputs = ARENA_NEW(graph->arena, Value, output_count);
+    Node *node = ARENA_NEW(graph->node_arena, Node, 1);
+    Value *outputs = ARENA_NEW(graph->node_arena, Value, output_count);
     if (!node || !outputs)
         return NULL;
     *node = (Node){
@@ -81,8 +82,8 @@ void graph_move_before(Graph *graph, Node *node, Node *before) {
 }
 
 Status node_set_inputs(Graph *graph, Node *node, Value *const *inputs, int count, Error *error) {
-    Value **values = ARENA_NEW(graph->arena, Value *, count);
-    Use *uses = ARENA_NEW(graph->arena, Use, count);
+    Value **values = ARENA_NEW(graph->node_arena, Value *, count);
+    Use *uses = ARENA_NEW(graph->node_arena, Use, count);
     REQUIRE_MEMORY(values && uses, error);
     unlink_inputs(node);
     node->inputs = values;

@@ -96,6 +96,7 @@ struct Node {
 
 struct Graph {
     Arena *arena;
+    Arena *node_arena;  // of the nodes, values and uses alone; `arena`, unless this is a draft
     Node *first, *last; // producers come before their consumers
     // Each of these has one output, which carries the port's type, shape, names and layout.
     Node **parameters, **results;
@@ -109,6 +110,11 @@ struct Graph {
 Graph *graph_create(Arena *arena);
 // Bodies are cloned too. Attributes, names and constants are shared with the original.
 Status graph_clone(const Graph *graph, Arena *arena, Graph **clone, Error *error);
+// A clone to be transformed, whose nodes lie in an arena that holds nothing else.
+Status graph_draft(const Graph *graph, Arena *arena, Arena *node_arena, Graph **draft,
+                   Error *error);
+// Frees what transforming has left dead in a draft. Its nodes and values move, and get new ids.
+Status graph_settle(Graph *graph, Error *error);
 
 // A node with no op and no inputs yet, placed before `before`, or last if that is NULL.
 Node *graph_insert(Graph *graph, Node *before, int output_count);

@@ -52,12 +52,32 @@ static Status copy_nodes(const Graph *graph, Graph *clone, Arena *scratch, Error
     return OVR_OK;
 }
 
-Status graph_clone(const Graph *graph, Arena *arena, Graph **clone, Error *error) {
-    *clone = graph_create(arena);
-    REQUIRE_MEMORY(*clone, error);
-    (*clone)->spare_work = graph->spare_work;
+static Status fill(Graph *clone, const Graph *graph, Error *error) {
+    clone->spare_work = graph->spare_work;
     Arena scratch = {0};
-    const Status status = copy_nodes(graph, *clone, &scratch, error);
+    const Status status = copy_nodes(graph, clone, &scratch, error);
     arena_free(&scratch);
     return status;
+}
+
+Status graph_draft(const Graph *graph, Arena *arena, Arena *node_arena, Graph **draft,
+                   Error *error) {
+    *draft = graph_create(arena);
+    REQUIRE_MEMORY(*draft, error);
+    (*draft)->node_arena = node_arena;
+    return fill(*draft, graph, error);
+}
+
+Status graph_clone(const Graph *graph, Arena *arena, Graph **clone, Error *error) {
+    return graph_draft(graph, arena, arena, clone, error);
+}
+
+Status graph_settle(Graph *graph, Error *error) {
+    const Graph draft = *graph;
+    if (draft.node_arena == draft.arena)
+        return OVR_OK;
+    *graph = (Graph){draft.arena, draft.arena};
+    TRY(fill(graph, &draft, error));
+    arena_give_back(draft.node_arena);
+    return OVR_OK;
 }

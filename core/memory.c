@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #ifndef __has_feature            // GCC before 14
 #define __has_feature(feature) 0 // NOLINT(bugprone-reserved-identifier)
@@ -20,6 +21,7 @@ enum { SANITIZED = 0 };
 #endif
 
 enum { FIRST_BLOCK = 8 << 10, LARGEST_SHARED_BLOCK = 1 << 20, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_GIVEN_BACK = 256 << 10 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
@@ -98,6 +100,21 @@ void arena_free(Arena *arena) {
     }
 }
 
+// The whole pages in the range lose their contents.
+static void drop_pages(char *start, size_t size) {
+    const size_t page = sysconf(_SC_PAGESIZE);
+    const size_t lead = -(uintptr_t)start % page;
+    if (size >= lead + page)
+        madvise(start + lead, (size - lead) / page * page, MADV_DONTNEED);
+}
+
+void arena_give_back(Arena *arena) {
+    for (ArenaBlock *block = arena->blocks; block; block = block->next)
+        if (block->capacity >= SMALLEST_GIVEN_BACK)
+            drop_pages(block->bytes, block->capacity);
+    arena_free(arena);
+}
+
 static bool is_mapped(size_t capacity) {
     return !SANITIZED && capacity >= HUGE_PAGE;
 }
@@ -165,4 +182,14 @@ void buffer_free(Buffer *buffer) {
     else
         free(buffer->data);
     *buffer = (Buffer){0};
+}
+
+void buffer_trim(Buffer *buffer, size_t size) {
+    if (size < buffer->capacity)
+        drop_pages((char *)buffer->data + size, buffer->capacity - size);
+}
+
+void buffer_give_back(Buffer *buffer) {
+    buffer_trim(buffer, 0);
+    buffer_free(buffer);
 }

@@ -25,6 +25,8 @@ void arena_absorb(Arena *arena, Arena *other);
 // Forgets the allocations but keeps room for as much again.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
+// Also takes its pages from the heap, which would hold on to them. For large arenas of rare work.
+void arena_give_back(Arena *arena);
 
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 
@@ -40,3 +42,7 @@ Status buffer_reserve(Buffer *buffer, size_t size, Error *error);
 Status buffer_extend(Buffer *buffer, size_t size, Error *error);
 void buffer_swap(Buffer *a, Buffer *b);
 void buffer_free(Buffer *buffer);
+// Gives the system back the pages past the first `size` bytes. They stay usable.
+void buffer_trim(Buffer *buffer, size_t size);
+// As arena_give_back.
+void buffer_give_back(Buffer *buffer);

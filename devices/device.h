@@ -41,6 +41,8 @@ typedef struct Device {
     // threads may lower different plans at once.
     void (*lower)(Planner *planner, const Node *node);
     CopyLowering *copy;
+    // Called when all the nodes of a plan have been lowered. Optional.
+    void (*finish_plan)(void *state);
 } Device;
 
 extern const Device reference_device;

@@ -5,8 +5,8 @@
 #include "core/strides.h"
 #include "ops/op.h"
 
-// The addresses that a run supplies: these two, then the part's inputs, then its outputs.
-enum { BASE_ARENA, BASE_CONSTANT, BASE_FIRST_PORT };
+// The addresses that a run supplies: these three, then the part's inputs, then its outputs.
+enum { BASE_ARENA, BASE_CONSTANT, BASE_BORROWED, BASE_FIRST_PORT };
 
 typedef struct PlanBuffer {
     int base;
@@ -86,6 +86,7 @@ typedef struct Plan {
     Tap *taps; // only if the plan was made to be observed
     int step_count, buffer_count, tap_count;
     size_t arena_bytes;
+    int lender;           // the base of an output whose first cache line is BASE_BORROWED, or 0
     size_t scratch_bytes; // for each thread
     int64_t work;         // of one run, as op_call_work counts it
     bool is_parallel;

@@ -61,10 +61,11 @@ typedef struct MaskSpan {
     int32_t begin, end, clear_begin, clear_end;
 } MaskSpan;
 
-// The tensor is `columns` alone, and the rest is its tail.
+// The tensor is `columns` alone, and the rest is its tail. It is good only until the run ends.
 typedef struct MaskRows {
     int64_t columns;
-    float addends[];
+    const float *addends; // the mask's own elements, or those that follow
+    float converted[];
 } MaskRows;
 
 enum CachedAttentionInput { CACHED_KEYS = 3, CACHED_VALUES, CACHED_SPANS, CACHED_MASK };

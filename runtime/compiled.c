@@ -150,7 +150,7 @@ static Status compile(ovr_compiled *compiled, const Device *device, const ovr_op
                       Arena *scratch, Error *error) {
     const DeviceOptions *options = &compiled->options;
     Graph *graph;
-    TRY(graph_clone(compiled->model->graph, &compiled->arena, &graph, error));
+    TRY(graph_draft(compiled->model->graph, &compiled->arena, &compiled->draft, &graph, error));
     graph->spare_work = min_i64(graph->spare_work, options->work_limit);
     TRY(program_compile(graph, device, options, &compiled->program, error));
     Program *program = compiled->program;
@@ -209,6 +209,7 @@ void ovr_compiled_free(ovr_compiled *compiled) {
     if (!compiled || atomic_fetch_sub(&compiled->references, 1) != 1)
         return;
     program_close(compiled->program);
+    arena_free(&compiled->draft);
     arena_free(&compiled->arena);
     model_release(compiled->model);
     free(compiled);

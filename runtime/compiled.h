@@ -6,6 +6,7 @@
 
 struct ovr_compiled {
     Arena arena;
+    Arena draft; // the graph's nodes, unless the device has settled it
     Model *model;
     DeviceOptions options;
     Program *program;

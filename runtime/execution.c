@@ -97,6 +97,8 @@ Status plan_execute(const Plan *plan, void **bases, int threads, Session *sessio
     TRY(buffer_reserve(&session->arena, plan->arena_bytes + threads * plan->scratch_bytes,
                        session->evaluation.error));
     bases[BASE_ARENA] = session->arena.data;
+    char *lender = bases[plan->lender];
+    bases[BASE_BORROWED] = lender + -(uintptr_t)lender % CACHE_LINE;
     session->evaluation.status = OVR_OK;
     session->evaluation.observer = &session->observer;
     Run run = {plan,

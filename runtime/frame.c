@@ -94,14 +94,37 @@ static Status prepare_output(Frame *frame, const SegmentPort *port, const Tensor
     return OVR_OK;
 }
 
+static bool is_wasteful(size_t held, size_t needed) {
+    enum { LEAST_WASTE = 256 << 10, LEAST_RATIO = 16 };
+    return held >= LEAST_WASTE && needed <= held / LEAST_RATIO;
+}
+
+// A long prompt's buffers would otherwise stay for all the tokens after it. The model's outputs do
+// stay, as they are dear to get back.
+static void shed_buffers(Frame *frame, const Segment *segment, const KeyedPlan *next,
+                         size_t arena_before) {
+    Buffer *arena = &frame->session->arena;
+    if (is_wasteful(arena_before, next->plan.arena_bytes) ||
+        (next->plan.lender && !arena_before)) // it is about to reach a new peak
+        buffer_give_back(arena);
+    for (int i = 0; i < segment->output_count; i++) {
+        Buffer *storage = &frame->storage[segment->outputs[i].slot];
+        if (is_wasteful(storage->capacity, tensor_bytes(&next->outputs[i])) &&
+            !node_is(segment->outputs[i].value->producer, "Result"))
+            buffer_give_back(storage);
+    }
+}
+
 static Status run_segment(Frame *frame, Segment *segment, StageMemory *memory) {
     Session *session = frame->session;
     const bool observed = session->observer.on_activation && !frame->is_repeated;
     if (!memory->plan || !plan_fits(memory->plan, memory->inputs, observed)) {
+        const size_t arena_before = memory->plan ? memory->plan->plan.arena_bytes : 0;
         plan_release(memory->plan);
         TRY(segment_plan(frame->program, segment, memory->inputs, observed,
                          &session->evaluation.spare_work, &session->evaluation.scratch,
                          &memory->plan, frame_error(frame)));
+        shed_buffers(frame, segment, memory->plan, arena_before);
     }
     TRY(spend_work(&session->evaluation.spare_work, memory->plan->plan.work, frame_error(frame)));
     void **ports = memory->bases + BASE_FIRST_PORT;

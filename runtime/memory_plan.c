@@ -92,6 +92,14 @@ static bool is_joined(const Plan *plan, int step) {
     return step < plan->step_count && plan->steps[step].joins_previous;
 }
 
+// A joined step's tasks may run before those of the step before.
+static int earliest_step(const Plan *plan, const PlanBuffer *buffer) {
+    int step = buffer->first_step;
+    while (is_joined(plan, step))
+        step--;
+    return step;
+}
+
 static Block *place(Plan *plan, Block *blocks, Block *block, Block *live) {
     PlanBuffer *buffer = &plan->buffers[block - blocks];
     const size_t size = round_up((int64_t)buffer->size, CACHE_LINE);
@@ -120,9 +128,7 @@ Status plan_memory(Plan *plan, Arena *scratch, Error *error) {
         if (buffer->base != BASE_ARENA || buffer->last_step < 0 || buffer->size == 0)
             continue;
         blocks[i].priority = random = random * 747796405U + 2891336453U;
-        int first_step = buffer->first_step;
-        while (is_joined(plan, first_step)) // its tasks may run before those of the step before
-            first_step--;
+        const int first_step = earliest_step(plan, buffer);
         blocks[i].next_born = steps[first_step].born;
         blocks[i].next_dying = steps[buffer->last_step].dying;
         steps[first_step].born = steps[buffer->last_step].dying = &blocks[i];
@@ -135,4 +141,24 @@ Status plan_memory(Plan *plan, Arena *scratch, Error *error) {
             live = block->is_live ? without_block(live, block) : live;
     }
     return OVR_OK;
+}
+
+Status plan_borrowing(Plan *plan, int outputs, Arena *scratch, Error *error) {
+    enum { SMALLEST_ARENA = 256 << 10, LEAST_RATIO = 4 };
+    const PlanBuffer *lender = NULL;
+    for (const PlanBuffer *buffer = plan->buffers; buffer < plan->buffers + plan->buffer_count;
+         buffer++)
+        if (buffer->base >= outputs && buffer->last_step >= 0 &&
+            (!lender || buffer->size > lender->size))
+            lender = buffer;
+    if (!lender || plan->arena_bytes < SMALLEST_ARENA ||
+        plan->arena_bytes > lender->size / LEAST_RATIO)
+        return OVR_OK;
+    const int written = earliest_step(plan, lender);
+    for (int i = 0; i < plan->buffer_count; i++)
+        if (plan->buffers[i].base == BASE_ARENA && plan->buffers[i].last_step < written)
+            plan->buffers[i].base = BASE_BORROWED;
+    plan->lender = lender->base;
+    plan->arena_bytes = 0;
+    return plan_memory(plan, scratch, error);
 }

@@ -152,7 +152,11 @@ static Status build(Planner *planner, const Program *program, const Segment *seg
                       BASE_FIRST_PORT + segment->input_count + i);
     }
     TRY(planner->status);
+    if (program->device->finish_plan)
+        program->device->finish_plan(program->device_state);
     TRY(plan_memory(&keyed->plan, planner->scratch, planner->error));
+    TRY(plan_borrowing(&keyed->plan, BASE_FIRST_PORT + segment->input_count, planner->scratch,
+                       planner->error));
     size_t bytes = keyed->plan.arena_bytes;
     for (int i = 0; i < segment->output_count; i++)
         bytes += tensor_bytes(&keyed->outputs[i]);
@@ -180,7 +184,7 @@ Status segment_plan(const Program *program, Segment *segment, const Tensor *cons
                        .error = error};
     const Status status = build(&planner, program, segment, inputs, keyed);
     if (segment->node_count > MOST_NODES_FOR_KEPT_SCRATCH)
-        arena_free(scratch);
+        arena_give_back(scratch);
     else
         arena_reset(scratch);
     if (status != OVR_OK) {

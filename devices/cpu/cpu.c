@@ -152,6 +152,7 @@ static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state,
     *cpu = (Cpu){.options = options, .has_state = has_state(graph)};
     TRY(configure(cpu, error));
     TRY(transform(graph, options, error));
+    TRY(graph_settle(graph, error));
     TRY(choose_lowerings(cpu, graph, error));
     TRY(weight_store_open(&cpu->weights, graph, error));
     *state = cpu;
@@ -160,6 +161,10 @@ static Status open_cpu(Graph *graph, const DeviceOptions *options, void **state,
 
 static void close_cpu(void *state) {
     weight_store_close(&((Cpu *)state)->weights);
+}
+
+static void finish_cpu_plan(void *state) {
+    weight_store_trim(&((Cpu *)state)->weights);
 }
 
 static const char *cpu_variant(const void *state) {
@@ -202,4 +207,5 @@ const Device cpu_device = {
     .precision = cpu_precision,
     .lower = lower_cpu,
     .copy = lower_copy,
+    .finish_plan = finish_cpu_plan,
 };

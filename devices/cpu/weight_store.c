@@ -5,6 +5,8 @@
 #include <string.h>
 
 enum { SMALLEST_CHUNK = 64 << 10 };
+// Trimming splits a huge page, which only a store with many of them does not feel.
+enum { SMALLEST_TRIMMED = 32 << 20 };
 
 typedef struct StoredForm {
     struct StoredForm *next;
@@ -44,6 +46,7 @@ static Status allocate(WeightStore *store, size_t size, void **data, Error *erro
         TRY(add_chunk(store, size, error));
     *data = (char *)store->chunks[store->chunk_count - 1].data + store->chunk_used;
     store->chunk_used += size;
+    store->has_grown = true;
     store->expected_bytes -= size < store->expected_bytes ? size : store->expected_bytes;
     return OVR_OK;
 }
@@ -73,6 +76,14 @@ Status weight_store_get(WeightStore *store, const FormRequest *request, void **d
     const Status status = find_or_make(store, request, data, error);
     pthread_mutex_unlock(&store->lock);
     return status;
+}
+
+void weight_store_trim(WeightStore *store) {
+    pthread_mutex_lock(&store->lock);
+    if (store->has_grown && store->chunk_used >= SMALLEST_TRIMMED)
+        buffer_trim(&store->chunks[store->chunk_count - 1], store->chunk_used);
+    store->has_grown = false;
+    pthread_mutex_unlock(&store->lock);
 }
 
 void weight_store_close(WeightStore *store) {

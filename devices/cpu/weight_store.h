@@ -13,6 +13,7 @@ typedef struct WeightStore {
     Buffer *chunks;            // few and large, so that they get huge pages
     int chunk_count;
     size_t chunk_used;
+    bool has_grown;        // since it was last trimmed
     size_t expected_bytes; // of the forms yet to be made
 } WeightStore;
 
@@ -28,4 +29,6 @@ typedef struct FormRequest {
 
 Status weight_store_open(WeightStore *store, const Graph *graph, Error *error);
 Status weight_store_get(WeightStore *store, const FormRequest *request, void **data, Error *error);
+// Gives back the unused part of its last huge page.
+void weight_store_trim(WeightStore *store);
 void weight_store_close(WeightStore *store);

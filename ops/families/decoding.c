@@ -105,12 +105,17 @@ static Status evaluate_read_mask(OpCall *call) {
     const Tensor *mask = &call->in[0];
     const int64_t count = tensor_count(mask);
     TRY(op_allocate_output(call, 0, call->out[0].shape));
-    TRY(op_allocate_output_with_tail(call, 1, SCALAR_SHAPE, count * sizeof(float)));
+    const bool is_usable = mask->type == OVR_F32 && (uintptr_t)mask->data % sizeof(float) == 0;
+    const size_t tail =
+        sizeof(MaskRows) - sizeof(int64_t) + (is_usable ? 0 : count * sizeof(float));
+    TRY(op_allocate_output_with_tail(call, 1, SCALAR_SHAPE, tail));
     MaskRows *rows = call->out[1].data;
     rows->columns = mask->shape.dims[mask->shape.rank - 1];
-    tensor_read(mask, 0, count, OVR_F32, rows->addends);
+    rows->addends = is_usable ? mask->data : rows->converted;
+    if (!is_usable)
+        tensor_read(mask, 0, count, OVR_F32, rows->converted);
     for (int64_t i = 0; mask->type == OVR_BOOLEAN && i < count; i++)
-        rows->addends[i] = rows->addends[i] != 0 ? 0 : -INFINITY;
+        rows->converted[i] = rows->converted[i] != 0 ? 0 : -INFINITY;
     MaskSpan *spans = call->out[0].data;
     const int64_t row_count = shape_product(&mask->shape, 0, mask->shape.rank - 1);
     for (int64_t i = 0; i < row_count; i++)

@@ -159,6 +159,74 @@ static void an_input_may_be_ten_times_as_wide_and_high(void **state) {
     model_release(model);
 }
 
+// Each row of `x` holds one number, and that of the result holds 32 * 64 times as much.
+static void check_widened_rows(ovr_request *request, Arena *arena, int64_t rows, float *bound) {
+    Tensor x = {OVR_F32, SHAPE(rows, 32)};
+    Error error;
+    CHECK_OK(tensor_allocate(&x, arena, &error));
+    for (int64_t i = 0; i < rows * 32; i++)
+        ((float *)x.data)[i] = (float)(i / 32 % 7);
+    CHECK_OK(ovr_request_set_input(request, 0, &x, &error));
+    CHECK_OK(ovr_request_set_output(request, 0, bound, rows * 512 * sizeof(float), &error));
+    CHECK_OK(ovr_request_run(request, &error));
+    const float *y = ovr_request_output(request, 0)->data;
+    for (int64_t i = 0; i < rows * 512; i++)
+        CHECK(y[i] == (float)(i / 512 % 7 * 2048));
+}
+
+static void activations_borrow_a_far_larger_output(void **state) {
+    (void)state;
+    enum { ROWS = 2048 };
+    Model *model = model_from_text(
+        "x = Parameter f32[?,32]; u = Const f32[32,64] 1; v = Const f32[64,1] 1;"
+        "w = Const f32[1,512] 1; a = MatMul(x, u); b = Relu(a); c = MatMul(b, v); d = Relu(c);"
+        "y = MatMul(d, w); Result(y)");
+    ovr_request *request = request_for(model, &(ovr_options){.threads = 2});
+    float *unaligned = ARENA_NEW(&model->arena, float, ROWS * 512 + 1) + 1;
+    check_widened_rows(request, &model->arena, ROWS, NULL);
+    check_widened_rows(request, &model->arena, 1, NULL);
+    check_widened_rows(request, &model->arena, ROWS, unaligned);
+    ovr_request_free(request);
+    model_release(model);
+}
+
+static void only_what_dies_before_the_output_is_written_borrows_it(void **state) {
+    (void)state;
+    enum { SIZE = 1 << 20 };
+    Arena scratch = {0};
+    Step steps[] = {{0}, {0}, {0}, {.joins_previous = true}};
+    PlanBuffer buffers[] = {{BASE_CONSTANT},
+                            {BASE_ARENA, 0, SIZE, 0, 1},
+                            {BASE_ARENA, 0, SIZE, 1, 2},
+                            {BASE_FIRST_PORT, 0, 8 * SIZE, 3, 3}};
+    Plan plan = {.steps = steps, .buffers = buffers, .buffer_count = 4, .step_count = 4};
+    Error error;
+    CHECK_OK(plan_memory(&plan, &scratch, &error));
+    CHECK_OK(plan_borrowing(&plan, BASE_FIRST_PORT, &scratch, &error));
+    assert_int_equal(buffers[1].base, BASE_BORROWED);
+    assert_int_equal(buffers[2].base, BASE_ARENA);
+    assert_int_equal(plan.arena_bytes, SIZE);
+    arena_free(&scratch);
+}
+
+static void a_short_run_gives_back_the_arena_of_a_long_one(void **state) {
+    (void)state;
+    Model *model =
+        model_from_text("x = Parameter f32[?,1]; u = Const f32[1,4096] 1; v = Const f32[4096,1] 1;"
+                        "a = MatMul(x, u); b = Relu(a); y = MatMul(b, v); Result(y)");
+    ovr_request *request = request_for(model, NULL);
+    Error error;
+    bind_input(request, model, 0, "f32[4096,1] 1"); // `b` takes 64 MiB
+    CHECK_OK(ovr_request_run(request, &error));
+    const int64_t peak = resident_bytes();
+    bind_input(request, model, 0, "f32[1,1] 2");
+    CHECK_OK(ovr_request_run(request, &error));
+    check_tensor(ovr_request_output(request, 0), "f32[1,1] 8192");
+    CHECK(resident_bytes() < peak - (48 << 20));
+    ovr_request_free(request);
+    model_release(model);
+}
+
 // It has state, a kernel, an op that is evaluated, and a shape that depends on data.
 static void a_million_runs_leave_memory_flat(void **state) {
     (void)state;
@@ -189,6 +257,9 @@ int main(void) {
         cmocka_unit_test(a_million_runs_leave_memory_flat), // before the heap has room to spare
         cmocka_unit_test(large_graphs_run_on_a_small_stack),
         cmocka_unit_test(each_buffer_takes_the_lowest_free_place),
+        cmocka_unit_test(only_what_dies_before_the_output_is_written_borrows_it),
+        cmocka_unit_test(activations_borrow_a_far_larger_output),
+        cmocka_unit_test(a_short_run_gives_back_the_arena_of_a_long_one),
         SCRATCH_TEST(weights_may_pass_four_gigabytes),
         cmocka_unit_test(an_input_may_be_ten_times_as_wide_and_high),
     };
