@@ -1,12 +1,11 @@
 #include "core/tensor.h"
 
 #include "core/bits.h"
+#include "core/inline.h"
 #include "core/small_float.h"
 
 #include <math.h>
 #include <string.h>
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 Status tensor_allocate(Tensor *tensor, Arena *arena, Error *error) {
     tensor->data = arena_alloc(arena, (int64_t)tensor_bytes(tensor), 1);

@@ -99,6 +99,7 @@ typedef struct ovr_tensor {
 
 /* The name that IR files use, such as "f32". */
 OVR_API const char *ovr_type_name(ovr_type type);
+/* 0 if the shape is not known, and SIZE_MAX if it has more than 2^40 elements. */
 OVR_API size_t ovr_tensor_bytes(const ovr_tensor *tensor);
 /* Writes the values as `type` to `data`, which must have room for them. One float type rounds to
  * another. Any other conversion fails at a value that `type` cannot hold exactly. */

@@ -19,6 +19,8 @@ Status loop_parameter_shape(const PortMap *map, const Shape *input, Shape *param
 // The most passes that these inputs allow, or DYNAMIC if their shapes and known values do not say.
 // INT64_MAX if only the body's condition ends the loop.
 Status loop_pass_limit(const Node *node, const Tensor *inputs, int64_t *limit, Error *error);
+// Unless it has no condition, or one that is known to hold.
+bool loop_may_stop_early(const Body *body);
 // The shape in which a pass's result is concatenated, and the axis. A scalar counts as a vector.
 Status loop_part_shape(const PortMap *map, const Shape *result, Shape *part, int *axis,
                        Error *error);
@@ -35,5 +37,8 @@ typedef struct VariableAttrs {
     bool has_shape;
     Shape shape;
 } VariableAttrs;
-// Unless it has no condition, or one that is known to hold.
-bool loop_may_stop_early(const Body *body);
+
+// Of a node whose attributes are or begin with those.
+static inline const char *node_variable_id(const Node *node) {
+    return ((const VariableAttrs *)node->attrs)->id;
+}

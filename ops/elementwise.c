@@ -66,6 +66,17 @@ Status elementwise_infer(OpCall *call) {
     return OVR_OK;
 }
 
+Status elementwise_infer_onto_first(OpCall *call, const ElementwiseAttrs *attrs) {
+    const Shape *data = &call->in[0].shape;
+    for (int i = 1; i < call->in_count; i++) {
+        if (attrs->broadcast == AUTO_BROADCAST_NONE)
+            TRY(op_require_shape(call, i, *data));
+        const Shape aligned = elementwise_align(attrs, i, &call->in[i].shape, data->rank);
+        TRY(elementwise_require_fit(call, i, &aligned, data));
+    }
+    return op_infer_same_shape(call);
+}
+
 OpSlicing elementwise_slicing(const OpCall *call) {
     const Shape *out = &call->out[0].shape;
     OpSlicing slicing = {out->rank};

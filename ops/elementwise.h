@@ -43,6 +43,8 @@ Shape prelu_align_slope(const Shape *data, const Shape *slope);
 void elementwise_parse(AttributeReader *reader, void *attrs);
 // `infer`: the inputs broadcast to one shape.
 Status elementwise_infer(OpCall *call);
+// For `infer`: the other inputs broadcast to input 0, never the reverse.
+Status elementwise_infer_onto_first(OpCall *call, const ElementwiseAttrs *attrs);
 // `slicing`, for one input or for several with ElementwiseAttrs.
 OpSlicing elementwise_slicing(const OpCall *call);
 // `types`: the inputs have one type, which is not boolean.

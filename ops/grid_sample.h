@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { BILINEAR, BICUBIC, NEAREST } SampleMode;
-typedef enum { ZEROS, BORDER, REFLECTION } SamplePadding;
+typedef enum { SAMPLE_BILINEAR, SAMPLE_BICUBIC, SAMPLE_NEAREST } SampleMode;
+typedef enum { PADDING_ZEROS, PADDING_BORDER, PADDING_REFLECTION } SamplePadding;
 
 typedef struct GridSampleAttrs {
     SampleMode mode;
@@ -14,10 +14,10 @@ typedef struct GridSampleAttrs {
 } GridSampleAttrs;
 
 // The pixels that one coordinate draws on, along its axis.
-typedef struct Taps {
+typedef struct SampleTaps {
     int count;
     int64_t pixels[4];
     double weights[4];
-} Taps;
+} SampleTaps;
 
-Taps grid_sample_taps(const GridSampleAttrs *attrs, double coordinate, int64_t extent);
+SampleTaps grid_sample_taps(const GridSampleAttrs *attrs, double coordinate, int64_t extent);

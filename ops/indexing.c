@@ -1,4 +1,5 @@
 #include "ops/indexing.h"
+#include "core/inline.h"
 
 #include <string.h>
 
@@ -69,9 +70,8 @@ void tensor_fill(Tensor *tensor, int64_t index, int64_t count, const Tensor *val
 }
 
 // With a constant size, this is a loop of plain moves.
-static inline __attribute__((always_inline)) void pick_bytes(char *to, const char *from,
-                                                             const int64_t *starts, int64_t count,
-                                                             size_t element_size, size_t run_size) {
+ALWAYS_INLINE void pick_bytes(char *to, const char *from, const int64_t *starts, int64_t count,
+                              size_t element_size, size_t run_size) {
     for (int64_t i = 0; i < count; i++, to += run_size) {
         if (starts[i] < 0)
             memset(to, 0, run_size);

@@ -1,9 +1,8 @@
 #include "ops/matrix.h"
+#include "core/inline.h"
 
 #include <limits.h>
 #include <string.h>
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum { CBLAS_ROW_MAJOR = 101, CBLAS_PLAIN = 111, CBLAS_TRANSPOSED = 112 };
 

@@ -83,3 +83,39 @@ void roi_align_visit(const RoiBins *bins, const Box *box, SampleVisitor *visit, 
         }
     }
 }
+
+RoiBins roi_bins_on(const RegionPooling *attrs, int64_t width, int64_t height) {
+    return (RoiBins){width, height, attrs->rows, attrs->columns, attrs->samples};
+}
+
+Box roi_box_on_planes(const RegionPooling *attrs, Box box, double scale) {
+    box = box_shift(box, attrs->shift_before, attrs->shift_before);
+    box = box_scale(box, (Box){scale, scale, scale, scale});
+    box = box_shift(box, attrs->shift_after, attrs->shift_after);
+    if (attrs->at_least_one_cell && box.right < box.left + 1)
+        box.right = box.left + 1;
+    if (attrs->at_least_one_cell && box.bottom < box.top + 1)
+        box.bottom = box.top + 1;
+    return box;
+}
+
+bool roi_align_bins(const OpCall *call, RoiBins *bins) {
+    const RegionPooling *attrs = call->attrs;
+    *bins = roi_bins_on(attrs, call->in[0].shape.dims[3], call->in[0].shape.dims[2]);
+    return !attrs->take_max;
+}
+
+Status roi_align_regions(const OpCall *call, Region **regions) {
+    const RegionPooling *attrs = call->attrs;
+    const Tensor *boxes = &call->in[1];
+    TRY(regions_read_images(call, 2, 1, regions));
+    for (int64_t i = 0; i < boxes->shape.dims[0]; i++) {
+        const Box row = box_read(boxes, i * boxes->shape.dims[1], 1);
+        const Box box =
+            attrs->turn != 0 ? box_around(row.left, row.top, row.right, row.bottom) : row;
+        (*regions)[i].box = roi_box_on_planes(attrs, box, attrs->scale);
+        if (attrs->turn != 0)
+            (*regions)[i].box.angle = attrs->turn * tensor_get_float(boxes, 5 * i + 4);
+    }
+    return OVR_OK;
+}

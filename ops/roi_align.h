@@ -1,7 +1,7 @@
 // Where ROIAlign and its kin take their samples.
 #pragma once
 
-#include "ops/regions.h"
+#include "ops/region_pooling.h"
 
 typedef struct RoiBins {
     int64_t width, height; // of the planes
@@ -15,6 +15,9 @@ typedef void SampleVisitor(void *context, int64_t bin, const Bilinear *at, doubl
 // Goes through the bins in order, each with at least one sample. If the box is not finite, their
 // weights are NaN.
 void roi_align_visit(const RoiBins *bins, const Box *box, SampleVisitor *visit, void *context);
+
+RoiBins roi_bins_on(const RegionPooling *attrs, int64_t width, int64_t height);
+Box roi_box_on_planes(const RegionPooling *attrs, Box box, double scale);
 
 // These two are for ROIAlign and ROIAlignRotated. The first is false if a bin is not a mean.
 bool roi_align_bins(const OpCall *call, RoiBins *bins);

@@ -85,28 +85,14 @@ bool op_has_values(const OpCall *call, unsigned inputs) {
     return true;
 }
 
-static Status read_all(const OpCall *call, int input, ElementType type, void **items, int *count) {
-    const int64_t length = tensor_count(&call->in[input]);
-    if (length > INT32_MAX)
-        return UNSUPPORTED(call->error, "input %d has more than 2^31 elements", input);
-    *items = arena_alloc(call->scratch, length, type_bytes(type, 1));
-    REQUIRE_MEMORY(*items, call->error);
-    tensor_read(&call->in[input], 0, length, type, *items);
-    *count = (int)length;
-    return OVR_OK;
-}
-
-Status op_read_ints(const OpCall *call, int input, Ints *list) {
-    void *items;
-    TRY(read_all(call, input, OVR_I64, &items, &list->count));
-    list->items = items;
-    return OVR_OK;
-}
-
 Status op_read_floats(const OpCall *call, int input, Floats *list) {
-    void *items;
-    TRY(read_all(call, input, OVR_F64, &items, &list->count));
-    list->items = items;
+    const int64_t count = tensor_count(&call->in[input]);
+    if (count > INT32_MAX)
+        return UNSUPPORTED(call->error, "input %d has more than 2^31 elements", input);
+    double *items = OP_SCRATCH(call, double, count);
+    REQUIRE_MEMORY(items, call->error);
+    tensor_read(&call->in[input], 0, count, OVR_F64, items);
+    *list = (Floats){items, (int)count};
     return OVR_OK;
 }
 

@@ -34,7 +34,6 @@ Status op_broadcast(const OpCall *call, Shape *shape, const Shape *other);
 
 bool op_has_values(const OpCall *call, unsigned inputs);
 // All of an input's elements, in scratch memory.
-Status op_read_ints(const OpCall *call, int input, Ints *list);
 Status op_read_floats(const OpCall *call, int input, Floats *list);
 // A one-element input as an axis of a tensor of this rank.
 Status op_read_axis(const OpCall *call, int input, int rank, int *axis);

@@ -5,6 +5,7 @@
 // variables their first values form a second segment in their level, which later runs pass over.
 #include "ops/builder.h"
 #include "ops/cache.h"
+#include "ops/shape_paths.h"
 #include "runtime/program.h"
 #include "transforms/support.h"
 
@@ -36,10 +37,6 @@ static bool runs_on_host(const Node *node) {
     return node->op->flags & (OP_CONTROL | OP_DATA_DEPENDENT);
 }
 
-static bool is_shape_input(const Node *node, int input) {
-    return input < 32 && (node->op->shape_inputs & INPUT(input));
-}
-
 static NodeFacts *facts_of(const Scheduler *scheduler, const Value *value) {
     return &scheduler->facts[value->producer->id];
 }
@@ -52,7 +49,7 @@ static int wait_for(const Scheduler *scheduler, const Node *node, int input) {
     if (value->index == READ_CACHE_HANDLE && node_is(value->producer, "ReadCache"))
         return 2;
     // A shape that comes from data is known only when the segment that computes it has run.
-    return is_shape_input(node, input) && !facts->is_derived && facts->level % 2 == 0;
+    return node_takes_shape_at(node, input) && !facts->is_derived && facts->level % 2 == 0;
 }
 
 static NodeFacts work_out_facts(const Scheduler *scheduler, const Node *node) {
@@ -89,8 +86,7 @@ static void postpone(const Scheduler *scheduler, const Node *node) {
 static bool gives_back_what_was_read(const Node *node) {
     const Node *reader = node_is(node, "Assign") ? node->inputs[0]->producer : NULL;
     return reader && node_is(reader, "ReadValue") &&
-           strcmp(((const VariableAttrs *)node->attrs)->id,
-                  ((const VariableAttrs *)reader->attrs)->id) == 0;
+           strcmp(node_variable_id(node), node_variable_id(reader)) == 0;
 }
 
 static bool only_initialises(const Program *program, const Node *node) {
@@ -123,7 +119,7 @@ static void settle_parts(const Scheduler *scheduler) {
 static bool needs_elements(const Program *program, const Node *node, int input) {
     if (runs_on_host(node) || (node->op->flags & OP_READS_SHAPE))
         return false;
-    return is_shape_input(node, input) || program->decides_shape[node->id];
+    return node_takes_shape_at(node, input) || program->decides_shape[node->id];
 }
 
 static void mark_shape_deciders(const Scheduler *scheduler) {
@@ -182,7 +178,7 @@ static Status add_segment(Scheduler *scheduler, const Node **nodes, int count) {
     *segment = (Segment){.nodes = nodes, .node_count = count};
     plan_cache_open(&segment->cache);
     program->stages[program->stage_count++] =
- (Stage){.segment = segment, .only_initialises = program->only_initialises[nodes[0]->id]};
+        (Stage){.segment = segment, .only_initialises = program->only_initialises[nodes[0]->id]};
     for (int i = 0; i < count; i++)
         TRY(list_ports(scheduler, segment, nodes[i]));
     return OVR_OK;
@@ -190,7 +186,7 @@ static Status add_segment(Scheduler *scheduler, const Node **nodes, int count) {
 
 static void add_host_stage(Program *program, const Node *node) {
     program->stages[program->stage_count++] =
- (Stage){.node = node, .only_initialises = program->only_initialises[node->id]};
+        (Stage){.node = node, .only_initialises = program->only_initialises[node->id]};
     for (int i = 0; i < node->input_count; i++)
         slot_of(program, node->inputs[i]);
     for (int i = 0; i < node->output_count; i++) // consecutive, as none has a slot yet

@@ -17,9 +17,8 @@ typedef struct {
     int count;
 } Mentions;
 
-static const char *variable_id(const Node *node) {
-    const bool is_access = node_is_any(node, "ReadValue ReadCache Assign");
-    return is_access ? ((const VariableAttrs *)node->attrs)->id : NULL;
+static bool is_access(const Node *node) {
+    return node_is_any(node, "ReadValue ReadCache Assign");
 }
 
 static int compare_mentions(const void *a, const void *b) {
@@ -28,13 +27,12 @@ static int compare_mentions(const void *a, const void *b) {
 
 static Status list_mentions(const Graph *graph, Mentions *mentions, Error *error) {
     for (const Node *node = graph->first; node; node = node->next) {
-        const char *id = variable_id(node);
-        if (!id)
+        if (!is_access(node))
             continue;
         mentions->sorted =
             arena_grow(graph->arena, mentions->sorted, mentions->count, sizeof(Mention));
         REQUIRE_MEMORY(mentions->sorted, error);
-        mentions->sorted[mentions->count++].id = id;
+        mentions->sorted[mentions->count++].id = node_is_access(node);
     }
     if (mentions->count)
         qsort(mentions->sorted, mentions->count, sizeof(Mention), compare_mentions);
@@ -42,7 +40,7 @@ static Status list_mentions(const Graph *graph, Mentions *mentions, Error *error
 }
 
 static Mention *find_mention(const Mentions *mentions, const Node *access) {
-    const Mention wanted = {((const VariableAttrs *)access->attrs)->id};
+    const Mention wanted = {node_is_access(access)};
     return bsearch(&wanted, mentions->sorted, mentions->count, sizeof(Mention), compare_mentions);
 }
 
@@ -53,7 +51,7 @@ const Value *variable_declaration(const VariableInfo *info) {
 static Status note_access(VariableInfo *info, const Node *node, Error *error) {
     const Value *value = &node->outputs[0];
     const Value *declared = info->id ? variable_declaration(info) : value;
-    info->id = variable_id(node);
+    info->id = node_is_access(node);
     REQUIRE(value->type == declared->type, error, "variable \"%s\" is %s here and %s elsewhere",
             info->id, type_name(value->type), type_name(declared->type));
     if (node_is(node, "Assign")) {
@@ -74,7 +72,7 @@ Status program_list_variables(Program *program, VariableInfo **variables, int *c
     if (!mentions.count)
         return OVR_OK;
     for (const Node *node = program->graph->first; node; node = node->next) {
-        if (!variable_id(node))
+        if (!is_access(node))
             continue;
         Mention *mention = find_mention(&mentions, node);
         if (!mention->number) {
@@ -86,7 +84,7 @@ Status program_list_variables(Program *program, VariableInfo **variables, int *c
     }
     for (int i = 0; i < program->stage_count; i++) {
         Stage *stage = &program->stages[i];
-        if (stage->node && variable_id(stage->node))
+        if (stage->node && is_access(stage->node))
             stage->variable = find_mention(&mentions, stage->node)->number - 1;
     }
     return OVR_OK;

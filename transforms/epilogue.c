@@ -3,17 +3,9 @@
 #include "ops/builder.h"
 #include "transforms/support.h"
 
-static bool is_product(const Node *node) {
-    return node_is_any(node,
-                       "Convolution BinaryConvolution Deconvolution MatMul CompressedMatMul") &&
-           type_is_float(node->outputs[0].type);
-}
-
 static bool is_activation(const Node *node) {
-    for (int i = 1; i < node->input_count; i++)
-        if (!value_is_constant(node->inputs[i]))
-            return false;
-    return node_is_any(node, "Relu Clamp PRelu Elu Sigmoid Tanh Swish HSwish HSigmoid Gelu Mish");
+    return node_has_constant_operands(node) &&
+           node_is_any(node, "Relu Clamp PRelu Elu Sigmoid Tanh Swish HSwish HSigmoid Gelu Mish");
 }
 
 static Node *follower(const Node *node, bool marked) {
@@ -78,7 +70,7 @@ Status fuse_epilogues(Graph *graph, Error *error) {
     REQUIRE_MEMORY(is_later, error);
     for (Node *node = graph->last, *previous; node; node = previous) {
         previous = node->previous;
-        if (is_product(node))
+        if (node_is_product(node) && type_is_float(node->outputs[0].type))
             fuse(graph, node, is_later);
         is_later[node->id] = true;
     }

@@ -16,9 +16,9 @@ typedef struct Chain {
     Value *source;
     Node *links[LONGEST_CHAIN];
     int length;
-    int axis;       // or EVERY_AXIS
-    Node *norm;     // the source's producer, if it is to take the chain as its gamma and beta
-    bool after_dot; // the source is a convolution or a matrix product
+    int axis;   // or EVERY_AXIS
+    Node *norm; // the source's producer, if it is to take the chain as its gamma and beta
+    bool follows_product;
 } Chain;
 
 // ---- Finding a chain ----
@@ -48,23 +48,15 @@ static bool link_shifts(const Node *node) {
     return !node_is_any(node, "Multiply Divide");
 }
 
-static bool has_constant_operands(const Node *node) {
-    for (int i = 1; i < node->input_count; i++)
-        if (!value_is_constant(node->inputs[i]))
-            return false;
-    return true;
-}
-
 // A chain that suits the source's producer.
 static Chain empty_chain(Value *source) {
     Node *producer = source->producer;
     Chain chain = {.source = source, .axis = EVERY_AXIS};
-    chain.after_dot = node_is_any(
-        producer, "Convolution BinaryConvolution Deconvolution MatMul CompressedMatMul");
+    chain.follows_product = node_is_product(producer);
     if (node_is_any(producer, "LayerNorm RMSNorm GroupNormalization") &&
-        value_sole_consumer(source) && has_constant_operands(producer))
+        value_sole_consumer(source) && node_has_constant_operands(producer))
         chain.norm = producer;
-    if (chain.after_dot || chain.norm)
+    if (chain.follows_product || chain.norm)
         chain.axis = node_is_any(producer, "MatMul CompressedMatMul LayerNorm RMSNorm")
                          ? source->shape.rank - 1
                          : 1;
@@ -110,7 +102,7 @@ static bool find_chain(Node *first, Value *source, Chain *chain) {
         chain->axis = shape->rank >= 4 ? 1 : shape->rank - 1;
     if (shape->dims[chain->axis] < 1 || shape->dims[chain->axis] > MOST_CHANNELS)
         return false;
-    return chain->after_dot || chain->norm ||
+    return chain->follows_product || chain->norm ||
            ((chain->length > 1 || node_is(first, "BatchNormInference")) &&
             !must_stay_exact(&chain->links[chain->length - 1]->outputs[0]));
 }

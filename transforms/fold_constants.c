@@ -137,16 +137,9 @@ static Status evaluate(Folder *folder, Node *node) {
                                : become_constants(folder, node, call.out);
 }
 
-static bool knows_inputs_from(const Node *node, int first) {
-    for (int i = first; i < node->input_count; i++)
-        if (!node->inputs[i]->data)
-            return false;
-    return true;
-}
-
 static bool picks_dimensions(const Node *node) {
     return node->input_count > 1 && node_is(node->inputs[0]->producer, "ShapeOf") &&
-           node_is_any(node, "Gather Slice StridedSlice") && knows_inputs_from(node, 1) &&
+           node_is_any(node, "Gather Slice StridedSlice") && node_has_known_operands(node) &&
            shape_is_static(&node->outputs[0].shape) &&
            shape_count(&node->outputs[0].shape) <= MAX_RANK;
 }
@@ -197,7 +190,9 @@ static Status fold_node(Folder *folder, Node *node) {
         const Tensor inferred = value_tensor(&node->outputs[0]);
         return become_constant(folder, node, &inferred, NULL);
     }
-    if ((node->op->flags & OP_READS_SHAPE) || knows_inputs_from(node, 0))
+    const bool knows_inputs =
+        node->input_count == 0 || (node->inputs[0]->data && node_has_known_operands(node));
+    if ((node->op->flags & OP_READS_SHAPE) || knows_inputs)
         return evaluate(folder, node);
     return picks_dimensions(node) ? pick_dimensions(folder, node) : OVR_OK;
 }

@@ -23,11 +23,9 @@ static bool walks_half(const Rearrangement *walk, const Shape *whole, int64_t st
 // Whether `part` is the half of the last axis of `x` from `start`, however it is sliced or split.
 static bool is_half_of(const Value *part, const Value *x, int64_t start) {
     const Node *node = part->producer;
-    if (!node_is_any(node, "Slice StridedSlice Split VariadicSplit") || node->inputs[0] != x)
+    if (!node_is_any(node, "Slice StridedSlice Split VariadicSplit") || node->inputs[0] != x ||
+        !node_has_known_operands(node))
         return false;
-    for (int i = 1; i < node->input_count; i++)
-        if (!node->inputs[i]->data)
-            return false;
     Arena scratch = {0};
     Error ignored;
     OpCall call;

@@ -26,8 +26,7 @@ typedef struct {
 
 // NULL stands for any variable.
 static bool accesses(const Node *node, const char *ops, const char *id) {
-    return node_is_any(node, ops) &&
-           (!id || strcmp(((const VariableAttrs *)node->attrs)->id, id) == 0);
+    return node_is_any(node, ops) && (!id || strcmp(node_variable_id(node), id) == 0);
 }
 
 static Node *find_access(const Graph *graph, const char *op, const char *id) {
@@ -137,7 +136,7 @@ static Status widen_owner(Lift *lift, Value *input, Error *error) {
 
 static Status lift_variable(Lifter *lifter, Lift *lift) {
     Error *error = lifter->error;
-    const char *id = ((const VariableAttrs *)lift->reader->attrs)->id;
+    const char *id = node_variable_id(lift->reader);
     lift->writer = find_access(lift->owner->bodies[lift->body].graph, "Assign", id);
     if (++lifter->lifts > MOST_LIFTS)
         return UNSUPPORTED(error, "bodies hold more than %d variables", MOST_LIFTS);

@@ -12,9 +12,8 @@ static bool changes_nothing(const Node *node) {
         return true;
     if (node_is(node, "Convert")) // a narrow float is held wider, so converting it rounds
         return in->type == out->type && type_computed_in(in->type, OVR_F32) == in->type;
-    for (int i = 1; i < node->input_count; i++) // a run may yet have to refuse it
-        if (!node->inputs[i]->data)
-            return false;
+    if (!node_has_known_operands(node)) // a run may yet have to refuse it
+        return false;
     return shape_is_static(&in->shape) && shape_equal(&in->shape, &out->shape) &&
            (node_only_reshapes(node) || node_is_any(node, "Broadcast Tile"));
 }

@@ -14,7 +14,7 @@
 
 #include "transforms/support.h"
 
-enum { MOST_OPERANDS = 6, MOST_BINDINGS = 16 };
+enum { MOST_TERM_OPERANDS = 6, MOST_BINDINGS = 16 };
 
 typedef enum { TERM_NAME, TERM_NUMBER, TERM_OP, TERM_PRODUCT, TERM_SUM, TERM_CHOICE } TermKind;
 
@@ -25,7 +25,7 @@ typedef struct Term {
     const char *name;
     double number;
     const Op *op;
-    struct Term *operands[MOST_OPERANDS];
+    struct Term *operands[MOST_TERM_OPERANDS];
     int operand_count;
 } Term;
 

@@ -94,7 +94,7 @@ static bool solve_op(const Search *search, const Goal *goal) {
         return false;
     const int orders = node->op->flags & OP_COMMUTATIVE ? 2 : 1;
     for (int order = 0; order < orders; order++) {
-        Goal inputs[MOST_OPERANDS];
+        Goal inputs[MOST_TERM_OPERANDS];
         const Goal *rest = goal->next;
         for (int i = count - 1; i >= 0; i--) {
             inputs[i] = (Goal){goal->term->operands[i], node->inputs[i ^ order], rest};

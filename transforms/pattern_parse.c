@@ -26,7 +26,7 @@ static Status new_term(const Parser *parser, TermKind kind, Term **term) {
 }
 
 static Status parse_operand(const Parser *parser, int level, Term *owner) {
-    REQUIRE(owner->operand_count < MOST_OPERANDS, parser->error, "too many operands");
+    REQUIRE(owner->operand_count < MOST_TERM_OPERANDS, parser->error, "too many operands");
     return parse_level(parser, level, &owner->operands[owner->operand_count++]);
 }
 

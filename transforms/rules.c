@@ -3,7 +3,7 @@
 static Status replace(const Match *match, const char *replacement, Arena *scratch) {
     Term *call;
     TRY(pattern_parse(&replacement, scratch, &call, match->error));
-    Value *inputs[MOST_OPERANDS];
+    Value *inputs[MOST_TERM_OPERANDS];
     for (int i = 0; i < call->operand_count; i++)
         inputs[i] = match_value(match, call->operands[i]->name);
     const char *text = arena_printf(scratch, "%s %s", call->name, replacement);

@@ -13,6 +13,24 @@ bool node_is_any(const Node *node, const char *op_names) {
     return false;
 }
 
+bool node_is_product(const Node *node) {
+    return node_is_any(node, "Convolution BinaryConvolution Deconvolution MatMul CompressedMatMul");
+}
+
+bool node_has_constant_operands(const Node *node) {
+    for (int i = 1; i < node->input_count; i++)
+        if (!value_is_constant(node->inputs[i]))
+            return false;
+    return true;
+}
+
+bool node_has_known_operands(const Node *node) {
+    for (int i = 1; i < node->input_count; i++)
+        if (!node->inputs[i]->data)
+            return false;
+    return true;
+}
+
 bool node_only_reshapes(const Node *node) {
     return node_is_any(node, "Reshape Squeeze Unsqueeze Identity");
 }

@@ -5,6 +5,12 @@
 
 // Whether the node's op is among names such as "Floor Ceiling".
 bool node_is_any(const Node *node, const char *op_names);
+// Whether it is a convolution or a matrix product.
+bool node_is_product(const Node *node);
+// Whether every input but the first is a constant.
+bool node_has_constant_operands(const Node *node);
+// Whether the elements of those inputs are known, which they may be before constants are folded.
+bool node_has_known_operands(const Node *node);
 // Whether output 0 is input 0's elements in the same order, under another shape.
 bool node_only_reshapes(const Node *node);
 // How far back a pass looks through nodes that change little.

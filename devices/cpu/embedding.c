@@ -1,6 +1,7 @@
 // Looking up the rows of a compressed table, or of one that a product uses too.
 #include "devices/cpu/stack.h"
 #include "ops/indexing.h"
+#include "transforms/support.h"
 
 #include <string.h>
 
@@ -105,7 +106,7 @@ static void emit(Planner *planner, const OpCall *call, const Value *picks, LookU
 
 bool lower_compressed_gather(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
-    if (!has_constant_weights(node))
+    if (!node_has_constant_operands(node))
         return false;
     emit(planner, call, node->inputs[0],
          &(LookUpArgs){.table = compressed_of(node),

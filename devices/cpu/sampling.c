@@ -92,15 +92,15 @@ static void run_grid(const void *step_args, const StepContext *context, int64_t 
     const float *grid = step_address(context, args->places);
     const int64_t end = min_i64((task + 1) * POINTS_PER_TASK, args->point_count);
     for (int64_t point = task * POINTS_PER_TASK; point < end; point++) {
-        const Taps columns = grid_sample_taps(args->attrs, grid[2 * point], args->width);
-        const Taps rows = grid_sample_taps(args->attrs, grid[2 * point + 1], args->height);
+        const SampleTaps columns = grid_sample_taps(args->attrs, grid[2 * point], args->width);
+        const SampleTaps rows = grid_sample_taps(args->attrs, grid[2 * point + 1], args->height);
         Blender blender;
         blender_open(&blender, args, context, point / args->points_per_image, point);
         for (int y = 0; y < rows.count; y++)
             for (int x = 0; x < columns.count; x++)
-                blender_add(&blender, rows.pixels[y] * args->width + columns.pixels[x],
-                            args->attrs->mode == NEAREST ? 1
-                                                         : rows.weights[y] * columns.weights[x]);
+                blender_add(
+                    &blender, rows.pixels[y] * args->width + columns.pixels[x],
+                    args->attrs->mode == SAMPLE_NEAREST ? 1 : rows.weights[y] * columns.weights[x]);
         blender_flush(&blender);
     }
 }

@@ -3,6 +3,7 @@
 #include "core/small_float.h"
 #include "ops/builder.h"
 #include "ops/matmul.h"
+#include "transforms/support.h"
 
 enum { SMALLEST_STREAMED = 16 << 10, FEWEST_COLUMNS = 32 };
 
@@ -60,20 +61,13 @@ static bool describe_floats(const Cpu *cpu, Layer *layer) {
            layer->depth > 0;
 }
 
-bool has_constant_weights(const Node *node) {
-    for (int i = 1; i < node->input_count; i++)
-        if (!value_is_constant(node->inputs[i]))
-            return false;
-    return true;
-}
-
 bool layer_of(const Cpu *cpu, const Node *node, Layer *layer) {
     const bool is_compressed = node_is(node, "CompressedMatMul");
     if (!is_compressed &&
         (!node_is(node, "MatMul") || ((const MatMulAttrs *)node->attrs)->transpose_a))
         return false;
     const Value *matrix = node->inputs[COMPRESSED_CODES];
-    if (!has_constant_weights(node) || matrix->shape.rank != 2)
+    if (!node_has_constant_operands(node) || matrix->shape.rank != 2)
         return false;
     const bool is_transposed = is_compressed ? ((const CompressedAttrs *)node->attrs)->transpose_b
                                              : ((const MatMulAttrs *)node->attrs)->transpose_b;

@@ -16,8 +16,6 @@ typedef struct Layer {
     Strips format;     // without data
 } Layer;
 
-// Whether every input but the first is a constant.
-bool has_constant_weights(const Node *node);
 // Whether the node is a product with a constant matrix. This does not depend on the plan.
 bool layer_of(const Cpu *cpu, const Node *node, Layer *layer);
 bool layers_can_stack(const Layer *a, const Layer *b);

@@ -1,5 +1,6 @@
 // From the file's matrices to strips, or to panels, which are only wider strips of floats.
 #include "core/bits.h"
+#include "core/inline.h"
 #include "devices/cpu/stack.h"
 
 #include <math.h>
@@ -80,8 +81,8 @@ static void pack_floats(const Packing *packing, const Piece *piece, char *to) {
 }
 
 // With a constant width, this becomes a tight loop.
-static inline __attribute__((always_inline)) void
-gather_codes(const Packing *packing, const Piece *piece, int stored_bits, uint32_t *words) {
+ALWAYS_INLINE void gather_codes(const Packing *packing, const Piece *piece, int stored_bits,
+                                uint32_t *words) {
     const Layer *layer = piece->layer;
     const int bits = coding_bits(packing->format.coding);
     const int64_t row_step = layer->is_transposed ? 1 : layer->columns;

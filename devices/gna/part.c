@@ -64,8 +64,8 @@ static Status list_ports(Run *run, GnaLowering *lowering, Node *node) {
 }
 
 static bool share_variable(const Node *writer, const Node *reader) {
-    return node_is(reader, "ReadValue") && strcmp(((const VariableAttrs *)writer->attrs)->id,
-                                                  ((const VariableAttrs *)reader->attrs)->id) == 0;
+    return node_is(reader, "ReadValue") &&
+           strcmp(node_variable_id(writer), node_variable_id(reader)) == 0;
 }
 
 static Status wire_outputs(const Run *run, const GnaLowering *lowering) {

@@ -92,15 +92,11 @@ static Status evaluate_masked_decoder(OpCall *call) {
     return OVR_OK;
 }
 
-static ElementType parse_index_type(AttributeReader *reader, const char *name) {
-    return attr_enum(reader, name, "i32|i64", 0) ? OVR_I64 : OVR_I32;
-}
-
 static void parse_decoder(AttributeReader *reader, void *attrs) {
     CtcAttrs *ctc = attrs;
     ctc->merge_repeated = attr_bool(reader, "merge_repeated", true);
-    ctc->class_type = parse_index_type(reader, "classes_index_type");
-    ctc->length_type = parse_index_type(reader, "sequence_length_type");
+    ctc->class_type = attr_index_type(reader, "classes_index_type", OVR_I32);
+    ctc->length_type = attr_index_type(reader, "sequence_length_type", OVR_I32);
 }
 
 static Status scores_and_integers(OpCall *call) {

@@ -126,13 +126,7 @@ static Status types_dequantize(OpCall *call) {
 }
 
 static Status infer_quantization(OpCall *call) {
-    const ElementwiseAttrs numpy = {.broadcast = AUTO_BROADCAST_NUMPY};
-    const Shape *data = &call->in[0].shape;
-    for (int i = 1; i < call->in_count; i++) {
-        const Shape aligned = elementwise_align(&numpy, i, &call->in[i].shape, data->rank);
-        TRY(elementwise_require_fit(call, i, &aligned, data));
-    }
-    return op_infer_same_shape(call);
+    return elementwise_infer_onto_first(call, &(ElementwiseAttrs){AUTO_BROADCAST_NUMPY});
 }
 
 // As in FakeQuantize, a position that f32 cannot tell from a tie is taken as one.

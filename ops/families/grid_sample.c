@@ -6,8 +6,8 @@
 
 static void parse_grid_sample(AttributeReader *reader, void *attrs) {
     GridSampleAttrs *sample = attrs;
-    sample->mode = attr_enum(reader, "mode", "bilinear|bicubic|nearest", BILINEAR);
-    sample->padding = attr_enum(reader, "padding_mode", "zeros|border|reflection", ZEROS);
+    sample->mode = attr_enum(reader, "mode", "bilinear|bicubic|nearest", SAMPLE_BILINEAR);
+    sample->padding = attr_enum(reader, "padding_mode", "zeros|border|reflection", PADDING_ZEROS);
     sample->align_corners = attr_bool(reader, "align_corners", false);
 }
 
@@ -25,15 +25,15 @@ static Status infer_grid_sample(OpCall *call) {
 }
 
 // `plane` counts through the channels of all images.
-static void store_sample(OpCall *call, int64_t plane, const Taps *rows, const Taps *columns,
-                         int64_t output) {
+static void store_sample(OpCall *call, int64_t plane, const SampleTaps *rows,
+                         const SampleTaps *columns, int64_t output) {
     const Tensor *data = &call->in[0];
     const int64_t height = data->shape.dims[2], width = data->shape.dims[3];
     double sum = 0;
     for (int y = 0; y < rows->count; y++) {
         for (int x = 0; x < columns->count; x++) {
             const int64_t pixel = (plane * height + rows->pixels[y]) * width + columns->pixels[x];
-            if (((const GridSampleAttrs *)call->attrs)->mode == NEAREST) {
+            if (((const GridSampleAttrs *)call->attrs)->mode == SAMPLE_NEAREST) {
                 tensor_copy(&call->out[0], output, data, pixel, 1);
                 return;
             }
@@ -48,9 +48,9 @@ static Status evaluate_grid_sample(OpCall *call) {
     const Tensor *grid = &call->in[1];
     const int64_t points = grid->shape.dims[1] * grid->shape.dims[2];
     for (int64_t point = 0; point < dims[0] * points; point++) {
-        const Taps columns =
+        const SampleTaps columns =
             grid_sample_taps(call->attrs, tensor_get_float(grid, 2 * point), dims[3]);
-        const Taps rows =
+        const SampleTaps rows =
             grid_sample_taps(call->attrs, tensor_get_float(grid, 2 * point + 1), dims[2]);
         const int64_t first_plane = point / points * dims[1];
         for (int64_t plane = first_plane; plane < first_plane + dims[1]; plane++)

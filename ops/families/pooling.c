@@ -180,8 +180,8 @@ static void parse_sliding(AttributeReader *reader, PoolAttrs *pool) {
                    "its pads must not be negative");
 }
 
-static void parse_index_type(AttributeReader *reader, PoolAttrs *pool) {
-    pool->index_type = attr_enum(reader, "index_element_type", "i64|i32", 0) ? OVR_I32 : OVR_I64;
+static void parse_indices_output(AttributeReader *reader, PoolAttrs *pool) {
+    pool->index_type = attr_index_type(reader, "index_element_type", OVR_I64);
     reader->output_count = 2;
 }
 
@@ -190,7 +190,7 @@ static void parse_max_pool(AttributeReader *reader, void *attrs) {
     parse_sliding(reader, pool);
     if (reader->version == 1)
         return;
-    parse_index_type(reader, pool);
+    parse_indices_output(reader, pool);
     pool->index_axis = attr_int(reader, "axis", 0);
 }
 
@@ -202,7 +202,7 @@ static void parse_avg_pool(AttributeReader *reader, void *attrs) {
 
 static void parse_adaptive_max_pool(AttributeReader *reader, void *attrs) {
     PoolAttrs *pool = attrs;
-    parse_index_type(reader, pool);
+    parse_indices_output(reader, pool);
     pool->index_axis = 2;
 }
 

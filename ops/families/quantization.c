@@ -5,17 +5,8 @@
 
 #include <math.h>
 
-// The other inputs broadcast to the data, never the reverse.
 static Status infer_quantization(OpCall *call) {
-    const ElementwiseAttrs *attrs = call->attrs;
-    const Shape *data = &call->in[0].shape;
-    for (int i = 1; i < call->in_count; i++) {
-        if (attrs->broadcast == AUTO_BROADCAST_NONE)
-            TRY(op_require_shape(call, i, *data));
-        const Shape aligned = elementwise_align(attrs, i, &call->in[i].shape, data->rank);
-        TRY(elementwise_require_fit(call, i, &aligned, data));
-    }
-    return op_infer_same_shape(call);
+    return elementwise_infer_onto_first(call, call->attrs);
 }
 
 // ---- FakeQuantize ----

@@ -266,10 +266,23 @@ static void state_can_grow_from_nothing(void **state) {
     model_release(model);
 }
 
+static void a_tensors_size_never_wraps(void **state) {
+    (void)state;
+    CHECK(ovr_tensor_bytes(&(Tensor){OVR_U4, SHAPE(3, 5)}) == 8);
+    CHECK(ovr_tensor_bytes(&(Tensor){OVR_F32, SHAPE(INT64_C(1) << 59, 1)}) == SIZE_MAX);
+    const Tensor impossible[] = {{OVR_F32, SHAPE(2, DYNAMIC)},
+                                 {OVR_F32, SHAPE(-5)},
+                                 {OVR_F32, {.rank = MAX_RANK + 1}},
+                                 {(ovr_type)ELEMENT_TYPE_COUNT, SHAPE(4)}};
+    for (int i = 0; i < COUNT_OF(impossible); i++)
+        CHECK(ovr_tensor_bytes(&impossible[i]) == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_from_memory_runs_after_its_handles_are_freed),
         cmocka_unit_test(misuse_is_named),
+        cmocka_unit_test(a_tensors_size_never_wraps),
         cmocka_unit_test(the_callers_buffers_are_used_in_place),
         cmocka_unit_test(an_output_can_be_the_next_input),
         cmocka_unit_test(shapes_may_come_from_data_and_ranks_may_change),
