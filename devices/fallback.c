@@ -4,8 +4,8 @@
 #include "ops/call.h"
 
 View *evaluation_views(Planner *planner, const Node *node, int first_input) {
-    View *views = ARENA_NEW(planner->scratch, View, node->input_count + node->output_count);
-    if (!planner_check(planner, views ? OVR_OK : NO_MEMORY(planner->error)))
+    View *views = planner_scratch(planner, node->input_count + node->output_count, sizeof *views);
+    if (!views)
         return NULL;
     for (int i = 0; i < node->input_count; i++) {
         const Tensor *input = &planner_placement(planner, node->inputs[i])->tensor;

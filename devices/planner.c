@@ -60,6 +60,12 @@ void *planner_alloc(Planner *planner, int64_t count, size_t item_size) {
     return checked(planner, arena_alloc(&planner->plan->memory, count, item_size));
 }
 
+void *planner_scratch(Planner *planner, int64_t count, size_t item_size) {
+    if (planner->status != OVR_OK)
+        return NULL;
+    return checked(planner, arena_alloc(planner->scratch, count, item_size));
+}
+
 View *planner_remember(Planner *planner, const View *view) {
     return checked(planner, arena_copy(planner->scratch, view, 1, sizeof *view));
 }

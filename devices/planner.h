@@ -40,10 +40,16 @@ Status planner_add_placement(Planner *planner, const Value *value, const Tensor 
 // NULL for a value outside this part.
 Placement *planner_placement(const Planner *planner, const Value *value);
 
+static inline const Shape *planner_shape(const Planner *planner, const Value *value) {
+    return &planner_placement(planner, value)->tensor.shape;
+}
+
 // Records a failure, and says whether all is still well.
 bool planner_check(Planner *planner, Status status);
 // Zeroed memory that lasts as long as the plan, or NULL.
 void *planner_alloc(Planner *planner, int64_t count, size_t item_size);
+// Zeroed memory that lasts until the plan is made, or NULL.
+void *planner_scratch(Planner *planner, int64_t count, size_t item_size);
 // A copy that lasts until the plan is made, or NULL.
 View *planner_remember(Planner *planner, const View *view);
 // A call with the node's shapes and known values, for the helpers of ops/. It has no error to give,

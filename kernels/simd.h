@@ -121,3 +121,17 @@ TEMPLATE Vec vec_reduce_lanes(ReduceKind kind, Vec x) {
     }
     return x;
 }
+
+// Lane i of the result is the sum of the lanes of vector i. The vectors are overwritten.
+TEMPLATE Vec vec_sum_each(Vec *vectors) {
+    UNROLLED
+    for (int count = LANES / 2; count > 0; count /= 2) {
+        UNROLLED
+        for (int i = 0; i < count; i++) {
+            const Vec a = vectors[i];
+            const Vec b = vectors[i + count];
+            vectors[i] = vec_zip_low(a, b) + vec_zip_high(a, b);
+        }
+    }
+    return vectors[0];
+}

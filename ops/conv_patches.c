@@ -37,7 +37,7 @@ static void add_line(const Patches *patches, Direction direction, const Tensor *
         outer /= window->output[axis];
         outer_tap /= window->kernel[axis];
     }
-    const WindowRange inside = window_clip(at[2], window->stride[2], length, window->input[2]);
+    const Span inside = window_clip(at[2], window->stride[2], length, window->input[2]);
     if (at[0] < 0 || at[0] >= window->input[0] || at[1] < 0 || at[1] >= window->input[1] ||
         inside.begin == inside.end)
         return;

@@ -1,6 +1,7 @@
 // Regions of interest on feature maps, for the ROI ops.
 #pragma once
 
+#include "core/span.h"
 #include "ops/boxes.h"
 #include "ops/support.h"
 
@@ -13,11 +14,6 @@ typedef struct Region {
     int64_t image; // or -1 for padding, which pools to zeros
     Box box;
 } Region;
-
-// Cells along one axis, from `begin` up to but not including `end`.
-typedef struct Span {
-    int64_t begin, end;
-} Span;
 
 // The cells of an axis that lie wholly or partly between two coordinates.
 static inline Span span_covering(double from, double to, int64_t extent) {

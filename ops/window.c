@@ -126,12 +126,12 @@ Shape window_output_shape(const Window *window, int64_t batch, int64_t channels)
     return shape;
 }
 
-WindowRange window_clip(int64_t start, int64_t step, int64_t count, int64_t extent) {
+Span window_clip(int64_t start, int64_t step, int64_t count, int64_t extent) {
     const int64_t begin = clamp_i64(ceil_div(-start, step), 0, count);
-    return (WindowRange){begin, clamp_i64(ceil_div(extent - start, step), begin, count)};
+    return (Span){begin, clamp_i64(ceil_div(extent - start, step), begin, count)};
 }
 
-WindowRange window_taps(const Window *window, int axis, int64_t output) {
+Span window_taps(const Window *window, int axis, int64_t output) {
     return window_clip(output * window->stride[axis] - window->pad_begin[axis],
                        window->dilation[axis], window->kernel[axis], window->input[axis]);
 }

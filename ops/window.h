@@ -3,6 +3,7 @@
 // Arrays always have three entries. Unused axes come first, with extent 1 and no padding.
 #pragma once
 
+#include "core/span.h"
 #include "ops/op.h"
 
 enum { WINDOW_Z, WINDOW_Y, WINDOW_X, WINDOW_AXES };
@@ -33,11 +34,6 @@ typedef struct Window {
     int64_t pad_begin[WINDOW_AXES], pad_end[WINDOW_AXES];
 } Window;
 
-// The half-open range [begin, end), with begin <= end.
-typedef struct WindowRange {
-    int64_t begin, end;
-} WindowRange;
-
 // Reads strides, dilations, pads and auto_pad.
 void window_parse(AttributeReader *reader, WindowAttrs *attrs);
 // Reads one more list with an entry for each axis, none below `least`.
@@ -60,9 +56,9 @@ Shape window_output_shape(const Window *window, int64_t batch, int64_t channels)
 // The distance that the dilated kernel covers.
 int64_t window_span(const Window *window, int axis);
 // The i in [0, count) for which start + i * step lies in [0, extent).
-WindowRange window_clip(int64_t start, int64_t step, int64_t count, int64_t extent);
+Span window_clip(int64_t start, int64_t step, int64_t count, int64_t extent);
 // The taps of an output coordinate that fall inside the input.
-WindowRange window_taps(const Window *window, int axis, int64_t output);
+Span window_taps(const Window *window, int axis, int64_t output);
 
 static inline int64_t window_volume(const int64_t *extents) {
     return extents[0] * extents[1] * extents[2];

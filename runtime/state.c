@@ -32,7 +32,7 @@ static Status list_mentions(const Graph *graph, Mentions *mentions, Error *error
         mentions->sorted =
             arena_grow(graph->arena, mentions->sorted, mentions->count, sizeof(Mention));
         REQUIRE_MEMORY(mentions->sorted, error);
-        mentions->sorted[mentions->count++].id = node_is_access(node);
+        mentions->sorted[mentions->count++].id = node_variable_id(node);
     }
     if (mentions->count)
         qsort(mentions->sorted, mentions->count, sizeof(Mention), compare_mentions);
@@ -40,7 +40,7 @@ static Status list_mentions(const Graph *graph, Mentions *mentions, Error *error
 }
 
 static Mention *find_mention(const Mentions *mentions, const Node *access) {
-    const Mention wanted = {node_is_access(access)};
+    const Mention wanted = {node_variable_id(access)};
     return bsearch(&wanted, mentions->sorted, mentions->count, sizeof(Mention), compare_mentions);
 }
 
@@ -51,7 +51,7 @@ const Value *variable_declaration(const VariableInfo *info) {
 static Status note_access(VariableInfo *info, const Node *node, Error *error) {
     const Value *value = &node->outputs[0];
     const Value *declared = info->id ? variable_declaration(info) : value;
-    info->id = node_is_access(node);
+    info->id = node_variable_id(node);
     REQUIRE(value->type == declared->type, error, "variable \"%s\" is %s here and %s elsewhere",
             info->id, type_name(value->type), type_name(declared->type));
     if (node_is(node, "Assign")) {

@@ -157,7 +157,7 @@ static void start_sums(const Layout *layout, const GemmBlock *block, int64_t fir
     const float *sums = (const float *)block->b.data + block->depth * width;
     for (int64_t row = 0; row < block->rows; row++) {
         float *c = block->c + block->c_rows[row];
-        WindowRange inside[WINDOW_AXES];
+        Span inside[WINDOW_AXES];
         bool touches_padding = false;
         for (int64_t axis = WINDOW_X, pixel = first_row + row; axis >= 0;
              pixel /= window->output[axis--]) {

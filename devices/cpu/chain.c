@@ -74,7 +74,7 @@ Chain chain_over(const View *input) {
 
 Chain chain_start(const Planner *planner, const Node *node, const View *input) {
     Chain chain = chain_over(input);
-    chain.shape = planner_placement(planner, &node->outputs[0])->tensor.shape;
+    chain.shape = *planner_shape(planner, &node->outputs[0]);
     chain.last = node;
     return chain;
 }
@@ -130,18 +130,6 @@ static View fit_operand(Planner *planner, const View *operand, const Shape *shap
     view = view_without_repeats(&view);
     view = copy_in_order(planner, &view, view.type, order);
     return view_broadcast(&view, shape);
-}
-
-static Loops chain_loops(const Chain *chain, const AxisOrder *order) {
-    Loops loops = {.operand_count = chain->operand_count};
-    for (int i = 0; i < order->rank; i++) {
-        int64_t steps[MOST_OPERANDS];
-        for (int operand = 0; operand < chain->operand_count; operand++)
-            steps[operand] = chain->operands[operand].strides.step[order->axes[i]];
-        loops_add(&loops, chain->shape.dims[order->axes[i]], steps);
-    }
-    loops_coalesce(&loops);
-    return loops;
 }
 
 // Rows of a few channels, as in a picture, would leave vectors nearly empty. They join into longer
@@ -214,7 +202,7 @@ View chain_emit(Planner *planner, Chain *chain) {
                                   ? output_in_order(planner, output, &order)
                                   : new_in_order(planner, chain->type, &chain->shape, &order);
 
-    Loops loops = chain_loops(chain, &order);
+    Loops loops = loops_over_views(chain->operands, chain->operand_count, &chain->shape, &order);
     join_short_rows(planner, chain, &loops);
     allow_overwrite(planner, chain);
     ChainArgs args = {.kernels = cpu_of(planner)->kernels,

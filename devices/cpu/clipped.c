@@ -110,7 +110,7 @@ static double useful_share(const Window *window) {
     for (int axis = 0; axis < WINDOW_AXES; axis++) {
         double inside = 0;
         for (int64_t tap = 0; tap < window->kernel[axis]; tap++) {
-            const WindowRange outputs =
+            const Span outputs =
                 window_clip(tap * window->dilation[axis] - window->pad_begin[axis],
                             window->stride[axis], window->output[axis], window->input[axis]);
             inside += (double)(outputs.end - outputs.begin);

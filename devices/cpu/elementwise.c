@@ -203,7 +203,7 @@ View along_axis(const View *vector, int axis, int rank) {
 static View aligned_input(Planner *planner, const Node *node, Form form, int input,
                           ElementType type) {
     View view = input_as(planner, node->inputs[input], type);
-    const Shape *output = &planner_placement(planner, &node->outputs[0])->tensor.shape;
+    const Shape *output = planner_shape(planner, &node->outputs[0]);
     Shape aligned = view.shape;
     if (form == FORM_BINARY || form == FORM_SELECT)
         aligned = elementwise_align(node->attrs, input, &view.shape, output->rank);
@@ -251,7 +251,7 @@ static const Rule *follower_rule(const Planner *planner, const Chain *chain, con
     for (int i = 0; i < node->input_count; i++)
         if (i != use->input && !planner_is_ready(planner, node->inputs[i]))
             return NULL;
-    const Shape *shape = &planner_placement(planner, &node->outputs[0])->tensor.shape;
+    const Shape *shape = planner_shape(planner, &node->outputs[0]);
     return shape_equal(shape, &chain->shape) ? rule : NULL;
 }
 

@@ -5,13 +5,9 @@
 #include "ops/fused.h"
 #include "transforms/epilogue.h"
 
-static const Shape *shape_of(const Planner *planner, const Value *value) {
-    return &planner_placement(planner, value)->tensor.shape;
-}
-
 static bool take_scale_shift(Planner *planner, Fusion *fusion, const Node *node, int axis) {
     const int64_t given = ((const ScaleShiftAttrs *)node->attrs)->axis;
-    if (given != axis && given + shape_of(planner, node->inputs[0])->rank != axis)
+    if (given != axis && given + planner_shape(planner, node->inputs[0])->rank != axis)
         return false;
     const float *shift = known_floats(planner, node->inputs[1]);
     const float *scale = node->input_count > 2 ? known_floats(planner, node->inputs[2]) : NULL;
@@ -24,7 +20,8 @@ static bool take_scale_shift(Planner *planner, Fusion *fusion, const Node *node,
 
 static bool take_residual(const Planner *planner, Fusion *fusion, const Value *residual) {
     if (!planner_is_ready(planner, residual) ||
-        !shape_equal(shape_of(planner, residual), shape_of(planner, &fusion->product->outputs[0])))
+        !shape_equal(planner_shape(planner, residual),
+                     planner_shape(planner, &fusion->product->outputs[0])))
         return false;
     fusion->residual = residual;
     return true;
@@ -35,15 +32,15 @@ bool epilogue_take_activation(Planner *planner, const Node *node, int axis, Epil
     if (activation_of(planner, node, &activation)) {
         // A step of its own can fill whole vectors.
         if (activation.kind != ACTIVATION_CLAMP &&
-            shape_of(planner, node->inputs[0])->dims[axis] <= NARROW_COLUMNS)
+            planner_shape(planner, node->inputs[0])->dims[axis] <= NARROW_COLUMNS)
             return false;
         epilogue->activation = activation;
         return true;
     }
     if (!node_is(node, "PRelu"))
         return false;
-    const Shape *data = shape_of(planner, node->inputs[0]);
-    const Shape slopes = prelu_align_slope(data, shape_of(planner, node->inputs[1]));
+    const Shape *data = planner_shape(planner, node->inputs[0]);
+    const Shape slopes = prelu_align_slope(data, planner_shape(planner, node->inputs[1]));
     if (slopes.rank == data->rank && slopes.dims[axis] == data->dims[axis] &&
         shape_count(&slopes) == data->dims[axis])
         epilogue->slopes = known_floats(planner, node->inputs[1]);

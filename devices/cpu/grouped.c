@@ -21,7 +21,7 @@ static void run_line(const GroupedArgs *args, const StepContext *context, int64_
     const Window *window = &args->window;
     const int64_t *in = args->input_strides.step, *out = args->output_strides.step;
     const int64_t item = index / window->output[Y], y = index % window->output[Y];
-    const WindowRange taps = window_taps(window, Y, y);
+    const Span taps = window_taps(window, Y, y);
     const bool has_taps = taps.begin < taps.end;
     const int64_t top =
         y * window->stride[Y] + taps.begin * window->dilation[Y] - window->pad_begin[Y];

@@ -14,7 +14,7 @@ typedef struct {
 } Linear;
 
 static const Shape *output_shape(const Planner *planner, const Node *node) {
-    return &planner_placement(planner, &node->outputs[0])->tensor.shape;
+    return planner_shape(planner, &node->outputs[0]);
 }
 
 static Fusion fusion_of(Planner *planner, const Node *product) {

@@ -12,6 +12,18 @@ void loops_coalesce(Loops *loops) {
     strides_coalesce(&loops->shape, loops->operands, loops->operand_count);
 }
 
+Loops loops_over_views(const View *views, int count, const Shape *shape, const AxisOrder *order) {
+    Loops loops = {.operand_count = count};
+    for (int i = 0; i < order->rank; i++) {
+        int64_t steps[MOST_OPERANDS];
+        for (int operand = 0; operand < count; operand++)
+            steps[operand] = views[operand].strides.step[order->axes[i]];
+        loops_add(&loops, shape->dims[order->axes[i]], steps);
+    }
+    loops_coalesce(&loops);
+    return loops;
+}
+
 Loops loops_of(const Loops *loops, int operand) {
     Loops one = {loops->shape, 1, {loops->operands[operand]}};
     loops_coalesce(&one);

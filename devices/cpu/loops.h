@@ -1,7 +1,8 @@
 // Nested loops that step through several operands at once, and cutting them into tasks.
 #pragma once
 
-#include "core/strides.h"
+#include "core/span.h"
+#include "devices/cpu/views.h"
 #include "kernels/kernels.h"
 
 enum { MOST_OPERANDS = 6 };
@@ -14,6 +15,8 @@ typedef struct Loops {
 
 // Adds an innermost loop, with a step for each operand.
 void loops_add(Loops *loops, int64_t extent, const int64_t *steps);
+// A loop for each axis of `shape` in this order, through views that broadcast to it. Coalesced.
+Loops loops_over_views(const View *views, int count, const Shape *shape, const AxisOrder *order);
 // The loops over one of the operands alone, coalesced.
 Loops loops_of(const Loops *loops, int operand);
 void loops_coalesce(Loops *loops);
@@ -39,11 +42,6 @@ Extent blocks_at(const Blocks *blocks, int64_t block, int64_t *offsets);
 static inline int64_t blocks_task_count(const Blocks *blocks) {
     return ceil_div(blocks->count, blocks->per_task);
 }
-
-// A half-open range.
-typedef struct Span {
-    int64_t begin, end;
-} Span;
 
 static inline Span blocks_of_task(const Blocks *blocks, int64_t task) {
     return (Span){task * blocks->per_task, min_i64((task + 1) * blocks->per_task, blocks->count)};

@@ -44,7 +44,7 @@ static AxisOrder order_for_reshape(const View *view, const Shape *shape) {
 }
 
 static View reshaped(Planner *planner, const View *view, const Value *output) {
-    const Shape *shape = &planner_placement(planner, output)->tensor.shape;
+    const Shape *shape = planner_shape(planner, output);
     View result;
     if (view_reshape(view, shape, &result))
         return result;
@@ -119,9 +119,9 @@ bool lower_concat(Planner *planner, const OpCall *call) {
     View output = planner_placement(planner, &node->outputs[0])->view; // if a producer has made it
     if (!output.buffer && !find_joined_inputs(planner, call, axis, &output))
         output = new_concat_output(planner, call);
-    Copy *copies = ARENA_NEW(planner->scratch, Copy, call->in_count);
+    Copy *copies = planner_scratch(planner, call->in_count, sizeof *copies);
     int count = 0;
-    if (!planner_check(planner, copies ? OVR_OK : NO_MEMORY(planner->error)))
+    if (!copies)
         return true;
     for (int64_t i = 0, start = 0; i < call->in_count; start += call->in[i++].shape.dims[axis]) {
         const View input = planner_view(planner, node->inputs[i]);

@@ -152,9 +152,7 @@ static Chain centre_columns(Planner *planner, const Node *node, const AxisOrder 
     View chunk_means;
     View chunk_scatters;
     emit_chunk_moments(planner, &input, args.split, &chunk_means, &chunk_scatters);
-    Shape kept = input.shape;
-    for (int axis = 0; axis < kept.rank; axis++)
-        kept.dims[axis] = mask >> axis & 1 ? 1 : kept.dims[axis];
+    const Shape kept = shape_reduced(&input.shape, mask);
     const View means = new_in_order(planner, OVR_F32, &kept, order);
     *scales = new_in_order(planner, OVR_F32, &kept, order);
     args.chunks = reduce_chunk_count(args.split);

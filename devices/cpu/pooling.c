@@ -16,13 +16,13 @@ typedef struct {
     Strides input_strides, output_strides;
     int64_t channels;
     int64_t line_count, task_count;
-    WindowRange whole; // the outputs of a line whose windows lie wholly inside it
+    Span whole; // the outputs of a line whose windows lie wholly inside it
 } PoolArgs;
 
 // Narrows the block's window to what lies inside the input along one axis, and returns its offset.
 static int64_t clip_window(const PoolArgs *args, int axis, int64_t output, PoolBlock *block) {
     const Window *window = &args->window;
-    const WindowRange taps = window_taps(window, axis, output);
+    const Span taps = window_taps(window, axis, output);
     const int64_t step = args->input_strides.step[AXIS_DEPTH + axis];
     block->taps[axis] = taps.end - taps.begin;
     block->tap_steps[axis] = window->dilation[axis] * step;

@@ -3,6 +3,8 @@
 
 #include "devices/cpu/layout.h"
 
+// The shape with one item along each axis of the mask.
+Shape shape_reduced(const Shape *shape, unsigned mask);
 // The shape, in this order, as [outer, the axes of the mask, inner], unless those lie apart.
 AxisSplit split_around(const Shape *shape, const AxisOrder *order, unsigned mask, bool *is_apart);
 // The input without gaps, in an order where the axes of the mask are neighbours, or the innermost

@@ -54,14 +54,10 @@ static void run_resize(const void *step_args, const StepContext *context, int64_
 // The output may have gaps, which cut the runs short.
 static void find_lines(const View *output, const View *input, const AxisOrder *order,
                        int filtered_axis, ResizeArgs *args) {
+    Shape shape = output->shape;
+    shape.dims[filtered_axis] = 1;
     Loops *lines = &args->lines;
-    *lines = (Loops){.operand_count = 2};
-    for (int i = 0; i < order->rank; i++) {
-        const int axis = order->axes[i];
-        loops_add(lines, axis == filtered_axis ? 1 : output->shape.dims[axis],
-                  (int64_t[]){output->strides.step[axis], input->strides.step[axis]});
-    }
-    loops_coalesce(lines);
+    *lines = loops_over_views((View[]){*output, *input}, 2, &shape, order);
     const int last = lines->shape.rank - 1;
     const bool has_run =
         lines->operands[TO].step[last] == 1 && lines->operands[FROM].step[last] == 1;
@@ -129,9 +125,9 @@ bool lower_resize(Planner *planner, const OpCall *call) {
 // Each output is the mean of the inputs that its share of the axis touches.
 static bool averaging_filter(Planner *planner, ResizeFilter *filter) {
     filter->taps = ceil_div(filter->input, filter->output) + 1;
-    int64_t *sources = ARENA_NEW(planner->scratch, int64_t, filter->output * filter->taps);
-    double *weights = ARENA_NEW(planner->scratch, double, filter->output * filter->taps);
-    if (!planner_check(planner, sources && weights ? OVR_OK : NO_MEMORY(planner->error)))
+    int64_t *sources = planner_scratch(planner, filter->output * filter->taps, sizeof *sources);
+    double *weights = planner_scratch(planner, filter->output * filter->taps, sizeof *weights);
+    if (!sources || !weights)
         return false;
     for (int64_t i = 0; i < filter->output; i++) {
         const int64_t first = i * filter->input / filter->output;

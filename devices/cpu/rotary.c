@@ -41,16 +41,11 @@ bool lower_rotary(Planner *planner, const OpCall *call) {
     }
     const AxisOrder order = order_with_innermost(order_of(&views[X]), 1U << last);
     views[RESULT] = output_in_order(planner, &node->outputs[0], &order);
+    Shape rows = *shape;
+    rows.dims[last] = 1;
     RotaryArgs args = {.kernels = cpu_of(planner)->kernels,
-                       .rows.operand_count = OPERANDS,
+                       .rows = loops_over_views(views, OPERANDS, &rows, &order),
                        .width = shape->dims[last]};
-    for (int i = 0; i < last; i++) {
-        int64_t steps[OPERANDS];
-        for (int operand = 0; operand < OPERANDS; operand++)
-            steps[operand] = views[operand].strides.step[order.axes[i]];
-        loops_add(&args.rows, shape->dims[order.axes[i]], steps);
-    }
-    loops_coalesce(&args.rows);
     for (int i = 0; i < OPERANDS; i++)
         args.operands[i] = planner_use(planner, &views[i]);
     args.task_count = task_count_for(planner, shape_count(shape) / ROTARY_TASK_ELEMENTS, 4);

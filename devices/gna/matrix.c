@@ -93,12 +93,12 @@ static size_t plane_bytes(int depth) {
 }
 
 size_t gna_columns_bytes(int depth) {
-    const size_t block_bytes = 2 * sizeof(Span) + sizeof(int32_t);
+    const size_t block_bytes = 2 * sizeof(DepthSpan) + sizeof(int32_t);
     return PLANES * plane_bytes(depth) + round_up(block_count(depth) * block_bytes, CACHE_LINE);
 }
 
 GnaColumns gna_columns_in(void *scratch, int depth, int count) {
-    Span *spans = (Span *)((char *)scratch + PLANES * plane_bytes(depth));
+    DepthSpan *spans = (DepthSpan *)((char *)scratch + PLANES * plane_bytes(depth));
     const GnaColumns columns = {count, column_step(depth), scratch,
                                 (int32_t *)(spans + 2 * block_count(depth)), spans};
     // Norms are taken of whole blocks.
@@ -125,8 +125,8 @@ static int fitting_end(const GnaMatrix *matrix, const GnaColumns *columns, int b
 }
 
 // Where even one block may not fit, the inputs' two bytes are multiplied apart.
-static int split_span(Span spans[2], const GnaMatrix *matrix, const GnaColumns *columns, int begin,
-                      int end) {
+static int split_span(DepthSpan spans[2], const GnaMatrix *matrix, const GnaColumns *columns,
+                      int begin, int end) {
     end = (int)min_i64(end, begin + MOST_SPLIT_LENGTH);
     int16_t *high = columns->data + GNA_MOST_BATCH * columns->step;
     int16_t *low = high + GNA_MOST_BATCH * columns->step;
@@ -142,8 +142,8 @@ static int split_span(Span spans[2], const GnaMatrix *matrix, const GnaColumns *
         }
     }
     end = (int)min_i64(k, end);
-    spans[0] = (Span){begin, end - begin, high, 8};
-    spans[1] = (Span){begin, end - begin, low, 0};
+    spans[0] = (DepthSpan){begin, end - begin, high, 8};
+    spans[1] = (DepthSpan){begin, end - begin, low, 0};
     return end;
 }
 
@@ -155,7 +155,7 @@ static int plan_spans(const GnaMatrix *matrix, const GnaColumns *columns, int be
     while (begin < end) {
         const int stop = fitting_end(matrix, columns, begin, end);
         if (stop > begin) {
-            columns->spans[count++] = (Span){begin, stop - begin, columns->data, 0};
+            columns->spans[count++] = (DepthSpan){begin, stop - begin, columns->data, 0};
             begin = stop;
         } else {
             begin = split_span(columns->spans + count, matrix, columns, begin, end);

@@ -28,7 +28,7 @@ typedef struct GnaColumns {
     int64_t step;
     int16_t *data;
     int32_t *norms;
-    Span *spans;
+    DepthSpan *spans;
 } GnaColumns;
 
 // Both are multiples of a cache line.

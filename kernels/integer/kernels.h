@@ -19,11 +19,11 @@ typedef void NormsKernel(int32_t *norms, int blocks, const int16_t *columns, int
                          int64_t column_step);
 
 // A stretch of a dot product whose total fits in int32. Partial sums may wrap.
-typedef struct Span {
+typedef struct DepthSpan {
     int begin, length;      // multiples of 8
     const int16_t *columns; // element 0 of the first, wherever the span begins
     int shift;              // its total counts 2^shift times: 0 or 8
-} Span;
+} DepthSpan;
 
 // For each column c and each row r of the panels: sums[c][r] += multipliers[r] * the total of the
 // spans of weights[r] . columns[c]. A panel holds [depth / 2][panel_rows][2] weights.
@@ -32,7 +32,7 @@ typedef struct Product {
     bool is_int8; // else int16
     int panel_count, depth;
     const int32_t *multipliers; // from 0 to 255, or NULL
-    const Span *spans;          // at most 2048, or 64 with multipliers; the result is below 2^45
+    const DepthSpan *spans;     // at most 2048, or 64 with multipliers; the result is below 2^45
     int span_count;
     int column_count;
     int64_t column_step;

@@ -26,20 +26,6 @@ void KERNEL(rotate)(Target to, Source from, Source cosines, Source sines, Extent
     }
 }
 
-// Lane i of the result is the sum of the lanes of vector i.
-TEMPLATE Vec sum_each(Vec *vectors) {
-    UNROLLED
-    for (int count = LANES / 2; count > 0; count /= 2) {
-        UNROLLED
-        for (int i = 0; i < count; i++) {
-            const Vec a = vectors[i];
-            const Vec b = vectors[i + count];
-            vectors[i] = vec_zip_low(a, b) + vec_zip_high(a, b);
-        }
-    }
-    return vectors[0];
-}
-
 TEMPLATE void prefetch_row(const float *row, int64_t count) {
     for (int64_t i = 0; i < count; i += LINE_FLOATS)
         __builtin_prefetch(row + i);
@@ -63,7 +49,7 @@ TEMPLATE Vec dot_products(const float *query, Source keys, int64_t count, int64_
             key += is_whole || i + 1 < count ? keys.row_step : 0;
         }
     }
-    return sum_each(sums);
+    return vec_sum_each(sums);
 }
 
 // Memory is kept busy throughout: reading the keys fetches the values, and reading the values

@@ -29,18 +29,6 @@ static int64_t weigh_columns(float *sums, Panel b, int64_t depth, int columns) {
     return (int64_t)vec_reduce_lanes(REDUCE_SUM, wholes)[0];
 }
 
-// The sums of all lanes of each of LANES vectors, in their order.
-TEMPLATE Vec sum_lanes(Vec *sums) {
-    UNROLLED
-    for (int count = LANES / 2; count > 0; count /= 2) {
-        UNROLLED
-        for (int i = 0; i < count; i++)
-            sums[i] =
-                vec_zip_low(sums[i], sums[i + count]) + vec_zip_high(sums[i], sums[i + count]);
-    }
-    return sums[0];
-}
-
 static __attribute__((noinline)) Vec sum_each(Vec *sums, int64_t count) {
     for (int64_t i = count; i < LANES; i++)
         sums[i] = vec_zero();
@@ -48,7 +36,7 @@ static __attribute__((noinline)) Vec sum_each(Vec *sums, int64_t count) {
     UNROLLED
     for (int i = 0; i < LANES; i++)
         held[i] = sums[i];
-    return sum_lanes(held);
+    return vec_sum_each(held);
 }
 
 static void weigh_rows(float *sums, Panel b, int64_t depth, int columns, const float *factors) {

@@ -24,8 +24,7 @@ static Tap locate_tap(const Window *window, const Shape *image, int64_t number,
         const int64_t place = along == Y ? number / window->kernel[X] : number % window->kernel[X];
         const int64_t start = place * window->dilation[along] - window->pad_begin[along];
         const int64_t stride = window->stride[along];
-        const WindowRange inside =
-            window_clip(start, stride, window->output[along], window->input[along]);
+        const Span inside = window_clip(start, stride, window->output[along], window->input[along]);
         tap.block.dims[axis] = inside.end - inside.begin;
         if (inside.begin == inside.end)
             break;

@@ -25,7 +25,7 @@ typedef struct {
 } Plane;
 
 static Bin sliding_bin(const PoolAttrs *attrs, const Window *window, int axis, int64_t output) {
-    const WindowRange taps = window_taps(window, axis, output);
+    const Span taps = window_taps(window, axis, output);
     const int64_t start = output * window->stride[axis] - window->pad_begin[axis];
     return (Bin){start + taps.begin * window->dilation[axis], window->dilation[axis],
                  taps.end - taps.begin, pool_divisor(window, attrs->exclude_pad, axis, output)};

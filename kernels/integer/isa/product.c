@@ -63,7 +63,7 @@ TEMPLATE void add_pair(Dots dots[][ROW_VECTORS], const char *weights, const int1
     }
 }
 
-TEMPLATE void add_span(Wide totals[][ROW_VECTORS], const char *panel, Span span,
+TEMPLATE void add_span(Wide totals[][ROW_VECTORS], const char *panel, DepthSpan span,
                        int64_t column_step, int columns, bool is_int8) {
     // Few columns are summed in several ways, so that no addition waits for the one before.
     const int ways = columns == 1 ? MOST_WAYS : columns <= 3 && 2 * columns <= MOST_COLUMNS ? 2 : 1;
@@ -99,10 +99,10 @@ TEMPLATE void add_span(Wide totals[][ROW_VECTORS], const char *panel, Span span,
 
 // Not inlined, or compilers keep the totals in registers and spill the dot products instead.
 __attribute__((noinline)) static void add_any_span(Wide totals[][ROW_VECTORS], const Product *p,
-                                                   const char *panel, const Span *span, int first,
-                                                   int columns) {
-    const Span shifted = {span->begin, span->length, span->columns + first * p->column_step,
-                          span->shift};
+                                                   const char *panel, const DepthSpan *span,
+                                                   int first, int columns) {
+    const DepthSpan shifted = {span->begin, span->length, span->columns + first * p->column_step,
+                               span->shift};
     UNROLLED
     for (int constant = 1; constant <= MOST_COLUMNS; constant++) {
         if (columns == constant && p->is_int8)
