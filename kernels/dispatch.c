@@ -37,16 +37,13 @@ bool kernels_widen_for_free(void) {
 }
 
 const CrossedKernels *crossed_kernels(const Kernels *kernels) {
-    extern const CrossedKernels crossed_avx512, crossed_avx2;
-    return kernels == &kernels_avx512 ? &crossed_avx512
-           : kernels == &kernels_avx2 ? &crossed_avx2
-                                      : NULL;
+    extern const CrossedKernels crossed_avx512;
+    return kernels == &kernels_avx512 ? &crossed_avx512 : NULL;
 }
 
-// AMD has two adders beside its two multipliers. Only Zen 3 and later, which also brought this
-// instruction, are trusted to feed all four.
+// AMD has two adders beside its two multipliers.
 bool crossed_kernels_pay(void) {
-    return __builtin_cpu_is("amd") && __builtin_cpu_supports("vpclmulqdq");
+    return __builtin_cpu_is("amd");
 }
 
 #else

@@ -48,6 +48,10 @@ typedef struct GemmBlock {
 } GemmBlock;
 
 typedef void GemmKernel(const GemmBlock *block);
+// The same for one row and an epilogue, with any number of panels that lie end to end. It takes
+// only whole sets of ROW_GEMM_VECTORS vectors, and returns how many columns that is.
+enum { ROW_GEMM_VECTORS = 8 };
+typedef int RowGemmKernel(const GemmBlock *block);
 
 // The same for at most NARROW_COLUMNS columns, with an epilogue. Each k stands for a run of
 // `channels` adjacent elements of A. B holds f32 panels of channels, with a row for each k and
@@ -204,6 +208,7 @@ typedef void AttendKernel(const AttendBlock *block);
 #define FOR_EACH_KERNEL(X)                                                                         \
     FOR_EACH_ROW_KERNEL(X)                                                                         \
     X(GemmKernel, gemm)                                                                            \
+    X(RowGemmKernel, row_gemm)                                                                     \
     X(DecodeKernel, decode)                                                                        \
     X(StreamKernel, stream)                                                                        \
     X(BinarizeKernel, binarize)                                                                    \

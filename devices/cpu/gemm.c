@@ -89,6 +89,26 @@ static int64_t stored_bytes(const GemmArgs *args, int64_t columns) {
                : (int64_t)panel_bytes((Panel){NULL, args->b.is_half}, padded * args->b.depth);
 }
 
+// If the task has one row, takes the panels that it can in one go. Returns the next.
+static int64_t multiply_row(const GemmArgs *args, const StepContext *context, const TaskTile *tile,
+                            const int64_t *start, GemmBlock block) {
+    const Kernels *kernels = args->kernels;
+    const int64_t column = tile->panels.begin * kernels->panel_width;
+    if (block.rows > 1 || args->decoded || args->gated || args->row_scales.buffer ||
+        args->narrow_channels || !args->b.depth)
+        return tile->panels.begin;
+    Epilogue epilogue;
+    block.epilogue = &epilogue;
+    block.depth = args->b.depth;
+    block.a_columns = args->a_columns;
+    block.columns = (int)min_i64(
+        min_i64(tile->panels.end * kernels->panel_width, args->b.columns) - column, INT32_MAX);
+    block.b = panel_at(kernels, &args->b, context, tile->matrix, column, 0);
+    block.c = output_at(&args->to, context, start[GEMM_C] + column, start[GEMM_EPILOGUE] + column,
+                        &epilogue);
+    return tile->panels.begin + kernels->row_gemm(&block) / kernels->panel_width;
+}
+
 static void run_gemm(const void *step_args, const StepContext *context, int64_t task) {
     const GemmArgs *args = step_args;
     const Kernels *kernels = args->kernels;
@@ -105,7 +125,8 @@ static void run_gemm(const void *step_args, const StepContext *context, int64_t 
     loops_list(&args->rows, GEMM_A, rows.begin, block.rows, a_rows);
     loops_list(&args->rows, GEMM_C, rows.begin, block.rows, c_rows);
     block.a = (const float *)step_address(context, args->a) + start[GEMM_A];
-    for (int64_t panel = tile.panels.begin; panel < tile.panels.end; panel++) {
+    for (int64_t panel = multiply_row(args, context, &tile, start, block); panel < tile.panels.end;
+         panel++) {
         const int64_t column = panel * kernels->panel_width;
         block.c_is_cold = true;
         block.columns = panel_columns(kernels, args->b.columns, column);

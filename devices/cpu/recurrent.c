@@ -77,19 +77,24 @@ static void recur(const Rows *rows, const StepWeights *r, const float *from, Tar
     int64_t c_rows[MOST_ITEMS];
     gemm_even_rows(a_rows, rows->count, r->depth);
     gemm_even_rows(c_rows, rows->count, to.row_step);
-    for (int64_t column = 0; column < r->columns; column += kernels->panel_width)
-        kernels->gemm(
-            &(GemmBlock){.rows = rows->count,
-                         .depth = r->depth,
-                         .columns = panel_columns(kernels, r->columns, column),
-                         .a = from,
-                         .a_rows = a_rows,
-                         .a_columns = rows->args->a_columns,
-                         .b = panel_at(kernels, r, rows->context, rows->direction, column, 0),
-                         .c = to.data + column,
-                         .c_rows = c_rows,
-                         .accumulates = adds,
-                         .epilogue = &(Epilogue){.shift = bias ? bias + column : NULL}});
+    for (int64_t column = 0, done; column < r->columns; column += done) {
+        GemmBlock block = {.rows = rows->count,
+                           .depth = r->depth,
+                           .columns = (int)(r->columns - column),
+                           .a = from,
+                           .a_rows = a_rows,
+                           .a_columns = rows->args->a_columns,
+                           .b = panel_at(kernels, r, rows->context, rows->direction, column, 0),
+                           .c = to.data + column,
+                           .c_rows = c_rows,
+                           .accumulates = adds,
+                           .epilogue = &(Epilogue){.shift = bias ? bias + column : NULL}};
+        done = rows->count == 1 ? kernels->row_gemm(&block) : 0;
+        if (done == 0) {
+            done = block.columns = panel_columns(kernels, r->columns, column);
+            kernels->gemm(&block);
+        }
+    }
 }
 
 static void step_lstm(const Rows *rows) {

@@ -22,7 +22,8 @@ Tiling tiling_cut(const ProductSize *size, int threads) {
     const int64_t most_tasks = (int64_t)(work / SMALLEST_TASK) + 1;
     tiling.panel_groups = clamp_i64(most_tasks / tiling.row_blocks, 1, tiling.panels);
     if (size->rows < size->tile_rows) // bound by reading B, which every core should share
-        tiling.panel_groups = clamp_i64(size->b_bytes / SMALLEST_PREFETCHED, 1, tiling.panels);
+        tiling.panel_groups =
+            clamp_i64(size->b_bytes / SMALLEST_PREFETCHED, 1, min_i64(tiling.panels, threads));
     // Rows that divide evenly among the threads keep each on its own.
     const int64_t tasks_per_block =
         size->matrices * (tiling.rows_are_outer ? 1 : tiling.panel_groups);

@@ -118,7 +118,6 @@ TEMPLATE uint32_t vec_positive_lanes(Vec x) {
     return _mm256_movemask_ps(_mm256_cmp_ps(x, vec_splat(0), _CMP_GT_OQ));
 }
 
-#define VECTOR_REGISTERS 16
 #define HAS_PAIRS
 
 TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {
