@@ -195,10 +195,11 @@ static void only_what_dies_before_the_output_is_written_borrows_it(void **state)
     enum { SIZE = 1 << 20 };
     Arena scratch = {0};
     Step steps[] = {{0}, {0}, {0}, {.joins_previous = true}};
-    PlanBuffer buffers[] = {{BASE_CONSTANT},
-                            {BASE_ARENA, 0, SIZE, 0, 1},
-                            {BASE_ARENA, 0, SIZE, 1, 2},
-                            {BASE_FIRST_PORT, 0, 8 * SIZE, 3, 3}};
+    PlanBuffer *buffers = ARENA_NEW(&scratch, PlanBuffer, 4);
+    buffers[0].base = BASE_CONSTANT;
+    buffers[1] = (PlanBuffer){BASE_ARENA, 0, SIZE, 0, 1};
+    buffers[2] = (PlanBuffer){BASE_ARENA, 0, SIZE, 1, 2};
+    buffers[3] = (PlanBuffer){BASE_FIRST_PORT, 0, 8 * SIZE, 3, 3};
     Plan plan = {.steps = steps, .buffers = buffers, .buffer_count = 4, .step_count = 4};
     Error error;
     CHECK_OK(plan_memory(&plan, &scratch, &error));
