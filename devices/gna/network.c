@@ -101,7 +101,7 @@ static Status check_transposition(const GnaPrimitive *p, Error *error) {
                         error);
 }
 
-Status gna_primitive_check_sizes(const GnaPrimitive *primitive, Error *error) {
+static Status check_sizes(const GnaPrimitive *primitive, Error *error) {
     if (has_weights(primitive))
         return check_weighted(primitive, error);
     return primitive->kind == GNA_COPY ? check_copy(primitive, error)
@@ -163,7 +163,7 @@ static Status check_parameters(const GnaNetwork *network, const GnaPrimitive *p,
 }
 
 static Status check_primitive(const GnaNetwork *network, const GnaPrimitive *p, Error *error) {
-    TRY(gna_primitive_check_sizes(p, error));
+    TRY(check_sizes(p, error));
     if (p->kind == GNA_CONVOLUTION && network->generation != GNA_2_0)
         return UNSUPPORTED(error, "only GNA 2.0 has this convolution");
     const size_t input_bytes =

@@ -114,8 +114,6 @@ typedef struct GnaNetwork {
 
 // Fails with the name of the first primitive that breaks a rule above, and the rule.
 Status gna_network_check(const GnaNetwork *network, Error *error);
-// Only the limits on one primitive's sizes, for use before its operands are placed.
-Status gna_primitive_check_sizes(const GnaPrimitive *primitive, Error *error);
 
 int gna_most_primitives(GnaGeneration generation);
 // How many inputs an affine primitive adds between clamps.

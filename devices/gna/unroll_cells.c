@@ -1,4 +1,5 @@
 #include "devices/gna/passes.h"
+#include "devices/gna/unrolling.h"
 #include "ops/recurrent.h"
 #include "transforms/support.h"
 
@@ -36,17 +37,12 @@ static Value *emit(Speller *speller, const char *text, Value *a, Value *b) {
 }
 
 static Value *slice_rows(Speller *speller, int input, int block) {
-    Value *inputs[4] = {speller->cell->inputs[input]};
     const int64_t hidden = speller->attrs->hidden_size;
-    const int64_t numbers[] = {block * hidden, (block + 1) * hidden, 1};
-    for (int i = 0; i < COUNT_OF(numbers) && speller->status == OVR_OK; i++) {
-        Tensor number;
-        speller->status = add_blank_constant(speller->graph, speller->cell, OVR_I64, SHAPE(1),
-                                             &number, &inputs[i + 1], speller->error);
-        if (speller->status == OVR_OK)
-            tensor_set_int(&number, 0, numbers[i]);
-    }
-    return emit_all(speller, "Slice", inputs, COUNT_OF(inputs));
+    Value *rows = NULL;
+    if (speller->status == OVR_OK)
+        speller->status = gna_add_slice(speller->graph, speller->cell, speller->cell->inputs[input],
+                                        0, block * hidden, hidden, &rows, speller->error);
+    return rows;
 }
 
 // One gate's rows of the weights or of the bias, beside those of a second input unless it is

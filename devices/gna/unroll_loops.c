@@ -1,4 +1,5 @@
 #include "devices/gna/passes.h"
+#include "devices/gna/unrolling.h"
 #include "ops/control.h"
 #include "ops/infer.h"
 #include "transforms/support.h"
@@ -14,28 +15,13 @@ typedef struct {
     Error *error;
 } Unroller;
 
-static Status add_integer(const Unroller *unroller, ElementType type, Shape shape, int64_t number,
-                          Value **value) {
-    Tensor elements;
-    TRY(add_blank_constant(unroller->graph, unroller->loop, type, shape, &elements, value,
-                           unroller->error));
-    tensor_set_int(&elements, 0, number);
-    return OVR_OK;
-}
-
 static Status slice_input(const Unroller *unroller, const PortMap *map, int64_t pass,
                           Value **part) {
-    Value *inputs[5] = {unroller->loop->inputs[map->outer]};
+    Value *whole = unroller->loop->inputs[map->outer];
     Slicing slicing;
-    TRY(loop_slicing(map, &inputs[0]->shape, &slicing, unroller->error));
-    const int64_t start = slicing.first + pass * slicing.step;
-    const int64_t numbers[] = {start, start + slicing.size, 1, slicing.axis};
-    for (int i = 0; i < COUNT_OF(numbers); i++)
-        TRY(add_integer(unroller, OVR_I64, SHAPE(1), numbers[i], &inputs[i + 1]));
-    Node *slice;
-    TRY(graph_add_op(unroller->graph, unroller->loop, "Slice", inputs, 5, &slice, unroller->error));
-    *part = &slice->outputs[0];
-    return OVR_OK;
+    TRY(loop_slicing(map, &whole->shape, &slicing, unroller->error));
+    return gna_add_slice(unroller->graph, unroller->loop, whole, slicing.axis,
+                         slicing.first + pass * slicing.step, slicing.size, part, unroller->error);
 }
 
 static Status feed_pass(const Unroller *unroller, int64_t pass) {
@@ -53,8 +39,8 @@ static Status feed_pass(const Unroller *unroller, int64_t pass) {
     if (body->iteration_parameter < 0)
         return OVR_OK;
     const Value *counter = &body->graph->parameters[body->iteration_parameter]->outputs[0];
-    return add_integer(unroller, counter->type, counter->shape, pass,
-                       &unroller->values[counter->id]);
+    return gna_add_integers(unroller->graph, unroller->loop, counter->type, counter->shape, &pass,
+                            &unroller->values[counter->id], unroller->error);
 }
 
 static Status copy_node(const Unroller *unroller, const Node *node) {

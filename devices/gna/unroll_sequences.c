@@ -1,4 +1,5 @@
 #include "devices/gna/passes.h"
+#include "devices/gna/unrolling.h"
 #include "ops/recurrent.h"
 #include "transforms/support.h"
 
@@ -44,12 +45,8 @@ static Status add_op(const Unroller *unroller, const char *text, Value *const *i
 
 static Status add_integers(const Unroller *unroller, Shape shape, const int64_t *numbers,
                            Value **value) {
-    Tensor elements;
-    TRY(add_blank_constant(unroller->graph, unroller->sequence, OVR_I64, shape, &elements, value,
-                           unroller->error));
-    for (int64_t i = 0; i < tensor_count(&elements); i++)
-        tensor_set_int(&elements, i, numbers[i]);
-    return OVR_OK;
+    return gna_add_integers(unroller->graph, unroller->sequence, OVR_I64, shape, numbers, value,
+                            unroller->error);
 }
 
 // One index of an input, without that axis.

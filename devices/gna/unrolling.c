@@ -1,0 +1,24 @@
+#include "devices/gna/unrolling.h"
+
+#include "transforms/support.h"
+
+Status gna_add_integers(Graph *graph, Node *before, ElementType type, Shape shape,
+                        const int64_t *numbers, Value **value, Error *error) {
+    Tensor elements;
+    TRY(add_blank_constant(graph, before, type, shape, &elements, value, error));
+    for (int64_t i = 0; i < tensor_count(&elements); i++)
+        tensor_set_int(&elements, i, numbers[i]);
+    return OVR_OK;
+}
+
+Status gna_add_slice(Graph *graph, Node *before, Value *whole, int64_t axis, int64_t first,
+                     int64_t count, Value **part, Error *error) {
+    const int64_t bounds[] = {first, first + count, 1, axis};
+    Value *inputs[1 + COUNT_OF(bounds)] = {whole};
+    for (int i = 0; i < COUNT_OF(bounds); i++)
+        TRY(gna_add_integers(graph, before, OVR_I64, SHAPE(1), &bounds[i], &inputs[1 + i], error));
+    Node *slice;
+    TRY(graph_add_op(graph, before, "Slice", inputs, COUNT_OF(inputs), &slice, error));
+    *part = slice->outputs;
+    return OVR_OK;
+}
