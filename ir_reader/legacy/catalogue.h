@@ -20,7 +20,7 @@ typedef struct LayerForm {
 
 // Each ends with {0}.
 extern const LayerForm ARITHMETIC_FORMS[], DETECTION_FORMS[], MOVEMENT_FORMS[], RECURRENT_FORMS[],
-    SELECTION_FORMS[], SPATIAL_FORMS[];
+    RESIZING_FORMS[], SELECTION_FORMS[], WINDOW_FORMS[];
 // All of those, and then NULL.
 extern const LayerForm *const LAYER_FAMILIES[];
 
