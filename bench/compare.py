@@ -6,14 +6,11 @@ on first use. Exits with 1 if outputs disagree or ovrun fails on a model.
 """
 
 import argparse
-import importlib.util
-import os
-import subprocess
 import sys
-import venv
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from launch import BUILD, make_runtimes_importable, positive, python_build
+
 MEASURES: tuple[str, ...] = ("latency", "peak", "throughput", "batch", "small", "large", "shapes")
 MEASURES += ("fast", "startup", "call", "size")
 EXAMPLES = """examples:
@@ -30,12 +27,6 @@ def measure_list(text: str) -> list[str]:
     if unknown := set(names) - set(MEASURES):
         raise argparse.ArgumentTypeError(f"there is no measure {', '.join(sorted(unknown))}")
     return names
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -56,35 +47,16 @@ def parse_arguments() -> argparse.Namespace:
     add("--tolerance", type=float, default=1e-4, help="relative L2 error; default: 1e-4")
     add("--f32-only", action="store_true", help="leave out OpenVINO's default precision")
     add("--avx2", action="store_true", help="hold ovrun and OpenVINO to AVX2")
-    add("--build", type=Path, default=HERE.parent / "build", help="ovrun's build folder")
+    add("--build", type=python_build, default=str(BUILD), help="ovrun's build folder")
     add("--model-dir", type=Path, help="where named models are kept; default: BUILD/bench/models")
     add("--json", type=Path, metavar="FILE", help="also save the tables as JSON")
     add("--svg", type=Path, metavar="FILE", help="also save the first table as a bar chart")
-    arguments = parser.parse_args()
-    if not any(arguments.build.glob("python/ovrun/*.so")):
-        parser.error(f"build ovrun in {arguments.build} with -DOVRUN_PYTHON=ON first")
-    return arguments
-
-
-def ensure_peers(environment: Path) -> None:
-    """Starts this script again in a virtual environment, unless this Python has what it needs."""
-    requirements = HERE / "requirements.txt"
-    if all(map(importlib.util.find_spec, requirements.read_text().split())):
-        return
-    if Path(sys.prefix).resolve() == environment.resolve():
-        sys.exit(f"{environment} is incomplete; remove it and try again")
-    python = environment / "bin" / "python"
-    if not python.exists():
-        venv.create(environment, with_pip=True, symlinks=True)
-    subprocess.run([python, "-m", "pip", "install", "-qr", requirements], check=True)
-    os.execv(python, [str(python), *sys.argv])
+    return parser.parse_args()
 
 
 if __name__ == "__main__":
     options = parse_arguments()
-    ensure_peers(options.build / "bench" / "venv")
-    os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
-    sys.path.insert(0, str(options.build.resolve() / "python"))
+    make_runtimes_importable(options.build)
     import measures
 
     sys.exit(measures.run(options))

@@ -5,11 +5,10 @@ Exits with 1 if, at f32, the two do not choose the same greedy tokens.
 """
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
-from compare import HERE, ensure_peers, positive
+from launch import BUILD, make_runtimes_importable, positive, python_build
 
 MEASURES = ("tokens", "f32", "fast", "startup")
 EXAMPLES = """examples:
@@ -28,11 +27,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--prompt", type=positive, default=512, help="tokens in the long prompt; default: 512")
     add("--tokens", type=positive, default=64, help="how many to decode; default: 64")
     add("--rounds", type=positive, default=3, help="turns that each runtime gets; default: 3")
-    add("--build", type=Path, default=HERE.parent / "build", help="ovrun's build folder")
+    add("--build", type=python_build, default=str(BUILD), help="ovrun's build folder")
     add("--json", type=Path, metavar="FILE", help="also save the tables as JSON")
     arguments = parser.parse_args()
-    if not any(arguments.build.glob("python/ovrun/*.so")):
-        parser.error(f"build ovrun in {arguments.build} with -DOVRUN_PYTHON=ON first")
     for folder in arguments.models:
         if not (folder / "openvino_model.xml").exists():
             parser.error(f"{folder} has no openvino_model.xml")
@@ -41,9 +38,7 @@ def parse_arguments() -> argparse.Namespace:
 
 if __name__ == "__main__":
     options = parse_arguments()
-    ensure_peers(options.build / "bench" / "venv")
-    os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
-    sys.path.insert(0, str(options.build.resolve() / "python"))
+    make_runtimes_importable(options.build)
     import decoding_measures
 
     sys.exit(decoding_measures.run(options, options.measure or MEASURES))

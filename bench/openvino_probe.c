@@ -3,19 +3,12 @@
 // The least that a program must do to get a result from OpenVINO, at f32 and on inputs of zeros.
 // It prints a line then, and after CALLS more runs the microseconds that each took.
 // An empty CACHE_FOLDER means no cache.
-#include <openvino/c/openvino.h>
+#include "openvino_check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-static void check(ov_status_e status) {
-    if (status != OK) {
-        fprintf(stderr, "OpenVINO: %s\n", ov_get_last_err_msg());
-        exit(1);
-    }
-}
 
 static void clear_input(ov_infer_request_t *request, size_t index) {
     ov_tensor_t *tensor;

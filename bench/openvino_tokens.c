@@ -2,19 +2,12 @@
 //
 // What examples/continue_tokens.c does, with OpenVINO at f32 and its own quantisation of
 // activations and of the key/value cache off. An empty CACHE_FOLDER means no cache of the model.
-#include <openvino/c/openvino.h>
+#include "openvino_check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_TOKENS = 8192, FIRST_TOKEN_ARGUMENT = 5 };
-
-static void check(ov_status_e status) {
-    if (status != OK) {
-        fprintf(stderr, "OpenVINO: %s\n", ov_get_last_err_msg());
-        exit(1);
-    }
-}
 
 // Not every model has every input; one that is left unset shows when the model runs.
 static void bind(ov_infer_request_t *request, const char *name, ov_element_type_e type, int rank,
