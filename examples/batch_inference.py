@@ -88,8 +88,9 @@ def main() -> None:
         rows = np.lib.format.open_memmap(options.inputs, "r")
         if rows.ndim == 0 or len(rows) == 0:
             raise ValueError(f"{options.inputs} has no rows")
-        if options.outputs.exists() and options.outputs.samefile(options.inputs):
-            raise ValueError("the outputs would replace the inputs")
+        for source in (options.inputs, options.model, options.model.with_suffix(".bin")):
+            if options.outputs.exists() and source.exists() and options.outputs.samefile(source):
+                raise ValueError(f"the outputs would replace {source}")
         model = ovrun.compile_model(options.model, threads=1)  # Dask runs a task on each core
         with connect(options.scheduler, options.workers) as client:
             save(infer_chunks(client, model, rows, options.chunk), len(rows), options.outputs)

@@ -1,5 +1,6 @@
 """The example of batch inference, on two worker processes."""
 
+import filecmp
 import shutil
 import subprocess
 import sys
@@ -58,3 +59,12 @@ def test_the_command_writes_its_file_whole_or_not_at_all(client, tmp_path):
     assert failed.returncode == 2 and "the model takes shape [1,1,16,16]" in failed.stderr
     np.testing.assert_array_equal(np.load(output), in_this_process())
     assert sorted(tmp_path.iterdir()) == [inputs, output]
+
+
+def test_the_command_keeps_the_weights_that_it_reads(tmp_path):
+    xml, weights = (shutil.copy(models.DIGITS.with_suffix(s), tmp_path) for s in (".xml", ".bin"))
+    np.save(tmp_path / "pictures.npy", PICTURES)
+    command = [sys.executable, batch_inference.__file__, xml, tmp_path / "pictures.npy", weights]
+    refused = subprocess.run(command, capture_output=True, text=True)
+    assert refused.returncode == 2 and "would replace" in refused.stderr
+    assert filecmp.cmp(weights, models.DIGITS.with_suffix(".bin"), shallow=False)
