@@ -1,6 +1,7 @@
 #include "core/model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 Model *model_create(void) {
     Model *model = calloc(1, sizeof *model);
@@ -28,4 +29,21 @@ void model_release(Model *model) {
     mapping_close(&model->weights);
     arena_free(&model->arena);
     free(model);
+}
+
+int layout_batch_axis(const char *layout, int rank) {
+    if (!layout || strcmp(layout, "[...]") == 0)
+        return 0;
+    if (layout[0] != '[')
+        return strchr(layout, 'N') ? (int)strcspn(layout, "N") : -1;
+    int position = -1;
+    int count = 0;
+    bool counts_from_end = false;
+    for (const char *name = layout + 1; *name; count++) {
+        const size_t length = strcspn(name, ",]");
+        counts_from_end |= position < 0 && strncmp(name, "...", 3) == 0;
+        position = length == 1 && name[0] == 'N' ? count : position;
+        name += length + (name[length] != '\0');
+    }
+    return position >= 0 && counts_from_end ? rank - count + position : position;
 }

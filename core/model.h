@@ -22,3 +22,7 @@ typedef struct ovr_model {
 Model *model_create(void);
 Model *model_retain(const Model *model);
 void model_release(Model *model);
+
+// The position of N in a port's layout, such as "[N,C,H,W]", "[...,N,C]" or "NCHW", or -1. It is 0
+// for NULL, and may lie outside a rank that the layout does not fit.
+int layout_batch_axis(const char *layout, int rank);

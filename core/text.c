@@ -55,3 +55,11 @@ bool text_starts_alike(const char *a, const char *b, size_t length) {
 bool text_alike(const char *a, const char *b) {
     return text_starts_alike(a, b, SIZE_MAX);
 }
+
+bool bytes_start_with(const char *bytes, size_t size, const char *prefix) {
+    return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+int text_order(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-static bool starts_with(const char *bytes, size_t size, const char *prefix) {
-    return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
-}
-
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && text_alike(dot + 1, extension);
@@ -19,13 +15,13 @@ static bool has_extension(const char *path, const char *extension) {
 
 // What a clone without Git LFS holds in place of a large file.
 static bool is_lfs_pointer(const char *bytes, size_t size) {
-    return starts_with(bytes, size, "version https://git-lfs.");
+    return bytes_start_with(bytes, size, "version https://git-lfs.");
 }
 
 static bool starts_as_utf16(const char *bytes, size_t size) {
     if (size < 4)
         return false;
-    if (starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF"))
+    if (bytes_start_with(bytes, size, "\xFF\xFE") || bytes_start_with(bytes, size, "\xFE\xFF"))
         return (!bytes[2] != !bytes[3]) && strchr("< \t\r\n", bytes[2] | bytes[3]);
     return memcmp(bytes, "<\0?\0", 4) == 0 || memcmp(bytes, "\0<\0?", 4) == 0;
 }
@@ -33,7 +29,7 @@ static bool starts_as_utf16(const char *bytes, size_t size) {
 static bool starts_as_xml(const char *bytes, size_t size) {
     if (starts_as_utf16(bytes, size))
         return true;
-    size_t at = starts_with(bytes, size, "\xEF\xBB\xBF") ? 3 : 0;
+    size_t at = bytes_start_with(bytes, size, "\xEF\xBB\xBF") ? 3 : 0;
     while (at < size && bytes[at] && strchr(" \t\r\n", bytes[at]))
         at++;
     return at < size && bytes[at] == '<' && !memchr(bytes, 0, min_i64((int64_t)size, 64));
@@ -74,9 +70,9 @@ Status check_looks_like_weights(const char *bytes, size_t size, const char *name
                                          "<html"};
     REQUIRE(!is_lfs_pointer(bytes, size), error, "%s is " LFS_ADVICE, name);
     for (int i = 0; i < COUNT_OF(MARKUP); i++)
-        REQUIRE(!starts_with(bytes, size, MARKUP[i]), error,
+        REQUIRE(!bytes_start_with(bytes, size, MARKUP[i]), error,
                 "%s holds a web page or XML, not weights", name);
-    REQUIRE(!starts_with(bytes, size, "PK\3\4"), error,
+    REQUIRE(!bytes_start_with(bytes, size, "PK\3\4"), error,
             "%s is a zip archive, such as a PyTorch checkpoint, not the weights of an IR", name);
     return OVR_OK;
 }

@@ -1,14 +1,12 @@
 #include "ir_reader/names.h"
 
+#include "core/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static Names make_set(const char **items, int count) {
-    qsort(items, count, sizeof *items, compare_names);
+    qsort(items, count, sizeof *items, text_order);
     int kept = 0;
     for (int i = 0; i < count; i++)
         if (*items[i] && (kept == 0 || strcmp(items[i], items[kept - 1]) != 0))

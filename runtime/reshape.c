@@ -4,7 +4,6 @@
 #include "ops/infer.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static Status set_input_shapes(Graph *graph, const Shape *shapes, Error *error) {
     for (int i = 0; i < graph->parameter_count; i++) {
@@ -50,24 +49,6 @@ ovr_status ovr_model_reshape(ovr_model *model, const ovr_shape *input_shapes, ov
     return status;
 }
 
-// The position of N in a layout such as "[N,C,H,W]", "[...,N,C]" or "NCHW", or -1.
-static int batch_axis(const char *layout, int rank) {
-    if (!layout || strcmp(layout, "[...]") == 0)
-        return 0;
-    if (layout[0] != '[')
-        return strchr(layout, 'N') ? (int)strcspn(layout, "N") : -1;
-    int position = -1;
-    int count = 0;
-    bool counts_from_end = false;
-    for (const char *name = layout + 1; *name; count++) {
-        const size_t length = strcspn(name, ",]");
-        counts_from_end |= position < 0 && strncmp(name, "...", 3) == 0;
-        position = length == 1 && name[0] == 'N' ? count : position;
-        name += length + (name[length] != '\0');
-    }
-    return position >= 0 && counts_from_end ? rank - count + position : position;
-}
-
 ovr_status ovr_model_set_batch(ovr_model *model, int64_t batch, ovr_error *error) {
     REQUIRE(batch > 0 || batch == DYNAMIC, error, "a batch of %" PRId64 " is not possible", batch);
     Arena scratch = {0};
@@ -76,7 +57,7 @@ ovr_status ovr_model_set_batch(ovr_model *model, int64_t batch, ovr_error *error
     bool has_batch = false;
     for (int i = 0; i < model->graph->parameter_count; i++) {
         const Value *input = &model->graph->parameters[i]->outputs[0];
-        const int axis = batch_axis(input->layout, input->shape.rank);
+        const int axis = layout_batch_axis(input->layout, input->shape.rank);
         shapes[i] = input->shape;
         if (axis >= 0 && axis < input->shape.rank) {
             shapes[i].dims[axis] = batch;

@@ -7,22 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 // For an array of structs that each start with a name.
 static Status sort_by_name(void *items, int count, size_t size, const char *what, Error *error) {
     REQUIRE(count > 0, error, "the network has no %s", what);
-    qsort(items, count, size, compare_names);
+    qsort(items, count, size, text_order);
     for (const char *item = (char *)items + size; --count > 0; item += size)
-        REQUIRE(compare_names(item - size, item) != 0, error, "two %s are named \"%s\"", what,
+        REQUIRE(text_order(item - size, item) != 0, error, "two %s are named \"%s\"", what,
                 *(const char *const *)item);
     return OVR_OK;
 }
 
 NnetNode *nnet_find_node(const Nnet *nnet, const char *name) {
-    return bsearch(&name, nnet->nodes, nnet->node_count, sizeof(NnetNode), compare_names);
+    return bsearch(&name, nnet->nodes, nnet->node_count, sizeof(NnetNode), text_order);
 }
 
 size_t nnet_name_length(const char *text) {
@@ -134,7 +130,7 @@ static Status find_component(const KaldiStream *stream, const Nnet *nnet, NnetNo
     const char *name;
     TRY(read_name(stream, node->line, "component", &name));
     node->component =
-        bsearch(&name, nnet->components, nnet->component_count, sizeof(Component), compare_names);
+        bsearch(&name, nnet->components, nnet->component_count, sizeof(Component), text_order);
     REQUIRE(node->component, stream->error, "there is no component \"%s\"", name);
     node->dim = node->component->output_dim;
     return OVR_OK;

@@ -64,7 +64,7 @@ static File make_png(int colour_type, int depth, int interlace, uint8_t orientat
 static void check_png(int colour_type, int depth, int interlace) {
     const File file = make_png(colour_type, depth, interlace, 0);
     Image image;
-    CHECK_OK(image_decode(file.bytes, file.size, &arena, &image, &error));
+    CHECK_OK(image_decode(file.bytes, file.size, MAX_IMAGE_SIDE, &arena, &image, &error));
     CHECK(image.width == WIDTH && image.height == HEIGHT);
     assert_int_equal(image.channels, colour_type & PNG_COLOR_MASK_COLOR ? 3 : 1);
     const int top = (1 << depth) - 1;
@@ -76,7 +76,8 @@ static void check_png(int colour_type, int depth, int interlace) {
                              ? palette_level(sample(x, y, 0, depth), channel)
                              : (sample(x, y, channel, depth) * 255 + top / 2) / top);
     }
-    CHECK_ERROR(image_decode(file.bytes, file.size - 24, &arena, &image, &error), "truncated");
+    CHECK_ERROR(image_decode(file.bytes, file.size - 24, MAX_IMAGE_SIDE, &arena, &image, &error),
+                "truncated");
     free(file.bytes);
 }
 
@@ -98,7 +99,7 @@ static void reads_png_upright(void **state) {
     (void)state;
     const File file = make_png(PNG_COLOR_TYPE_RGB, 8, 0, 6);
     Image image;
-    CHECK_OK(image_decode(file.bytes, file.size, &arena, &image, &error));
+    CHECK_OK(image_decode(file.bytes, file.size, MAX_IMAGE_SIDE, &arena, &image, &error));
     CHECK(image.width == HEIGHT && image.height == WIDTH);
     for (int i = 0; i < WIDTH * HEIGHT * 3; i++)
         assert_int_equal(image.pixels[i],
@@ -141,14 +142,15 @@ static void check_jpeg(J_COLOR_SPACE space, int channels, bool progressive, int 
                                           {0, 2}, {2, 0}, {3, 1}, {1, 3}, {0, 1}};
     const File file = make_jpeg(space, channels, progressive, orientation);
     Image image;
-    CHECK_OK(image_decode(file.bytes, file.size, &arena, &image, &error));
+    CHECK_OK(image_decode(file.bytes, file.size, MAX_IMAGE_SIDE, &arena, &image, &error));
     assert_int_equal(image.width, orientation >= 5 && orientation <= 8 ? 16 : 32);
     assert_int_equal(image.channels, channels == 1 ? 1 : 3);
     for (int side = 0; side < 2; side++) {
         const int level = 40 + 60 * TOP_QUARTERS[orientation][side];
         assert_in_range(*image_pixel(&image, side * (image.width - 1), 0), level - 1, level + 1);
     }
-    CHECK_ERROR(image_decode(file.bytes, file.size - 8, &arena, &image, &error), "truncated");
+    CHECK_ERROR(image_decode(file.bytes, file.size - 8, MAX_IMAGE_SIDE, &arena, &image, &error),
+                "truncated");
     free(file.bytes);
 }
 
@@ -167,7 +169,7 @@ static void a_draft_keeps_enough_pixels(void **state) {
     const File file = make_jpeg(JCS_RGB, 3, false, 6);
     for (int i = 0; i < COUNT_OF(CASES); i++) {
         Image image;
-        CHECK_OK(image_decode_draft(file.bytes, file.size, CASES[i][0], &arena, &image, &error));
+        CHECK_OK(image_decode(file.bytes, file.size, CASES[i][0], &arena, &image, &error));
         CHECK(image.width == CASES[i][1] && image.height == 2 * image.width);
         assert_int_equal(image.width << image.halvings, 16);
         assert_in_range(*image_pixel(&image, 0, 0), 159, 161);
@@ -195,7 +197,8 @@ static Status decode_png_claiming(uint32_t width, uint32_t height) {
     png_write_chunk(png, (png_const_bytep) "IDAT", header, sizeof header);
     png_destroy_write_struct(&png, NULL);
     fclose(stream);
-    const Status status = image_decode(file.bytes, file.size, &arena, &(Image){0}, &error);
+    const Status status =
+        image_decode(file.bytes, file.size, MAX_IMAGE_SIDE, &arena, &(Image){0}, &error);
     free(file.bytes);
     return status;
 }
@@ -205,7 +208,8 @@ static Status decode_jpeg_claiming(uint32_t side) {
     char *frame = memmem(file.bytes, file.size, "\xFF\xC2", 2);
     CHECK(frame);
     png_save_uint_32((png_bytep)frame + 5, side << 16 | side);
-    const Status status = image_decode(file.bytes, file.size, &arena, &(Image){0}, &error);
+    const Status status =
+        image_decode(file.bytes, file.size, MAX_IMAGE_SIDE, &arena, &(Image){0}, &error);
     free(file.bytes);
     return status;
 }
@@ -223,7 +227,8 @@ static Status decode_jpeg_with_more_scans(int count) {
         fwrite(first, 1, end - first, stream);
     fwrite(first, 1, file.bytes + file.size - first, stream);
     fclose(stream);
-    const Status status = image_decode(longer.bytes, longer.size, &arena, &(Image){0}, &error);
+    const Status status =
+        image_decode(longer.bytes, longer.size, MAX_IMAGE_SIDE, &arena, &(Image){0}, &error);
     free(longer.bytes);
     free(file.bytes);
     return status;

@@ -86,6 +86,22 @@ static void shares_the_threads(void **state) {
     }
 }
 
+static void counts_frames_by_the_layout(void **state) {
+    (void)state;
+    static const struct {
+        const char *layout;
+        int batch;
+    } CASES[] = {{"[C,N,W]", 3}, {"[...,N,C]", 3}, {"[LENGTH,C,N]", 5}, {"[C,H,W]", 1}};
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
+        Model *model = model_from_text("x = Parameter f32[2,3,5]; y = Relu-1(x); Result(y)");
+        model->graph->parameters[0]->outputs->layout = CASES[i].layout;
+        save_model("m", model);
+        Json *root = report("m.xml -niter 1");
+        CHECK(number(root, "batch") == CASES[i].batch);
+        cJSON_Delete(root);
+    }
+}
+
 static void names_the_cause(void **state) {
     (void)state;
     save_models();
@@ -137,6 +153,7 @@ int main(void) {
         SCRATCH_TEST(traces_steps_inside_their_runs),
         SCRATCH_TEST(figures_agree_with_each_other),
         SCRATCH_TEST(shares_the_threads),
+        SCRATCH_TEST(counts_frames_by_the_layout),
         SCRATCH_TEST(names_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+#include "tests/support/body_models.h"
 #include "tests/support/ir_text.h"
 #include "tests/tools/ovcheck_support.h"
 
@@ -221,6 +222,26 @@ static void faults_that_need_state_are_named(void **state) {
     expect(0, "diff a.xml b.xml --runs 1", "A and B agree|!run  ");
 }
 
+// One pass gives 100 + x on a first run, whatever is assigned.
+static void save_loop_with_state(const char *stem, const char *assigned) {
+    Model *body = model_from_text("x = Parameter f32[1]; first = Const f32[1] 100;"
+                                  "old = ReadValue-6(first) variable_id=total; y = Add(old, x);"
+                                  "kept = Assign-6(%s) variable_id=total; Result(y)",
+                                  assigned);
+    const PortMap along = {0, 0, true, 0, 0, -1, 1, 1};
+    save_model(stem, around("x = Parameter f32[1]", "TensorIterator", &body,
+                            &(Body){INPUTS(along), OUTPUTS(along), NO_COUNTER}, 1));
+}
+
+static void state_inside_a_loop_gets_a_later_run(void **state) {
+    (void)state;
+    save_loop_with_state("a", "y");
+    save_loop_with_state("b", "x");
+    expect(0, "diff a.xml", "run     4 on one state|A and B agree");
+    expect(0, "diff a.xml b.xml --runs 1", "A and B agree");
+    expect(1, "diff a.xml b.xml", "A and B part");
+}
+
 // As a language model's mask must, `mask` has to grow with the state.
 static void inputs_may_suit_only_a_first_run(void **state) {
     (void)state;
@@ -322,6 +343,7 @@ int main(void) {
         SCRATCH_TEST(a_mask_hides_no_fault),
         SCRATCH_TEST(faults_in_a_body_are_named),
         SCRATCH_TEST(faults_that_need_state_are_named),
+        SCRATCH_TEST(state_inside_a_loop_gets_a_later_run),
         SCRATCH_TEST(inputs_may_suit_only_a_first_run),
         SCRATCH_TEST(the_cut_reproduces_the_fault),
         SCRATCH_TEST(reports_keep_names_as_text),

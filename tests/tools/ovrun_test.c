@@ -24,7 +24,7 @@ static Image load_png(const char *path) {
     Mapping file;
     Image image;
     CHECK_OK(mapping_open(path, &file, &error));
-    CHECK_OK(image_decode(file.data, file.size, &arena, &image, &error));
+    CHECK_OK(image_decode(file.data, file.size, MAX_IMAGE_SIDE, &arena, &image, &error));
     mapping_close(&file);
     return image;
 }

@@ -1,4 +1,5 @@
 // The fusions fire on what OpenVINO's converter writes. `ovcheck golden` checks the numbers.
+#include "core/text.h"
 #include "ir_reader/reader.h"
 #include "tests/support/literals.h"
 #include "tests/support/testing.h"
@@ -30,17 +31,13 @@ static const char *const CASES[][2] = {
      "Transpose Transpose Transpose Transpose"},
 };
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static const char *sorted_op_names(const Graph *graph) {
     char *unsorted = arena_strdup(graph->arena, graph_op_names(graph));
     const char **names = ARENA_NEW(graph->arena, const char *, graph->node_ids);
     int count = 0;
     while (unsorted)
         names[count++] = strsep(&unsorted, " ");
-    qsort(names, count, sizeof *names, compare_names);
+    qsort(names, count, sizeof *names, text_order);
     const char *text = names[0];
     for (int i = 1; i < count; i++)
         text = arena_printf(graph->arena, "%s %s", text, names[i]);

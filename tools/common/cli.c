@@ -27,22 +27,21 @@ static const Option GENERAL_OPTIONS[] = {
 };
 
 static const Option DEVICE_OPTIONS[] = {
-    OPTION(DeviceOptions, device, "device", "NAME",
+    OPTION(DeviceFlags, device, "device", "NAME",
            "CPU (default), GNA, or REF, the plain reference"),
-    OPTION(DeviceOptions, precision, "precision", "NAME",
+    OPTION(DeviceFlags, precision, "precision", "NAME",
            "f32 (default) or fast; REF also takes f16 and f64"),
-    OPTION(DeviceOptions, threads, "threads", "N", "default: every available processor"),
-    OPTION(DeviceOptions, config, "config", "KEY=VALUE", "a setting of the device; may repeat"),
+    OPTION(DeviceFlags, threads, "threads", "N", "default: every available processor"),
+    OPTION(DeviceFlags, config, "config", "KEY=VALUE", "a setting of the device; may repeat"),
     {0},
 };
 
-OptionGroup device_option_group(DeviceOptions *options) {
-    return (OptionGroup){"Device", DEVICE_OPTIONS, options};
+OptionGroup device_option_group(DeviceFlags *flags) {
+    return (OptionGroup){"Device", DEVICE_OPTIONS, flags};
 }
 
-ovr_options device_options_for_api(const DeviceOptions *options) {
-    return (ovr_options){options->device, options->precision, options->threads,
-                         options->config.items};
+ovr_options device_flags_to_options(const DeviceFlags *flags) {
+    return (ovr_options){flags->device, flags->precision, flags->threads, flags->config.items};
 }
 
 static const char *dashes(const Command *command) {
@@ -64,7 +63,7 @@ static void print_group(const Command *command, const char *title, const Option 
     }
 }
 
-void cli_print_help(const Command *command) {
+static void print_help(const Command *command) {
     fputs(command->usage, stdout);
     for (int i = 0; i < MAX_OPTION_GROUPS && command->groups[i].options; i++)
         print_group(command, command->groups[i].title, command->groups[i].options);
@@ -192,7 +191,7 @@ Status cli_parse(const Command *command, int argc, char **argv, Arena *arena, Ar
     TRY(bind_options(&parser, &general));
     TRY(read_arguments(&parser, argv, &general, &arguments->operands));
     if (general.help)
-        cli_print_help(command);
+        print_help(command);
     else if (general.version)
         printf("%.*s %s\n", (int)strcspn(command->name, " "), command->name, OVRUN_VERSION);
     arguments->json = general.json;

@@ -62,7 +62,6 @@ typedef struct Arguments {
 // Skips argv[0], so a subcommand passes `argv + 1`.
 Status cli_parse(const Command *command, int argc, char **argv, Arena *arena, Arguments *arguments,
                  Error *error);
-void cli_print_help(const Command *command);
 // Fails if anything printed to standard output has been lost.
 Status cli_flush(Error *error);
 // Ends a program's work: prints the error, if any, checks that standard output was written, and
@@ -74,12 +73,12 @@ Status cli_choose(const char *what, const char *text, const char *const *choices
                   Error *error);
 
 // --device, --precision, --threads and --config.
-typedef struct DeviceOptions {
+typedef struct DeviceFlags {
     const char *device;
     const char *precision;
     int threads;
     TextList config;
-} DeviceOptions;
+} DeviceFlags;
 
-OptionGroup device_option_group(DeviceOptions *options);
-ovr_options device_options_for_api(const DeviceOptions *options);
+OptionGroup device_option_group(DeviceFlags *flags);
+ovr_options device_flags_to_options(const DeviceFlags *flags);

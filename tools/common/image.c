@@ -1,5 +1,7 @@
 #include "tools/common/image.h"
 
+#include "core/text.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -51,19 +53,15 @@ Status image_convert(const Image *image, int channels, Arena *arena, Image *conv
 }
 
 static bool is_png(const char *bytes, size_t size) {
-    return size >= 4 && memcmp(bytes, "\x89PNG", 4) == 0;
+    return bytes_start_with(bytes, size, "\x89PNG");
 }
 
 bool image_has_magic(const char *bytes, size_t size) {
-    return is_png(bytes, size) || (size >= 3 && memcmp(bytes, "\xFF\xD8\xFF", 3) == 0);
+    return is_png(bytes, size) || bytes_start_with(bytes, size, "\xFF\xD8\xFF");
 }
 
-Status image_decode_draft(const char *bytes, size_t size, int least_side, Arena *arena,
-                          Image *image, Error *error) {
+Status image_decode(const char *bytes, size_t size, int least_side, Arena *arena, Image *image,
+                    Error *error) {
     return is_png(bytes, size) ? image_decode_png(bytes, size, arena, image, error)
                                : image_decode_jpeg(bytes, size, least_side, arena, image, error);
-}
-
-Status image_decode(const char *bytes, size_t size, Arena *arena, Image *image, Error *error) {
-    return image_decode_draft(bytes, size, MAX_IMAGE_SIDE, arena, image, error);
 }

@@ -30,12 +30,10 @@ Status image_convert(const Image *image, int channels, Arena *arena, Image *conv
 
 bool image_has_magic(const char *bytes, size_t size);
 // Takes the contents of a PNG or JPEG file. As in Pillow and OpenCV, alpha, gamma and colour
-// profiles are ignored. The picture is turned as its EXIF orientation says.
-Status image_decode(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
-// The same, but a JPEG is halved up to three times as it is decoded, for as long as both sides keep
-// `least_side` pixels.
-Status image_decode_draft(const char *bytes, size_t size, int least_side, Arena *arena,
-                          Image *image, Error *error);
+// profiles are ignored. The picture is turned as its EXIF orientation says. A JPEG is halved up to
+// three times, for as long as both sides keep `least_side` pixels: never, at MAX_IMAGE_SIDE.
+Status image_decode(const char *bytes, size_t size, int least_side, Arena *arena, Image *image,
+                    Error *error);
 Status image_decode_png(const char *bytes, size_t size, Arena *arena, Image *image, Error *error);
 Status image_decode_jpeg(const char *bytes, size_t size, int least_side, Arena *arena, Image *image,
                          Error *error);

@@ -53,7 +53,7 @@ static Status decode(const Loader *loader, const Mapping *file, const ovr_port *
     TRY(recipe_resolve(loader->model, loader->image_options, &recipe, error));
     const int least_side =
         loader->image_options->draft ? image_least_side(port, &recipe) : MAX_IMAGE_SIDE;
-    TRY(image_decode_draft(file->data, file->size, least_side, arena, &input->image, error));
+    TRY(image_decode(file->data, file->size, least_side, arena, &input->image, error));
     TRY(image_fit(&input->image, port, &recipe, arena, &input->tensor, &input->placement, error));
     input->applied = recipe_describe(&recipe, &input->image, &input->placement);
     return OVR_OK;
@@ -134,9 +134,8 @@ Status inputs_require_all(const ovr_model *model, const Input *inputs, Error *er
     for (int i = 0; i < ovr_model_input_count(model); i++) {
         const ovr_port port = ovr_model_input(model, i);
         if (!is_supplied(&inputs[i]))
-            line_append(&missing, "%s%s %s%s", missing.text[0] ? ", " : "",
-                        port_label(&port, i).text, type_name(port.type),
-                        shape_text(&port.shape).text);
+            line_append(&missing, "%s%s", missing.text[0] ? ", " : "",
+                        port_describe(&port, i).text);
     }
     REQUIRE(!missing.text[0], error, "no file is given for %s; add --input [NAME=]FILE",
             missing.text);

@@ -9,6 +9,12 @@ Line port_label(const ovr_port *port, int index) {
     return label;
 }
 
+Line port_describe(const ovr_port *port, int index) {
+    Line line = port_label(port, index);
+    line_append(&line, " %s%s", type_name(port->type), shape_text(&port->shape).text);
+    return line;
+}
+
 Ports input_ports(const ovr_model *model) {
     return (Ports){model, ovr_model_input_count(model), ovr_model_input};
 }
@@ -21,8 +27,7 @@ Line ports_describe(const Ports *ports) {
     Line line = {0};
     for (int i = 0; i < ports->count; i++) {
         const ovr_port port = ports->get(ports->model, i);
-        line_append(&line, "%s%s %s%s", i ? ", " : "", port_label(&port, i).text,
-                    type_name(port.type), shape_text(&port.shape).text);
+        line_append(&line, "%s%s", i ? ", " : "", port_describe(&port, i).text);
     }
     return line.text[0] ? line : (Line){"none"};
 }

@@ -6,6 +6,8 @@
 
 // The port's name, or "#2" for a third port that has none. Safe to print.
 Line port_label(const ovr_port *port, int index);
+// "data f32[1,3,224,224]"
+Line port_describe(const ovr_port *port, int index);
 
 // A model's inputs, or its outputs.
 typedef struct Ports {

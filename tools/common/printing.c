@@ -3,6 +3,7 @@
 #include "core/integer.h"
 #include "tools/common/utf8.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -38,7 +39,8 @@ static int escape_first(const char *bytes, size_t size, char piece[LONGEST_PIECE
 Line printable_bytes(const char *bytes, size_t size) {
     Line line = {0};
     size_t read = 0;
-    for (size_t used = 0; read < size && used + LONGEST_PIECE + sizeof "..." <= sizeof line.text;
+    const size_t room = sizeof line.text - 2; // for quotes around it
+    for (size_t used = 0; read < size && used + LONGEST_PIECE + sizeof "..." <= room;
          used += strlen(line.text + used))
         read += escape_first(bytes + read, size - read, line.text + used);
     if (read < size)
@@ -61,6 +63,20 @@ int printable_width(const char *text) {
 void print_padded(FILE *stream, const char *text, int width) {
     fprintf(stream, "%s%*s", printable(text).text, (int)max_i64(width - printable_width(text), 0),
             "");
+}
+
+Line element_printable(const Tensor *tensor, int64_t index, int digits) {
+    Line line = {0};
+    if (tensor->type == OVR_STRING) {
+        const ovr_string string = ((const ovr_string *)tensor->data)[index];
+        line_append(&line, "\"%s\"", printable_bytes(string.bytes, string.size).text);
+    } else if (type_is_float(tensor->type)) {
+        line_append(&line, "%.*g", digits, tensor_get_float(tensor, index));
+    } else {
+        line_append(&line, tensor->type == OVR_U64 ? "%" PRIu64 : "%" PRId64,
+                    tensor_get_int(tensor, index));
+    }
+    return line;
 }
 
 void print_notice(const char *program, const char *message) {

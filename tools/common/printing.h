@@ -1,7 +1,7 @@
 // Text for a terminal. Names and labels come from strangers' files, so they go through printable().
 #pragma once
 
-#include "core/status.h"
+#include "core/tensor.h"
 
 #include <stdio.h>
 
@@ -25,6 +25,8 @@ Line printable_bytes(const char *bytes, size_t size);
 int printable_width(const char *text);
 // Prints printable(text), then spaces up to `width`.
 void print_padded(FILE *stream, const char *text, int width);
+// One element: a string in quotes, an integer in full, or a float to so many digits.
+Line element_printable(const Tensor *tensor, int64_t index, int digits);
 
 // Prints "program: message" to standard error. The message is escaped, but keeps its line breaks.
 void print_notice(const char *program, const char *message);

@@ -17,7 +17,7 @@ static const char USAGE[] =
 static const char EXAMPLES[] = "  ovbench resnet50.xml -t 10\n"
                                "  ovbench -m resnet50.xml -hint throughput -b 8\n"
                                "  ovbench -m bert.xml -shape [1,128] -nthreads 4 -niter 100 -pc\n"
-"  ovbench smollm2/openvino_model.xml -prompt 512 -tokens 64\n"
+                               "  ovbench smollm2/openvino_model.xml -prompt 512 -tokens 64\n"
                                "  ovbench resnet50.xml -t 1 -trace trace.json\n";
 
 static const Option MODEL_OPTIONS[] = {
@@ -33,14 +33,14 @@ static const Option MODEL_OPTIONS[] = {
 };
 
 static const Option DEVICE_OPTIONS[] = {
-    OPTION(DeviceOptions, device, "d", "NAME", "CPU (default) or REF"),
-    OPTION(DeviceOptions, device, "device", "", NULL),
-    OPTION(DeviceOptions, precision, "precision", "NAME",
+    OPTION(DeviceFlags, device, "d", "NAME", "CPU (default), GNA or REF"),
+    OPTION(DeviceFlags, device, "device", "", NULL),
+    OPTION(DeviceFlags, precision, "precision", "NAME",
            "f32 (default) or fast; also spelled -infer_precision"),
-    OPTION(DeviceOptions, precision, "infer_precision", "", NULL),
-    OPTION(DeviceOptions, threads, "nthreads", "N", "in all; default: every available processor"),
-    OPTION(DeviceOptions, threads, "threads", "", NULL),
-    OPTION(DeviceOptions, config, "config", "KEY=VALUE", "a setting of the device; may repeat"),
+    OPTION(DeviceFlags, precision, "infer_precision", "", NULL),
+    OPTION(DeviceFlags, threads, "nthreads", "N", "in all; default: every available processor"),
+    OPTION(DeviceFlags, threads, "threads", "", NULL),
+    OPTION(DeviceFlags, config, "config", "KEY=VALUE", "a setting of the device; may repeat"),
     {0},
 };
 
@@ -107,7 +107,7 @@ Status options_parse(int argc, char **argv, Arena *arena, Options *options, Erro
                              {{"Model and inputs", MODEL_OPTIONS, options},
                               {"Device", DEVICE_OPTIONS, &options->device},
                               {"Measuring", RUN_OPTIONS, options},
-{"Language models", TOKEN_OPTIONS, options}},
+                              {"Language models", TOKEN_OPTIONS, options}},
                              .single_dash = true};
     Arguments arguments;
     TRY(cli_parse(&command, argc, argv, arena, &arguments, error));

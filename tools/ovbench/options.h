@@ -13,7 +13,7 @@ typedef struct Options {
     Budget budget;
     bool profile, json;
     bool answered;
-    DeviceOptions device;
+    DeviceFlags device;
 } Options;
 
 // Afterwards `streams` is the number of requests that run at once, `device.threads` is the budget

@@ -3,3 +3,4 @@
 
 int command_golden(int argc, char **argv);
 int command_diff(int argc, char **argv);
+int command_shapes(int argc, char **argv);

@@ -13,12 +13,12 @@ typedef struct {
     const char *plot, *cut;
     int runs; // 0 unless given
     bool all;
-    DeviceOptions device, reference;
+    DeviceFlags device, reference;
     SampleOptions samples;
 } Settings;
 
 static const char USAGE[] =
-    "usage: ovcheck diff A.xml B.xml [options]\n"
+    "Usage: ovcheck diff A.xml B.xml [options]\n"
     "       ovcheck diff MODEL.xml [options]\n"
     "\n"
     "Runs two conversions of a model on the same inputs and names the first layer where B parts\n"
@@ -64,7 +64,7 @@ static Status check_settings(const Settings *settings, const TextList *models, E
 
 static Status read_sides(Diff *diff, const Settings *settings, const TextList *models,
                          Error *error) {
-    const ovr_options tested = device_options_for_api(&settings->device);
+    const ovr_options tested = device_flags_to_options(&settings->device);
     const bool a_like_b = models->count == 2 && !settings->reference.device;
     ovr_options reference = a_like_b ? tested : reference_options(&tested, NULL);
     if (settings->reference.device)
@@ -132,7 +132,7 @@ static void diff_close(Diff *diff) {
 
 static bool has_state(const Side *side) {
     const Node *node = side->model->graph->first;
-    while (node && !node_is(node, "ReadValue"))
+    while (node && !node_reads_state(node))
         node = node->next;
     return node != NULL;
 }

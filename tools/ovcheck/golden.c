@@ -9,7 +9,7 @@
 #include <math.h>
 
 static const char USAGE[] =
-    "usage: ovcheck golden CASE_DIR... [options]\n"
+    "Usage: ovcheck golden CASE_DIR... [options]\n"
     "       ovcheck golden --record CASE_DIR [--model MODEL.xml] [options]\n"
     "\n"
     "Runs cases against their stored outputs, and looks for the cause of a mismatch. A case is a\n"

@@ -12,7 +12,7 @@ typedef struct GoldenSettings {
     bool record, force;
     const char *model;
     int steps;
-    DeviceOptions device;
+    DeviceFlags device;
     SampleOptions samples;
 } GoldenSettings;
 

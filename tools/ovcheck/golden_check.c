@@ -77,7 +77,7 @@ static Status check_case(Checker *checker, Error *error) {
 Status golden_check(const char *folder, const GoldenSettings *settings, Arena *arena,
                     CaseResult *result, Error *error) {
     *result = (CaseResult){folder, CASE_PASSED};
-    Checker checker = {settings, device_options_for_api(&settings->device), .arena = arena,
+    Checker checker = {settings, device_flags_to_options(&settings->device), .arena = arena,
                        .result = result};
     const double start = now_ms();
     const Status status = check_case(&checker, error);

@@ -201,7 +201,7 @@ static Status write_case(Recorder *recorder, Error *error) {
 
 static Status record(Recorder *recorder, Line *summary, Error *error) {
     const GoldenSettings *settings = recorder->settings;
-    const ovr_options options = device_options_for_api(&settings->device);
+    const ovr_options options = device_flags_to_options(&settings->device);
     Case *made = &recorder->made;
     Line inputs = {"its own inputs"};
     TRY(plan(recorder, error));

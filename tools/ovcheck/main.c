@@ -2,12 +2,11 @@
 #include "core/integer.h"
 #include "tools/common/cli.h"
 #include "tools/ovcheck/commands.h"
-#include "tools/ovcheck/shapes.h"
 
 #include <string.h>
 
 static const char USAGE[] =
-    "usage: ovcheck golden CASE_DIR...    run cases against their stored outputs, or record one\n"
+    "Usage: ovcheck golden CASE_DIR...    run cases against their stored outputs, or record one\n"
     "       ovcheck diff A.xml [B.xml]    find the layer where two conversions or devices part\n"
     "       ovcheck shapes MODEL.xml      find the shapes that f16 arithmetic changes\n"
     "\n"

@@ -3,10 +3,18 @@
 #include "ops/builder.h"
 #include "ops/infer.h"
 
+bool node_reads_state(const Node *node) {
+    for (int i = 0; i < node->body_count; i++)
+        for (const Node *inner = node->bodies[i].graph->first; inner; inner = inner->next)
+            if (node_reads_state(inner))
+                return true;
+    return node_is(node, "ReadValue");
+}
+
 bool *find_data_values(const Graph *graph, Arena *arena) {
     bool *is_data = ARENA_NEW(arena, bool, graph->value_ids);
     for (const Node *node = graph->first; is_data && node; node = node->next) {
-        bool data = node_is(node, "Parameter") || node_is(node, "ReadValue");
+        bool data = node_is(node, "Parameter") || node_reads_state(node);
         for (int i = 0; i < node->input_count && !(node->op->flags & OP_READS_SHAPE); i++)
             data = data || is_data[node->inputs[i]->id];
         for (int i = 0; i < node->output_count; i++)

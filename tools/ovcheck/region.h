@@ -3,6 +3,8 @@
 
 #include "core/model.h"
 
+// Whether it is a ReadValue, or has one in a body.
+bool node_reads_state(const Node *node);
 // Which values depend on the elements of the inputs or the state, and not only on their shapes.
 // Returns a table by value id, or NULL.
 bool *find_data_values(const Graph *graph, Arena *arena);

@@ -118,18 +118,6 @@ static bool is_close(const Rule *rule, const Tensor *actual, const Tensor *expec
            fabs(tensor_get_float(actual, i) - due) <= rule->atol + rule->rtol * fabs(due);
 }
 
-static void append_element(Line *line, const Tensor *tensor, int64_t index) {
-    if (tensor->type == OVR_STRING) {
-        const ovr_string text = ((const ovr_string *)tensor->data)[index];
-        line_append(line, "\"%.80s\"", printable_bytes(text.bytes, text.size).text);
-    } else if (type_is_float(tensor->type)) {
-        line_append(line, "%.8g", tensor_get_float(tensor, index));
-    } else {
-        line_append(line, tensor->type == OVR_U64 ? "%" PRIu64 : "%" PRId64,
-                    tensor_get_int(tensor, index));
-    }
-}
-
 static void check_close(const Rule *rule, const Tensor *actual, const Tensor *expected,
                         Line *line) {
     const int64_t count = tensor_count(actual);
@@ -144,10 +132,9 @@ static void check_close(const Rule *rule, const Tensor *actual, const Tensor *ex
     line_append(line, "%" PRId64 " of %" PRId64 " values differ", wrong, count);
     if (type_is_float(expected->type))
         line_append(line, " beyond rtol %g and atol %g", rule->rtol, rule->atol);
-    line_append(line, "; the first, at %s, is ", index_text(&actual->shape, first).text);
-    append_element(line, actual, first);
-    line_append(line, " instead of ");
-    append_element(line, expected, first);
+    line_append(line, "; the first, at %s, is %.82s instead of %.82s",
+                index_text(&actual->shape, first).text, element_printable(actual, first, 8).text,
+                element_printable(expected, first, 8).text);
 }
 
 // A DetectionOutput row: image, label, score and a box.

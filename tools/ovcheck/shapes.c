@@ -1,8 +1,8 @@
-#include "tools/ovcheck/shapes.h"
-
+// The command line of `ovcheck shapes`.
 #include "ir_reader/reader.h"
 #include "tools/common/cli.h"
 #include "tools/common/ports.h"
+#include "tools/ovcheck/commands.h"
 #include "tools/ovcheck/shapes_report.h"
 
 typedef struct {

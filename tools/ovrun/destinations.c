@@ -1,7 +1,7 @@
-// Which files a run saves, and what they are called.
+#include "tools/ovrun/destinations.h"
+
 #include "tools/common/files.h"
 #include "tools/common/ports.h"
-#include "tools/ovrun/saving.h"
 
 #include <string.h>
 

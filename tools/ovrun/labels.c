@@ -1,6 +1,7 @@
 #include "tools/ovrun/labels.h"
 
 #include "core/mapping.h"
+#include "core/text.h"
 
 #include <iconv.h>
 #include <string.h>
@@ -36,15 +37,11 @@ static Status split_lines(const char *text, Arena *arena, Labels *labels, Error 
     return OVR_OK;
 }
 
-static bool starts_with(const char *bytes, size_t size, const char *prefix) {
-    return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
-}
-
 // UTF-8, or the UTF-16 that Windows programs write, which starts with a byte order mark.
 static Status decode_text(const Mapping *file, const char *path, Arena *arena, char **text,
                           Error *error) {
-    const bool wide = starts_with(file->data, file->size, "\xFF\xFE") ||
-                      starts_with(file->data, file->size, "\xFE\xFF");
+    const bool wide = bytes_start_with(file->data, file->size, "\xFF\xFE") ||
+                      bytes_start_with(file->data, file->size, "\xFE\xFF");
     const char *encoding = wide ? "UTF-16" : "UTF-8";
     size_t left = file->size, room = 2 * file->size;
     char *from = (char *)file->data, *to = *text = arena_alloc(arena, (int64_t)room + 1, 1);
@@ -59,7 +56,7 @@ static Status decode_text(const Mapping *file, const char *path, Arena *arena, c
         line += *byte == '\n';
     REQUIRE(left == 0 && *text + strlen(*text) == to, error,
             "%s:%d: this is not %s text; save the labels as UTF-8", path, line, encoding);
-    if (starts_with(*text, to - *text, "\xEF\xBB\xBF"))
+    if (bytes_start_with(*text, to - *text, "\xEF\xBB\xBF"))
         *text += 3;
     return OVR_OK;
 }

@@ -38,8 +38,7 @@ static const Option MODEL_OPTIONS[] = {
     OPTION(Options, shape, "shape", "SHAPES", "reshape first: [1,3,512,512], or a[1,?],b[1,8]"),
     OPTION(Options, weights, "weights", "FILE", "default: the .bin beside the .xml"),
     OPTION(Options, info, "info", NULL, "describe the model, and do not run it"),
-    OPTION(Options, graph, "graph", "FILE",
-           "with --info: write the graph as read, for Graphviz"),
+    OPTION(Options, graph, "graph", "FILE", "with --info: write the graph as read, for Graphviz"),
     OPTION(Options, compiled_graph, "compiled-graph", "FILE",
            "with --info: write it after the device's transforms"),
     OPTION(Options, list_ops, "list-ops", NULL, "list the supported operations"),
@@ -68,7 +67,7 @@ static Status compile_for_inputs(Run *run, Error *error) {
     REQUIRE_MEMORY(inputs, error);
     for (int i = 0; i < input_count; i++)
         inputs[i] = run->inputs[i].tensor;
-    ovr_options device = device_options_for_api(&run->options.device);
+    ovr_options device = device_flags_to_options(&run->options.device);
     device.calibration = inputs;
     device.calibration_runs = 1;
     TRY(ovr_compile(run->model, &device, &run->compiled, error));
@@ -114,7 +113,7 @@ static Status describe(Run *run, Error *error) {
     // First, since a model that does not compile is one to look into.
     if (options->graph)
         TRY(graphviz_write_model(run->model, options->graph, error));
-    const ovr_options device = device_options_for_api(&options->device);
+    const ovr_options device = device_flags_to_options(&options->device);
     if (device.device || options->compiled_graph)
         TRY(ovr_compile(run->model, &device, &run->compiled, error));
     if (options->compiled_graph)

@@ -165,7 +165,7 @@ static Status gather_calibration(const Task *task, Run *sampler, ovr_options *de
 }
 
 static Status compile(const Task *task, Run *run, int threads, Error *error) {
-    ovr_options device = device_options_for_api(&run->options.device);
+    ovr_options device = device_flags_to_options(&run->options.device);
     device.threads = threads;
     Run sampler = *run;
     sampler.arena = (Arena){0};

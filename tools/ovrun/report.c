@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_VALUES_SHOWN = 16, MOST_ITEMS_SHOWN = 8 };
+enum { MOST_VALUES_SHOWN = 16, MOST_ITEMS_SHOWN = 8, DIGITS_SHOWN = 6 };
 
 Status findings_make(Run *run, const Labels *labels, Findings *findings, Error *error) {
     *findings = (Findings){0};
@@ -24,25 +24,11 @@ static const Ranking *ranking_of(const Findings *findings, int output) {
     return ranked ? &findings->rankings[output] : NULL;
 }
 
-static void print_value(FILE *out, const Tensor *tensor, int64_t index) {
-    if (tensor->type == OVR_STRING) {
-        const ovr_string string = ((const ovr_string *)tensor->data)[index];
-        fprintf(out, "\"%s\"", printable_bytes(string.bytes, string.size).text);
-    } else if (type_is_float(tensor->type)) {
-        fprintf(out, "%g", tensor_get_float(tensor, index));
-    } else {
-        fprintf(out, tensor->type == OVR_U64 ? "%" PRIu64 : "%" PRId64,
-                tensor_get_int(tensor, index));
-    }
-}
-
 static void print_contents(FILE *out, const Tensor *tensor) {
     const int64_t count = tensor_count(tensor);
     if (count <= MOST_VALUES_SHOWN || tensor->type == OVR_STRING) {
-        for (int64_t i = 0; i < min_i64(count, MOST_VALUES_SHOWN); i++) {
-            fputs(i ? " " : "  ", out);
-            print_value(out, tensor, i);
-        }
+        for (int64_t i = 0; i < min_i64(count, MOST_VALUES_SHOWN); i++)
+            fprintf(out, "%s%s", i ? " " : "  ", element_printable(tensor, i, DIGITS_SHOWN).text);
         fputs(count > MOST_VALUES_SHOWN ? " ..." : "", out);
         return;
     }

@@ -18,7 +18,7 @@ typedef struct Options {
     int top, jobs; // 0 unless given
     double threshold;
     bool random, info, list_ops, json;
-    DeviceOptions device;
+    DeviceFlags device;
     ImageOptions image;
     SpeechOptions speech;
 } Options;

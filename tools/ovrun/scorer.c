@@ -170,7 +170,7 @@ Status scorer_start(Scorer *scorer, Error *error) {
     TRY(settle_context(run, RIGHT_CONTEXT_INFO, &scorer->right_context, error));
     TRY(read_files(scorer, error));
     TRY(settle_shapes(scorer, error));
-    ovr_options options = device_options_for_api(&run->options.device);
+    ovr_options options = device_flags_to_options(&run->options.device);
     if (run_is_on_gna(run))
         TRY(gather_calibration(scorer, &options, error));
     TRY(ovr_compile(run->model, &options, &run->compiled, error));
