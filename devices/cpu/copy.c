@@ -1,4 +1,5 @@
 // Copying between two layouts.
+#include "devices/cpu/byte_copy.h"
 #include "devices/cpu/layout.h"
 #include "devices/cpu/loops.h"
 
@@ -61,9 +62,25 @@ static void pick_words(char *to, const char *from, const int64_t *picks, int64_t
         memcpy(to + 4 * i, from + 4 * picks[i], 4);
 }
 
+static void copy_byte_block(const CopyArgs *args, uint8_t *to, const uint8_t *from, Extent extent) {
+    const int64_t *rows = args->blocks.row_steps;
+    const int64_t *columns = args->blocks.column_steps;
+    const ByteRows target = {to, rows[TO]};
+    if (args->kind == COPY_ROWS)
+        copy_bytes(target, from, rows[FROM], columns[FROM] == 0, extent);
+    else if (args->kind == COPY_TRANSPOSED)
+        transpose_bytes(target, from, columns[FROM], extent);
+    else
+        pick_bytes(target, from, rows[FROM], args->picks, extent);
+}
+
 static void copy_block(const CopyArgs *args, void *to, const void *from, Extent extent) {
     const int64_t *rows = args->blocks.row_steps;
     const int64_t *columns = args->blocks.column_steps;
+    if (type_bits(args->to_type) == 8 && args->kind != COPY_CONVERTED && args->kind != COPY_ANY) {
+        copy_byte_block(args, to, from, extent);
+        return;
+    }
     switch (args->kind) {
     case COPY_ROWS:
         args->kernels->copy((Target){to, rows[TO]}, (Source){from, rows[FROM], columns[FROM] == 0},
@@ -105,7 +122,7 @@ static void run_copies(const void *step_args, const StepContext *context, int64_
 }
 
 // May reorder the loops, to bring the axis that the source is contiguous along next to the last.
-static CopyKind choose_kind(Loops *loops, int lanes) {
+static CopyKind choose_kind(Loops *loops, int shortest_side) {
     const int last = loops->shape.rank - 1;
     const int64_t *from = loops->operands[FROM].step;
     if (loops->operands[TO].step[last] != 1)
@@ -115,7 +132,7 @@ static CopyKind choose_kind(Loops *loops, int lanes) {
     for (int axis = 0; axis < last; axis++) {
         if (from[axis] == 1) {
             loops_swap(loops, axis, last - 1);
-            if (min_i64(loops->shape.dims[last - 1], loops->shape.dims[last]) * 4 >= lanes)
+            if (min_i64(loops->shape.dims[last - 1], loops->shape.dims[last]) >= shortest_side)
                 return COPY_TRANSPOSED;
             // Squares would be mostly empty. Plain loops do better, along the longer side.
             if (loops->shape.dims[last - 1] > loops->shape.dims[last])
@@ -156,10 +173,11 @@ static const int64_t *join_inner_loops(Planner *planner, Loops *loops) {
     return picks;
 }
 
-static CopyKind arrange_for_words(Planner *planner, Loops *loops, const int64_t **picks) {
+static CopyKind arrange(Planner *planner, Loops *loops, bool has_bytes, const int64_t **picks) {
     enum { SHORT_ROW = 3, FEW_ROWS = 4 };
     Loops arranged = *loops;
-    const CopyKind kind = choose_kind(&arranged, cpu_of(planner)->kernels->lanes);
+    const CopyKind kind =
+        choose_kind(&arranged, has_bytes ? BYTE_SQUARE : cpu_of(planner)->kernels->lanes / 4);
     const int last = loops->shape.rank - 1;
     const bool is_slow =
         kind == COPY_ANY || loops->shape.dims[last] <= SHORT_ROW + (kind != COPY_ROWS);
@@ -179,20 +197,23 @@ static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_c
     const AxisOrder order = order_of(to);
     Loops loops = loops_over_views((View[]){*to, *from}, 2, &to->shape, &order);
     const Kernels *kernels = cpu_of(planner)->kernels;
-    const bool moves_words = to->type == from->type && type_bits(to->type) == 32;
+    const int bits = type_bits(to->type);
+    const bool only_moves = to->type == from->type && (bits == 32 || bits == 8);
     const int last = loops.shape.rank - 1;
     const bool converts_rows =
         kernels_convert(to, from) && loops.shape.dims[last] >= kernels->lanes &&
         loops.operands[TO].step[last] == 1 && loops.operands[FROM].step[last] == 1;
     const int64_t *picks = NULL;
-    const CopyKind kind = moves_words     ? arrange_for_words(planner, &loops, &picks)
+    const CopyKind kind = only_moves      ? arrange(planner, &loops, bits == 8, &picks)
                           : converts_rows ? COPY_CONVERTED
                                           : COPY_ANY;
     const int64_t share = round_up(ceil_div(shape_count(&to->shape), task_count), kernels->lanes);
-    const Blocks blocks = kind == COPY_TRANSPOSED
-                              ? blocks_cut(loops, kernels->lanes * TRANSPOSE_ROW, TRANSPOSE_ROW)
-                              : blocks_cut(loops, min_i64(share, LONGEST_ROW),
-                                           picks ? LONGEST_ROW : min_i64(share, LONGEST_ROW / 8));
+    const Blocks blocks =
+        kind == COPY_TRANSPOSED
+            ? blocks_cut(loops, (bits == 8 ? BYTE_SQUARE : kernels->lanes) * TRANSPOSE_ROW,
+                         TRANSPOSE_ROW)
+            : blocks_cut(loops, min_i64(share, LONGEST_ROW),
+                         picks ? LONGEST_ROW : min_i64(share, LONGEST_ROW / 8));
     return (CopyArgs){kernels,
                       planner_use(planner, to),
                       planner_use(planner, from),

@@ -29,6 +29,7 @@ static const Lowering LOWERINGS[] = {
     {"GRUSequence", lower_recurrent},
     {"LSTMSequence", lower_recurrent},
 
+    {"Quantize", lower_quantize, .takes_any_type = true},
     {"Dequantize", lower_dequantize},
     {"FakeQuantize", lower_fake_quantize},
 

@@ -47,6 +47,7 @@ static inline int64_t task_count_for(const Planner *planner, int64_t worthwhile,
 }
 
 Lower lower_convolution, lower_deconvolution, lower_matmul, lower_attention, lower_recurrent;
+Lower lower_quantize;
 Lower lower_dequantize;
 Lower lower_fake_quantize, lower_pool, lower_reduce, lower_resize;
 Lower lower_softmax, lower_layer_norm, lower_mvn, lower_group_norm;

@@ -279,6 +279,24 @@ static bool lower_elementwise(Planner *planner, const OpCall *call) {
     return true;
 }
 
+bool lower_quantize(Planner *planner, const OpCall *call) {
+    enum { DATA, SCALE, ZERO_POINT };
+    const ElementType type = call->out[0].type;
+    if (type_bits(type) != 8 || call->in[DATA].type == OVR_F64)
+        return false;
+    const View data = input_floats(planner, call->node->inputs[DATA]);
+    const View scale = input_floats(planner, call->node->inputs[SCALE]);
+    const View zero_point = input_floats(planner, call->node->inputs[ZERO_POINT]);
+    Chain chain = chain_start(planner, call->node, &data);
+    chain_add(&chain, BINARY_DIVIDE, &scale);
+    chain_add(&chain, BINARY_ADD, &zero_point);
+    chain_activate(&chain, (Activation){ACTIVATION_CLAMP, (float)type_lowest(type),
+                                        (float)type_highest(type)});
+    chain_activate(&chain, (Activation){ACTIVATION_ROUND});
+    chain_emit(planner, &chain);
+    return true;
+}
+
 bool lower_dequantize(Planner *planner, const OpCall *call) {
     enum { DATA, SCALE, ZERO_POINT, EXACT_BITS = 16 };
     if (type_bits(call->in[DATA].type) > EXACT_BITS)

@@ -28,7 +28,8 @@ typedef struct {
 static void note_kernel(void *user, const ovr_step_report *step) {
     Trial *trial = user;
     if (strcmp(step->kernel, "reference") == 0 &&
-        (strstr(step->op, "Integer") || strcmp(step->op, "Rescale") == 0))
+        (strstr(step->op, "Convolution") || strstr(step->op, "MatMul") ||
+         strcmp(step->op, "Quantize") == 0 || strcmp(step->op, "Rescale") == 0))
         FAIL("%s fell back in: %s", step->op, trial->script.text);
     for (int i = 0; i < COUNT_OF(KERNELS); i++)
         trial->uses[i] += strcmp(step->kernel, KERNELS[i]) == 0;

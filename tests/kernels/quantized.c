@@ -31,7 +31,7 @@ static void quantize_through_integers(Script *s, const char *name) {
 // Zero is mostly one of the levels. Where it is not, no code can pad.
 static void quantize(Script *s, const char *name, bool may_vary) {
     const int steps = between(s, 0, 7) ? 255 : 15;
-    const double zero = (double[]){0, 128, between(s, 40, 200), 100.5}[between(s, 0, 9) / 3];
+    const double zero = (double[]){0, 128, between(s, 40, 200), 100.4}[between(s, 0, 9) / 3];
     const double step = odd_step(s) * 255 / steps;
     const double below = steps == 255 ? zero : 7;
     if (between(s, 0, 5) == 0) {
@@ -85,6 +85,23 @@ static void weights(Script *s, Shape shape, Shape scales) {
         bound / 128);
 }
 
+// As TensorFlow Lite stores them, with the axes in another order.
+static void transposed_weights(Script *s, Shape shape, Shape scales) {
+    const int turn = between(s, 1, shape.rank - 1);
+    Shape stored = shape;
+    Shape stored_scales = scales;
+    int64_t order[MAX_RANK];
+    for (int axis = 0; axis < shape.rank; axis++) {
+        order[axis] = (axis + turn) % shape.rank;
+        stored.dims[order[axis]] = shape.dims[axis];
+        stored_scales.dims[order[axis]] = scales.dims[axis];
+    }
+    weights(s, stored, stored_scales);
+    say(s, "order = Const i64[%d]", shape.rank);
+    say_list(s, " ", order, shape.rank);
+    say(s, "; w = Transpose(w, order);");
+}
+
 static void finish_layer(Script *s, const char *name, int axis) {
     const Shape by_channel = along(shape_of(s, name), axis);
     say(s, "c = Const f32%s random -0.5 0.5; d = Const f32%s random 0.5 1; %s = Add(%s, c);",
@@ -118,7 +135,7 @@ static void convolve(Script *s, const char *name, Filter filter) {
         shape.dims[shape.rank++] = filter.size;
         scales.dims[scales.rank++] = 1;
     }
-    weights(s, shape, scales);
+    (sometimes(s) ? transposed_weights : weights)(s, shape, scales);
     say(s, "%s = GroupConvolution-1(y, w)", name);
     say_each(s, " strides=", axes, filter.stride);
     say_each(s, " dilations=", axes, filter.dilation);
@@ -197,6 +214,38 @@ static void resize(Script *s) {
         x.rank == 4 ? ONE_OF(s, "nearest", "linear_onnx", "cubic") : "nearest");
 }
 
+static void say_reshape(Script *s, Shape shape) {
+    say(s, "sizes = Const i64[%d]", shape.rank);
+    say_list(s, " ", shape.dims, shape.rank);
+    say(s, "; y = Reshape(y, sizes) special_zero=false;");
+}
+
+// Ops that leave the codes as they are, but need a copy.
+static void movement(Script *s) {
+    const Shape x = shape_of(s, "y");
+    const int kind = between(s, 0, 3);
+    if (kind == 0) {
+        say(s, "y = ShuffleChannels(y) axis=1 group=%d;", x.dims[CHANNEL] % 2 ? 1 : 2);
+    } else if (kind == 1) {
+        say(s, "ends = Const i64[%d] 0", x.rank);
+        say_list(s, " ", (int64_t[]){0, 1, 0, 1}, x.rank - 1);
+        say(s, "; y = Pad-12(y, ends, ends) pad_mode=%s;", ONE_OF(s, "edge", "symmetric"));
+    } else {
+        say_reshape(s, SHAPE(x.dims[0], x.dims[CHANNEL], shape_product(&x, 2, x.rank)));
+        say(s, "order = Const i64[3] 0 2 1; y = Transpose(y, order);");
+        if (kind == 2)
+            say_reshape(s, x);
+    }
+    convolution(s);
+}
+
+// So few channels that several pixels share a vector, or so few pixels that orders coincide.
+static void slim_block(Script *s) {
+    convolve(s, "y", (Filter){1, 1 << between(s, 1, 5), 1, sometimes(s) ? 60 : 1, 1});
+    quantize(s, "y", true);
+    (sometimes(s) ? pool : sometimes(s) ? convolution : residual_block)(s);
+}
+
 static void dense_layer(Script *s) {
     const int rank = shape_of(s, "y").rank;
     if (sometimes(s)) {
@@ -215,9 +264,33 @@ static void dense_layer(Script *s) {
     finish_layer(s, "y", x.rank - 1);
 }
 
+// Integers throughout, with a zero point that only the run knows.
+static void whole_product(Script *s) {
+    const int inputs = channels(s, 40);
+    const int outputs = channels(s, 72);
+    const bool convolves = sometimes(s);
+    const Shape shape = convolves ? SHAPE(outputs, inputs, 3) : SHAPE(inputs, outputs);
+    input(s, "y", SHAPE(2, convolves ? inputs : 5, convolves ? 7 : inputs));
+    say(s,
+        "k = Const f32[] 60; y = Abs(y); y = Multiply(y, k); y = Floor(y); y = Add(y, y);"
+        "axes = Const i64[3] 0 1 2; z = ReduceMax(y, axes) keep_dims=false;"
+        "y = Convert(y) destination_type=u8; y = Convert(y) destination_type=i32;"
+        "z = Convert(z) destination_type=u8; z = Convert(z) destination_type=i32;"
+        "y = Subtract(y, z); w = Const i32%s random %s;",
+        shape_text(&shape).text, ONE_OF(s, "-128 127", "-200 200"));
+    say(s, "y = %s; Result(y)",
+        convolves ? "Convolution(y, w) strides=1 dilations=1 pads_begin=2 pads_end=1"
+                  : "MatMul(y, w)");
+}
+
 void write_quantized_network(Script *s) {
-    static void (*const LAYERS[])(Script *) = {
-        convolution, convolution, convolution, residual_block, branches, pool, resize};
+    if (between(s, 0, 24) == 0) {
+        whole_product(s);
+        return;
+    }
+    static void (*const LAYERS[])(Script *) = {convolution,    convolution, convolution,
+                                               residual_block, branches,    pool,
+                                               resize,         movement,    slim_block};
     Shape shape = SHAPE(1 + (between(s, 0, 4) == 0), channels(s, 72));
     const int axes = sometimes(s) ? between(s, 1, 3) : 2;
     for (int axis = 0; axis < axes; axis++)

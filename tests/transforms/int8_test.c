@@ -69,6 +69,30 @@ static void floats_stay_without_a_product_of_integers(void **state) {
           "FakeQuantize Convolution");
 }
 
+static void weights_may_be_transposed(void **state) {
+    (void)state;
+    check("u = Const i8[3,8,8] random -127 127; u = Convert(u) destination_type=f32;"
+          "k = Const f32[8] random 0.01 1; u = Multiply(u, k); order = Const i64[3] 2 1 0;"
+          "u = Transpose(u, order);" QUANTIZED("x", "low, high") CONVOLVED("y", "x", "u", "1"),
+          "Rescale IntegerConvolution Rescale");
+}
+
+static void weights_that_wrap_around_stay_floats(void **state) {
+    (void)state;
+    check("u = Const u8[8,8,3] random 0 255; z = Const u8[] 128; u = Subtract(u, z);"
+          "u = Convert(u) destination_type=f32;" QUANTIZED("x", "low, high")
+              CONVOLVED("y", "x", "u", "1"),
+          "FakeQuantize Convolution");
+}
+
+static void the_same_grid_twice_costs_nothing(void **state) {
+    (void)state;
+    check(QUANTIZED("x", "low, high") "ends = Const i64[3] 0 0 1; x = Pad-12(x, ends, ends, zero) "
+                                      "pad_mode=reflect;" QUANTIZED("x", "low, high")
+                                          CONVOLVED("y", "x", "w", "0"),
+          "Rescale Pad IntegerConvolution Rescale");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bias_clamp_and_levels_make_one_rescale),
@@ -76,6 +100,9 @@ int main(void) {
         cmocka_unit_test(a_concat_of_two_grids_gives_two_products),
         cmocka_unit_test(padding_needs_a_code_for_zero),
         cmocka_unit_test(floats_stay_without_a_product_of_integers),
+        cmocka_unit_test(weights_may_be_transposed),
+        cmocka_unit_test(weights_that_wrap_around_stay_floats),
+        cmocka_unit_test(the_same_grid_twice_costs_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

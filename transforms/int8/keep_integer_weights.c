@@ -1,22 +1,6 @@
-// Weights come as integers with a zero point and a scale, or as a FakeQuantize of any numbers.
-#include "core/strides.h"
-#include "ops/codes.h"
-#include "ops/matmul.h"
-#include "ops/quantize.h"
 #include "transforms/int8/passes.h"
 #include "transforms/int8/rescale.h"
-
-// In steps. A zero point that is off by more would bias every sum.
-static const double ZERO_POINT_TOLERANCE = 1e-3;
-
-// Element i belongs to output channel i / run % channels, and stands for (level - zero) * scale.
-typedef struct Weights {
-    int64_t count, channels, run;
-    Tensor stored;
-    double *scales, *zeros;
-    double *lows, *highs; // a FakeQuantize's, which turn what is stored into levels
-    double steps;         // or 0, if it holds the levels
-} Weights;
+#include "transforms/int8/weights.h"
 
 static bool is_quantized(const Value *value) {
     for (int i = 0; i < LONGEST_DETOUR; i++, value = value->producer->inputs[0]) {
@@ -31,174 +15,19 @@ static bool is_quantized(const Value *value) {
     return false;
 }
 
-// A constant operand's number for each channel. False if it varies within one.
-static bool read_channels(const Weights *weights, const Node *node, int input, double *numbers) {
-    const Value *constant = value_origin(node->inputs[input]);
-    const Shape *whole = &node->outputs[0].shape;
-    if (!value_is_constant(constant) || shape_count(whole) != weights->count ||
-        ((const ElementwiseAttrs *)node->attrs)->broadcast == AUTO_BROADCAST_PDPD)
-        return false;
-    Shape runs = *whole;
-    Strides steps[] = {strides_dense_broadcast(&node->inputs[input]->shape, whole),
-                       strides_dense(whole)};
-    strides_coalesce(&runs, steps, COUNT_OF(steps));
-    int64_t period = weights->count;
-    for (int axis = 0; axis < runs.rank; axis++) {
-        if (!steps[0].step[axis])
-            continue;
-        period = steps[1].step[axis];
-        if (steps[0].step[axis] != 1 || period % weights->run != 0 ||
-            period * runs.dims[axis] != weights->run * weights->channels)
-            return false;
-    }
-    for (int64_t channel = 0; channel < weights->channels; channel++)
-        numbers[channel] = constant_at(constant, channel * weights->run / period);
-    return true;
-}
-
-static bool read_fake_quantize(Weights *weights, const Node *node) {
-    weights->steps = (double)(((const FakeQuantizeAttrs *)node->attrs)->levels - 1);
-    if (weights->steps > UINT8_MAX || !read_channels(weights, node, FQ_INPUT_LOW, weights->lows) ||
-        !read_channels(weights, node, FQ_INPUT_HIGH, weights->highs) ||
-        !read_channels(weights, node, FQ_OUTPUT_LOW, weights->zeros) ||
-        !read_channels(weights, node, FQ_OUTPUT_HIGH, weights->scales))
-        return false;
-    for (int64_t i = 0; i < weights->channels; i++) {
-        const double first = weights->zeros[i];
-        weights->scales[i] = (weights->scales[i] - first) / weights->steps;
-        weights->zeros[i] = first == 0 ? 0 : -first / weights->scales[i];
-    }
-    return true;
-}
-
-// Finds the integers behind a Multiply and a Subtract, either of which may be missing.
-static const Value *read_dequantization(Weights *weights, const Value *value) {
-    const Node *node = value->producer;
-    for (int64_t i = 0; i < weights->channels; i++)
-        weights->scales[i] = 1;
-    if (node_is(node, "Multiply")) {
-        const int data = shape_count(&node->inputs[0]->shape) != weights->count;
-        if (!read_channels(weights, node, !data, weights->scales))
-            return NULL;
-        value = value_origin(node->inputs[data]);
-        node = value->producer;
-    }
-    if (!node_is(node, "Subtract"))
-        return value;
-    return read_channels(weights, node, 1, weights->zeros) ? value_origin(node->inputs[0]) : NULL;
-}
-
-// Integers that a converter has left to be made from floats, as Convert(FakeQuantize).
-static const Value *read_quantization(Weights *weights, const Value *value) {
-    const Node *convert = value->producer;
-    const Node *node = node_is(convert, "Convert") ? convert->inputs[0]->producer : convert;
-    Weights levels = *weights;
-    levels.scales = weights->highs + weights->channels;
-    levels.zeros = levels.scales + weights->channels;
-    if (!node_is(node, "FakeQuantize") || !read_fake_quantize(&levels, node))
-        return value;
-    for (int64_t i = 0; i < weights->channels; i++) {
-        if (levels.scales[i] != 1 || levels.zeros[i] != rint(levels.zeros[i]) ||
-            -levels.zeros[i] < type_lowest(value->type) ||
-            levels.steps - levels.zeros[i] > type_highest(value->type))
-            return NULL;
-        weights->zeros[i] += levels.zeros[i];
-    }
-    weights->steps = levels.steps;
-    return value_origin(node->inputs[FQ_DATA]);
-}
-
-static bool read_weights(Weights *weights, const Value *value) {
-    value = value_origin(value);
-    if (node_is(value->producer, "FakeQuantize")) {
-        if (!read_fake_quantize(weights, value->producer))
-            return false;
-        value = value_origin(value->producer->inputs[FQ_DATA]);
-    } else if ((value = read_dequantization(weights, value))) {
-        value = read_quantization(weights, value);
-    }
-    if (!value || !value_is_constant(value) || shape_count(&value->shape) != weights->count)
-        return false;
-    weights->stored = value_tensor(value);
-    for (int64_t i = 0; i < weights->channels; i++)
-        if (!(fabs(weights->zeros[i] - rint(weights->zeros[i])) <= ZERO_POINT_TOLERANCE) ||
-            !isfinite((float)weights->scales[i]))
-            return false;
-    return weights->steps || (type_is_integer(value->type) && type_bits(value->type) <= 8);
-}
-
-static bool serve_as_stored(const Weights *weights) {
-    for (int64_t i = 0; i < weights->channels; i++)
-        if (rint(weights->zeros[i]) != 0)
-            return false;
-    return !weights->steps && weights->stored.type == OVR_I8;
-}
-
-// Gives the narrowest type that holds the levels less their zero points, or OVR_UNDEFINED.
-static ElementType centre_levels(const Weights *weights, int16_t *centred) {
-    enum { PIECE = 256 };
-    ElementType type = OVR_I8;
-    for (int64_t i = 0, count; i < weights->count; i += count) {
-        const int64_t channel = i / weights->run % weights->channels;
-        const double zero = rint(weights->zeros[channel]);
-        float stored[PIECE];
-        count = min_i64(PIECE, weights->run - i % weights->run);
-        tensor_read(&weights->stored, i, count, OVR_F32, stored);
-        for (int64_t j = 0; j < count; j++) {
-            double level = stored[j];
-            if (weights->steps)
-                level = fake_quantize_level(level, weights->lows[channel], weights->highs[channel],
-                                            weights->steps, false);
-            if (!(fabs(level - zero) <= UINT8_MAX))
-                return OVR_UNDEFINED;
-            centred[i + j] = (int16_t)(level - zero);
-            type = centred[i + j] == (int8_t)centred[i + j] ? type : OVR_I16;
-        }
-    }
-    return type;
-}
-
-static Status make_integers(Graph *graph, const Weights *weights, Arena *scratch, Tensor *integers,
-                            Error *error) {
-    if (serve_as_stored(weights)) {
-        *integers = (Tensor){OVR_I8, integers->shape, weights->stored.data};
+static Status hold(Graph *graph, Node *product, Arena *scratch, Error *error) {
+    IntegerWeights weights;
+    TRY(read_integer_weights(graph, product, scratch, &weights, error));
+    const Tensor *integers = &weights.integers;
+    if (!integers->data)
         return OVR_OK;
-    }
-    int16_t *centred = ARENA_NEW(scratch, int16_t, weights->count);
-    REQUIRE_MEMORY(centred, error);
-    integers->type = centre_levels(weights, centred);
-    if (integers->type == OVR_UNDEFINED)
-        return OVR_OK;
-    TRY(tensor_allocate(integers, graph->arena, error));
-    tensor_write(integers, 0, weights->count, OVR_I16, centred);
-    return OVR_OK;
-}
-
-// The weights' shape, with ones along the axes that are summed over. Unknown if they do not suit.
-static Shape channel_shape(const Node *product) {
-    Shape shape = product->inputs[1]->shape;
-    const int data_rank = product->inputs[0]->shape.rank;
-    if (!shape_is_static(&shape) || shape_count(&shape) == 0 || data_rank == DYNAMIC)
-        return UNKNOWN_SHAPE;
-    if (node_is(product, "Convolution")) {
-        for (int axis = shape.rank - data_rank + 1; axis < shape.rank; axis++)
-            shape.dims[axis] = 1;
-        return shape;
-    }
-    const MatMulAttrs *attrs = product->attrs;
-    shape.dims[attrs->transpose_b] = 1;
-    return shape.rank == 2 && !attrs->transpose_a ? shape : UNKNOWN_SHAPE;
-}
-
-static Status hold(Graph *graph, Node *product, const Tensor *integers, const Shape *channels,
-                   const double *scales, Error *error) {
     Value *inputs[3];
     Tensor elements;
     Node *held;
     TRY(graph_add_constant(graph, product, integers->type, integers, &inputs[0], error));
-    TRY(add_blank_constant(graph, product, product->inputs[1]->type, *channels, &elements,
+    TRY(add_blank_constant(graph, product, product->inputs[1]->type, weights.channels, &elements,
                            &inputs[1], error));
-    tensor_write(&elements, 0, tensor_count(&elements), OVR_F64, scales);
+    tensor_write(&elements, 0, tensor_count(&elements), OVR_F64, weights.scales);
     TRY(add_blank_constant(graph, product, integers->type, SCALAR_SHAPE, &elements, &inputs[2],
                            error));
     TRY(graph_add_op(graph, product, "Dequantize", inputs, COUNT_OF(inputs), &held, error));
@@ -207,33 +36,18 @@ static Status hold(Graph *graph, Node *product, const Tensor *integers, const Sh
                                error);
 }
 
-static Status keep(Graph *graph, Node *product, Arena *scratch, Error *error) {
-    const Shape channels = channel_shape(product);
-    Tensor integers = {.shape = product->inputs[1]->shape};
-    Weights weights = {.count = shape_count(&integers.shape), .channels = shape_count(&channels)};
-    if (channels.rank == DYNAMIC || weights.channels > MOST_CHANNELS ||
-        weights.count / weights.channels > DEEPEST_INTEGER_PRODUCT)
-        return OVR_OK;
-    weights.run = channels.dims[channels.rank - 1] > 1 ? 1 : weights.count / weights.channels;
-    arena_reset(scratch);
-    weights.scales = ARENA_NEW(scratch, double, 6 * weights.channels);
-    REQUIRE_MEMORY(weights.scales, error);
-    weights.zeros = weights.scales + weights.channels;
-    weights.lows = weights.zeros + weights.channels;
-    weights.highs = weights.lows + weights.channels; // with room for two more after it
-    if (read_weights(&weights, product->inputs[1]))
-        TRY(make_integers(graph, &weights, scratch, &integers, error));
-    return integers.data ? hold(graph, product, &integers, &channels, weights.scales, error)
-                         : OVR_OK;
-}
-
 Status keep_integer_weights(Graph *graph, Error *error) {
     Arena scratch = {0};
     Status status = OVR_OK;
-    for (Node *node = graph->first; node && status == OVR_OK; node = node->next)
-        if (node_is_any(node, "Convolution MatMul") && is_fusable_type(node->outputs[0].type) &&
-            is_quantized(node->inputs[0]))
-            status = keep(graph, node, &scratch, error);
+    for (Node *node = graph->first; node && status == OVR_OK; node = node->next) {
+        if (!node_is_any(node, "Convolution MatMul"))
+            continue;
+        arena_reset(&scratch);
+        if (node->outputs[0].type == OVR_I32)
+            status = lower_whole_product(graph, node, &scratch, error);
+        else if (is_fusable_type(node->outputs[0].type) && is_quantized(node->inputs[0]))
+            status = hold(graph, node, &scratch, error);
+    }
     arena_free(&scratch);
     return status;
 }

@@ -84,7 +84,19 @@ static Status split_dequantize(Editor *editor, Node *node) {
     return rescale_replace(editor, node, &to_floats);
 }
 
+// Unsigned integers are codes as they are. Signed ones get theirs where they are dequantised.
+static Status lower_quantize(Editor *editor, Node *node) {
+    TRY(pull_codes(editor, node, 0));
+    if (node->outputs[0].type != OVR_U8 || operands_axis(node, 1) == NO_SINGLE_AXIS)
+        return OVR_OK;
+    Rescale to_codes;
+    TRY(read_grid(editor, node, &to_codes));
+    return is_finite(&to_codes) ? rescale_replace(editor, node, &to_codes) : OVR_OK;
+}
+
 static Status lower_node(Editor *editor, Node *node) {
+    if (node_is(node, "Quantize") && !node->outputs[0].on_shape_path)
+        return lower_quantize(editor, node);
     if (node->output_count == 0 || !is_fusable_type(node->outputs[0].type) ||
         node->outputs[0].on_shape_path)
         return OVR_OK;
@@ -96,7 +108,7 @@ static Status lower_node(Editor *editor, Node *node) {
     if (node_is(node, "Dequantize"))
         return split_dequantize(editor, node);
     // These can be merged with a Rescale.
-    if (node_is_any(node, "FakeQuantize Quantize ScaleShift Add Multiply Relu Clamp"))
+    if (node_is_any(node, "FakeQuantize ScaleShift Add Multiply Relu Clamp"))
         for (int i = 0; i < (node_is(node, "Add") ? 2 : 1); i++)
             TRY(pull_codes(editor, node, i));
     return node_is(node, "FakeQuantize") ? split_fake_quantize(editor, node) : OVR_OK;

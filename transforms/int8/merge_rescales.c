@@ -163,6 +163,21 @@ static void move_product_down(Graph *graph, Node *node) {
         graph_move_before(graph, node->inputs[0]->producer, node);
 }
 
+// Quantisers put the same grid on both sides of an op that only moves data.
+static Status drop_if_idle(Editor *editor, Node *node) {
+    const double most_drift = 0.25; // in codes, which is too little to round to another
+    if (!node_is(node, "Rescale") || node->input_count > RESCALE_Y ||
+        node->outputs[0].type != OVR_U8 || node->inputs[RESCALE_X]->type != OVR_U8)
+        return OVR_OK;
+    Rescale rescale;
+    TRY(rescale_read(editor, node, &rescale));
+    const Factors factors = *rescale.factors;
+    if (rescale.count == 1 && rescale.low == 0 && rescale.high == UINT8_MAX &&
+        fabs(factors.scale - 1) * UINT8_MAX + fabs(factors.shift) < most_drift)
+        node_bypass(editor->graph, node, rescale.x);
+    return OVR_OK;
+}
+
 static Status merge_into(Editor *editor, Node *node) {
     if (node_is(node, "ShapeOf") && dequantizes(node->inputs[0]->producer))
         return node_replace_inputs(editor->graph, node, node->inputs[0]->producer->inputs, 1,
@@ -172,7 +187,7 @@ static Status merge_into(Editor *editor, Node *node) {
         TRY(merge_input(editor, node, false, &has_merged));
         TRY(merge_input(editor, node, true, &has_merged));
     }
-    return OVR_OK;
+    return drop_if_idle(editor, node);
 }
 
 Status merge_rescales(Graph *graph, Error *error) {

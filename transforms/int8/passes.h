@@ -8,7 +8,8 @@
 Pass optimize_to_integers;
 
 // Runs before constants are folded. Where a product's input is quantised, its weights become an
-// unfolded Dequantize of integers, with a scale for each output channel and no zero point.
+// unfolded Dequantize of integers, with a scale for each output channel and no zero point. A
+// product of i32 is lowered at once.
 Pass keep_integer_weights;
 // Splits each quantisation into a Rescale to codes and one back, and moves the second down through
 // data movement, pooling and those products. Any weights that are left may then be folded.

@@ -79,6 +79,9 @@ static Status dequantize_output(Editor *editor, Value *output, Rescale grid) {
 }
 
 static Status work_on_codes(Editor *editor, Node *node, const Rescale *grid) {
+    enum { PAD_VALUE = 3 };
+    if (node_is(node, "Pad")) // its mode ignores that float
+        TRY(node_replace_inputs(editor->graph, node, node->inputs, PAD_VALUE, editor->error));
     for (int i = 0; i < data_inputs(node); i++) {
         Node *dequantization = node->inputs[i]->producer;
         node_replace_input(node, i, dequantization->inputs[RESCALE_X]);

@@ -98,11 +98,13 @@ bool dequantizes(const Node *node) {
 bool moves_codes(const Node *node) {
     if (node_is(node, "MaxPool"))
         return node->output_count == 1 || !node->outputs[1].uses;
+    if (node_is(node, "Pad"))
+        return ((const PadAttrs *)node->attrs)->mode != PAD_CONSTANT;
     return node_only_reshapes(node) || op_is_rearrangement(node->op) || node_is(node, "Concat");
 }
 
 int operands_axis(const Node *node, int first) {
-    const Shape *shape = &node->outputs[0].shape;
+    const Shape *shape = &node->inputs[0]->shape;
     int axis = EVERY_AXIS;
     for (int i = first; i < node->input_count; i++) {
         const int own = constant_axis(node->inputs[i], shape);

@@ -38,7 +38,8 @@ Status rescale_replace(Editor *editor, Node *node, const Rescale *rescale);
 bool dequantizes(const Node *node);
 // Whether the op gives the same result on codes as on what they stand for.
 bool moves_codes(const Node *node);
-// The one axis along which constant inputs from `first` on vary, EVERY_AXIS or NO_SINGLE_AXIS.
+// The one axis of input 0 along which constant inputs from `first` on vary, EVERY_AXIS or
+// NO_SINGLE_AXIS.
 int operands_axis(const Node *node, int first);
 
 static inline int64_t extent_along(const Value *value, int axis) {

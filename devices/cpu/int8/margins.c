@@ -70,9 +70,12 @@ static bool same_order(const AxisOrder *a, const AxisOrder *b, const Shape *shap
 static AxisOrder window_order(const ConvGeometry *geometry, const Shape *shape,
                               const AxisOrder *given) {
     const AxisOrder plain = order_plain(shape->rank);
+    const AxisOrder by_pixel = order_channels_last(shape->rank);
+    // One pixel lies in both orders, and its writer may count on adjacent channels.
     const bool is_picture = geometry->in_channels <= MOST_PLANAR_CHANNELS &&
-                            geometry->groups == 1 && same_order(given, &plain, shape);
-    return is_picture && geometry->in_channels > 1 ? plain : order_channels_last(shape->rank);
+                            geometry->groups == 1 && same_order(given, &plain, shape) &&
+                            !same_order(given, &by_pixel, shape);
+    return is_picture ? plain : by_pixel;
 }
 
 View new_codes(Planner *planner, const Value *value, const AxisOrder *order) {
@@ -90,6 +93,8 @@ View new_codes(Planner *planner, const Value *value, const AxisOrder *order) {
         if (!same_order(order, &wanted, shape))
             continue;
         const View inside = allocate(planner, &margins, shape, &wanted);
+        if (!view_is_contiguous(&inside, order->axes[order->rank - 1]))
+            continue; // margins have parted what the writer takes for adjacent
         placement->margins = arena_copy(planner->scratch, &margins, 1, sizeof margins);
         planner_check(planner, placement->margins ? OVR_OK : NO_MEMORY(planner->error));
         return inside;
@@ -166,14 +171,17 @@ static void fill(Planner *planner, Margins *margins, const uint8_t *pixel) {
     const Plan *plan = planner->plan;
     if (planner->status != OVR_OK)
         return;
+    const int64_t last_tasks = plan->steps[plan->step_count - 1].task_count;
     margins->pixel = pixel;
     FillArgs args = {*margins, planner_use(planner, whole),
                      view_is_contiguous(whole, AXIS_CHANNEL) ? whole->shape.dims[AXIS_CHANNEL] : 1,
-                     .task_count = plan->steps[plan->step_count - 1].task_count};
+                     .task_count = max_i64(last_tasks, 1)};
     args.line_count = shape_count(&whole->shape) / whole->shape.dims[AXIS_WIDTH] / args.pixel_size;
     args.is_uniform = memcmp(pixel, pixel + 1, args.pixel_size - 1) == 0;
-    const Step step = {
-        .run = run_fill, .task_count = args.task_count, .joins_previous = true, .kernel = "pad"};
+    const Step step = {.run = run_fill,
+                       .task_count = args.task_count,
+                       .joins_previous = last_tasks > 0,
+                       .kernel = "pad"};
     planner_add_step(planner, step, &args, sizeof args);
 }
 

@@ -66,9 +66,15 @@ static inline __attribute__((always_inline)) void gather_row(const Packing *pack
                          offsets[2] == offsets[0] + 2 && offsets[3] == offsets[0] + 3;
     const int64_t step = matrices->column_step * size;
     const int columns = place->columns;
+    const int64_t period = packing->shape.period;
+    int64_t next_period = period;
     memset(row, 0, (size_t)place->row_size * size);
     source += place->start * size;
     for (int column = 0; column < columns; column++, source += step) {
+        if (column == next_period) {
+            source -= period * step;
+            next_period += period;
+        }
         char *to = row + slot_of(packing, column) * QUAD * size;
         if (is_quad)
             memcpy(to, source + offsets[0] * size, (size_t)QUAD * size);
@@ -166,8 +172,9 @@ static void find_starts(const Packing *packing, const PanelPlace *place, const C
         sums[0] += sums[slot];
     memset(starts, 0, slots * sizeof *starts);
     for (int column = 0; column < place->columns; column++) {
-        const int64_t group =
-            packing->shape.order == WEIGHTS_DEPTHWISE ? place->column + column : place->matrix;
+        const int64_t group = packing->shape.order == WEIGHTS_DEPTHWISE
+                                  ? (place->column + column) % packing->shape.period
+                                  : place->matrix;
         const int slot = slot_of(packing, column);
         starts[slot] = (kernels->code_offset - packing->zero_points[group]) * sums[slot];
     }

@@ -12,7 +12,8 @@ typedef enum { WEIGHTS_BY_COLUMN, WEIGHTS_DEPTHWISE, WEIGHTS_NARROW } WeightOrde
 typedef struct WeightShape {
     WeightOrder order;
     Matrices matrices;
-    int64_t run; // the depth is cut into runs this long, and each is padded to whole rows
+    int64_t run;    // the depth is cut into runs this long, and each is padded to whole rows
+    int64_t period; // after which the columns start over, within a single panel
 } WeightShape;
 
 typedef struct CodePanel {
