@@ -1,6 +1,7 @@
 """What compare.py measures. Each measure makes one or more tables."""
 
 import json
+import math
 import os
 import sys
 import tempfile
@@ -29,6 +30,8 @@ F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 BATCH = 8
 SMALL, LARGE = 0.5, 1.75
 CHANGING = (0.5, 0.75, 1.25)
+# A quantised model may be this many times further from REF than OpenVINO is, within these bounds.
+QUANTISED_FACTOR, QUANTISED_LEAST, QUANTISED_MOST = 3, 0.01, 0.3
 AVX2_CAPS = {"OVRUN_MAX_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
 
 
@@ -95,6 +98,26 @@ class Bench:
             return reference.outputs
         return self.uncapped.apply(runners.openvino_outputs, (case, self.threads, F32))
 
+    def judge(self, table: Table, case: Case, errors: dict[str, float]) -> None:
+        for name, error in errors.items():
+            if not error <= self.options.tolerance:
+                self.fail(table, f"{case.name}: {name} is {error:.1e} from {REFERENCE}")
+
+    def judge_quantised(
+        self, table: Table, case: Case, ours: list[np.ndarray], theirs: list[np.ndarray]
+    ) -> None:
+        """Near ties round either way, so no two runtimes agree. OpenVINO shows by how much."""
+        literal = runners.reference_outputs(case, self.threads)
+        error, peer_error = (runners.relative_error(side, literal) for side in (ours, theirs))
+        allowed = min(max(QUANTISED_FACTOR * peer_error, QUANTISED_LEAST), QUANTISED_MOST)
+        distances = f"ovrun is {error:.1e} from REF, and OpenVINO {peer_error:.1e}"
+        if math.isinf(error + peer_error) and runners.has_open_outputs(case):
+            table.notes.append(f"{case.name} is not checked: rounding changes its outputs' shapes")
+        elif error <= max(allowed, self.options.tolerance):
+            table.notes.append(f"{case.name} is quantised: {distances}")
+        else:
+            self.fail(table, f"{case.name}: {distances}")
+
     def race(
         self,
         table: Table,
@@ -111,14 +134,16 @@ class Bench:
             case = vary(case)
             field = self.contenders(case, precision, throughput)
             expected = self.expected(case, field[REFERENCE])
-            errors = {name: runners.relative_error(field[name], expected) for name in field}
-            for name, error in errors.items():
-                exact = name != DEFAULT and (name != OURS or precision == "f32")
-                if exact and not error <= self.options.tolerance:
-                    self.fail(table, f"{case.name}: {name} is {error:.1e} from {REFERENCE}")
+            errors = {name: runners.relative_error(field[name].outputs, expected) for name in field}
+            if runners.is_quantised(case):
+                self.judge_quantised(table, case, field[OURS].outputs, expected)
+            else:
+                exact = [n for n in field if n != DEFAULT and (n != OURS or precision == "f32")]
+                self.judge(table, case, {name: errors[name] for name in exact})
             turns = {name: partial(turn, field[name], self.options.seconds) for name in field}
             shown = (OURS,) if precision == "f32" or not self.aside else (OURS, DEFAULT)
-            table.rows.append(Row(case.name, self.medians(turns), {n: errors[n] for n in shown}))
+            comparable = {name: errors[name] for name in shown if not math.isinf(errors[name])}
+            table.rows.append(Row(case.name, self.medians(turns), comparable))
 
         self.for_each_case(table, measure)
         return [table]

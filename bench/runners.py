@@ -47,6 +47,29 @@ def _run_on_stream(request: ov.InferRequest) -> None:
     request.wait()
 
 
+def is_quantised(case: Case) -> bool:
+    return any(
+        op.get_type_name() == "FakeQuantize"
+        or (op.get_type_name() in ("Convolution", "MatMul") and op.get_element_type().is_integral())
+        for op in ov.Core().read_model(case.xml).get_ops()
+    )
+
+
+def has_open_outputs(case: Case) -> bool:
+    """Whether their shapes depend on the data, as a number of detections does."""
+    model = ov.Core().read_model(case.xml)
+    model.reshape({index: list(array.shape) for index, array in enumerate(case.inputs)})
+    return any(port.partial_shape.is_dynamic for port in model.outputs)
+
+
+def reference_outputs(case: Case, threads: int) -> list[np.ndarray]:
+    """What the graph gives when it is taken literally, by ovrun's REF device."""
+    model = read_model(case.xml)
+    if case.shapes:
+        model.reshape(case.shapes)
+    return list(compile_model(model, "REF", threads=threads)(case.inputs).to_tuple())
+
+
 def openvino(case: Case, threads: int, settings: dict[str, str]) -> Runner:
     core = ov.Core()
     model = core.read_model(case.xml)
@@ -124,10 +147,10 @@ def _comparable(output: np.ndarray) -> np.ndarray:
     return np.sort(np.where(confident[:, None], rows, 0), axis=0)
 
 
-def relative_error(runner: Runner, expected: list[np.ndarray]) -> float:
+def relative_error(outputs: list[np.ndarray], expected: list[np.ndarray]) -> float:
     """The largest relative L2 error of any output; NaN if any holds one."""
     errors = [0.0]
-    for got, wanted in zip(runner.outputs, expected, strict=True):
+    for got, wanted in zip(outputs, expected, strict=True):
         if got.shape != wanted.shape:
             return float("inf")
         got, wanted = _comparable(got), _comparable(wanted)

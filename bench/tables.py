@@ -68,7 +68,7 @@ def markdown(table: Table) -> str:
     grid = [header, ["---"] + ["--:"] * (len(header) - 1)]
     for row in table.rows:
         values = [figure(row.values.get(name)) for name in runtimes]
-        errors = [f"{row.errors[name]:.0e}" for name in judged]
+        errors = [f"{row.errors[name]:.0e}" if name in row.errors else "" for name in judged]
         leads = [f"{lead:.2f}x" for lead in table.leads(row).values()]
         grid.append([_markdown_text(row.model), *values, *leads, *errors])
     if len(table.rows) > 1:
