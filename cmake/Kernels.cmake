@@ -1,19 +1,36 @@
 # Compiles kernels/isa once for each instruction set of the target architecture. Only these objects
 # get the instruction set's flags, so the library runs anywhere and chooses a table at start-up.
-set(OVRUN_FLAGS_avx2 -mavx2 -mfma -mf16c -mprfchw)
-set(OVRUN_FLAGS_avx512 ${OVRUN_FLAGS_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
-set(OVRUN_INTEGER_FLAGS_avx512 -mavx512vnni)
 
-set(instruction_sets portable)
+# ovrun_instruction_set(name FLAGS flag... NEEDS feature...), for the header kernels/simd/name.h.
+# Features are named as for __builtin_cpu_supports on x86, and as after HWCAP_ on Arm.
+macro(ovrun_instruction_set name)
+    cmake_parse_arguments(ISA "" "" "FLAGS;NEEDS" ${ARGN})
+    list(APPEND instruction_sets ${name})
+    set(OVRUN_FLAGS_${name} ${ISA_FLAGS})
+    list(TRANSFORM ISA_NEEDS REPLACE "(.+)" " && HAS(\\1)")
+    string(APPEND instruction_set_listing "INSTRUCTION_SET(${name}, true" ${ISA_NEEDS} ")\n")
+endmacro()
+
+# The fastest first. Every processor with AVX2 and FMA also has F16C.
+set(instruction_sets "")
+set(instruction_set_listing "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND instruction_sets avx2 avx512)
+    set(avx2_flags -mavx2 -mfma -mf16c -mprfchw)
+    ovrun_instruction_set(avx512 FLAGS ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+                          NEEDS avx2 fma avx512f avx512dq avx512bw avx512vl)
+    ovrun_instruction_set(avx2 FLAGS ${avx2_flags} NEEDS avx2 fma)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-    list(APPEND instruction_sets neon)
+    ovrun_instruction_set(neon)
 endif()
+ovrun_instruction_set(portable)
+set(OVRUN_INTEGER_FLAGS_avx512 -mavx512vnni)
 
 add_library(ovrun_kernels STATIC kernels/choice.c kernels/dispatch.c kernels/int8/dispatch.c
                                  kernels/integer/dispatch.c)
 ovrun_expose_folder(ovrun_kernels kernels)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/instruction_sets.inc
+     CONTENT "${instruction_set_listing}")
+target_include_directories(ovrun_kernels PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # `name` ends the names of the kernels, which are written over the vectors of `isa`.
 function(ovrun_kernel_objects target folder isa name)
@@ -34,13 +51,22 @@ function(ovrun_int8_objects isa name)
                                                           INT8_HEADER="kernels/int8/simd/${isa}.h")
 endfunction()
 
-foreach(isa ${instruction_sets})
-    ovrun_int8_objects(${isa} ${isa})
-    ovrun_kernel_objects(ovrun_kernels_${isa} kernels/isa ${isa} ${isa})
+function(ovrun_integer_objects isa)
     ovrun_kernel_objects(ovrun_integer_${isa} kernels/integer/isa ${isa} ${isa})
     target_compile_options(ovrun_integer_${isa} PRIVATE ${OVRUN_INTEGER_FLAGS_${isa}})
     target_compile_definitions(ovrun_integer_${isa} PRIVATE
                                ISA_NAME="${isa}" INTEGER_HEADER="kernels/integer/simd/${isa}.h")
+endfunction()
+
+# A set without a header for one of the two families of integer kernels uses a slower set's.
+foreach(isa ${instruction_sets})
+    ovrun_kernel_objects(ovrun_kernels_${isa} kernels/isa ${isa} ${isa})
+    if(EXISTS ${PROJECT_SOURCE_DIR}/kernels/int8/simd/${isa}.h)
+        ovrun_int8_objects(${isa} ${isa})
+    endif()
+    if(EXISTS ${PROJECT_SOURCE_DIR}/kernels/integer/simd/${isa}.h)
+        ovrun_integer_objects(${isa})
+    endif()
 endforeach()
 if(avx2 IN_LIST instruction_sets)
     ovrun_int8_objects(avx2 avx2_vnni -DHAS_DOT_PRODUCT)

@@ -1,14 +1,31 @@
+// The tables of this build, and what this processor makes of them.
 #include "kernels/crossed.h"
 
-extern const Kernels kernels_avx512, kernels_avx2, kernels_neon, kernels_portable;
-
-static const Kernels *const TABLES[] = {
 #if defined(__x86_64__)
-    &kernels_avx512, &kernels_avx2,
-#elif defined(__aarch64__)
-    &kernels_neon,
+#define HAS(feature) __builtin_cpu_supports(#feature)
+#else
+#include <sys/auxv.h>
+#define HAS(feature) (getauxval(AT_HWCAP) & HWCAP_##feature)
 #endif
-    &kernels_portable};
+
+// The build lists the sets of cmake/Kernels.cmake in instruction_sets.inc.
+#define INSTRUCTION_SET(name, is_present) extern const Kernels kernels_##name;
+#include "instruction_sets.inc"
+#undef INSTRUCTION_SET
+
+#define INSTRUCTION_SET(name, is_present) &kernels_##name,
+static const Kernels *const TABLES[] = {
+#include "instruction_sets.inc"
+};
+#undef INSTRUCTION_SET
+
+bool kernels_can_run(const Kernels *kernels) {
+    bool can_run = false;
+#define INSTRUCTION_SET(name, is_present) can_run |= kernels == &kernels_##name && (is_present);
+#include "instruction_sets.inc"
+#undef INSTRUCTION_SET
+    return can_run;
+}
 
 const Kernels *kernels_at(int index) {
     return (size_t)index < sizeof TABLES / sizeof TABLES[0] ? TABLES[index] : NULL;
@@ -16,19 +33,8 @@ const Kernels *kernels_at(int index) {
 
 #if defined(__x86_64__)
 
-bool kernels_can_run(const Kernels *kernels) {
-    // Every processor with AVX2 and FMA also has F16C.
-    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    if (kernels == &kernels_avx512)
-        return has_avx2 && __builtin_cpu_supports("avx512f") &&
-               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
-               __builtin_cpu_supports("avx512vl");
-    return has_avx2 || kernels == &kernels_portable;
-}
-
 bool kernels_can_pair(const Kernels *kernels) {
-    return kernels == &kernels_avx2 ||
-           (kernels == &kernels_avx512 && __builtin_cpu_supports("avx512vnni"));
+    return kernels->pair && (kernels != &kernels_avx512 || HAS(avx512vnni));
 }
 
 // AMD converts on its adders, and Intel on the ports that multiply.
@@ -57,14 +63,8 @@ bool crossed_kernels_pay(void) {
     return false;
 }
 
-bool kernels_can_run(const Kernels *kernels) {
-    (void)kernels;
-    return true;
-}
-
 bool kernels_can_pair(const Kernels *kernels) {
-    (void)kernels;
-    return false;
+    return kernels->pair;
 }
 
 bool kernels_widen_for_free(void) {

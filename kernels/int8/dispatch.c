@@ -1,3 +1,4 @@
+#include "kernels/choice.h"
 #include "kernels/int8/kernels.h"
 
 #include <strings.h>
@@ -49,17 +50,15 @@ const Int8Kernels *int8_kernels_at(int index) {
 }
 
 bool int8_kernels_can_run(const Int8Kernels *kernels) {
-    const Kernels *floats;
-    for (int i = 0; strcasecmp((floats = kernels_at(i))->isa, kernels->float_isa) != 0;)
-        i++;
-    return kernels_can_run(floats) && has_extension(kernels);
+    return kernels_can_run(kernels_at(kernels_index(kernels->float_isa))) && has_extension(kernels);
 }
 
 const Int8Kernels *int8_kernels_up_to(const char *cap) {
     bool is_allowed = !cap || !*cap;
     const Int8Kernels *kernels;
     for (int i = 0; (kernels = int8_kernels_at(i)); i++) {
-        is_allowed = is_allowed || strcasecmp(cap, kernels->isa) == 0;
+        is_allowed = is_allowed || strcasecmp(cap, kernels->isa) == 0 ||
+                     kernels_index(kernels->float_isa) > kernels_index(cap);
         if (is_allowed && int8_kernels_can_run(kernels))
             break;
     }

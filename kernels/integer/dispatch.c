@@ -12,16 +12,18 @@ static const IntegerKernels *const TABLES[] = {
 #endif
     &integer_portable};
 
+static bool can_run(const IntegerKernels *kernels) {
+#if defined(__x86_64__)
+    if (kernels == &integer_avx512 && !__builtin_cpu_supports("avx512vnni"))
+        return false;
+#endif
+    return kernels_can_run(kernels_at(kernels_index(kernels->isa)));
+}
+
 const IntegerKernels *integer_kernels_up_to(const char *cap) {
     const Kernels *floats = kernels_up_to(cap);
-    if (!floats)
-        return NULL;
-    int index = sizeof TABLES / sizeof TABLES[0] - 1;
-    while (index > 0 && kernels_at(index) != floats)
-        index--;
-#if defined(__x86_64__)
-    if (TABLES[index] == &integer_avx512 && !__builtin_cpu_supports("avx512vnni"))
-        return &integer_avx2;
-#endif
-    return TABLES[index];
+    for (size_t i = 0; floats && i < sizeof TABLES / sizeof TABLES[0]; i++)
+        if (kernels_index(TABLES[i]->isa) >= kernels_index(floats->isa) && can_run(TABLES[i]))
+            return TABLES[i];
+    return NULL;
 }
