@@ -128,17 +128,14 @@ static bool picks_beams(const Node *node) {
            node_is(node->inputs[1]->producer, "Parameter") && count_readers(&node->outputs[0]) == 1;
 }
 
-static const char *variable_of(const Node *node) {
-    return ((const VariableAttrs *)node->attrs)->id;
-}
-
 static bool is_growing_variable(const Fuser *fuser, const CachePath *path) {
     const Value *state = &path->reader->outputs[0];
     const int64_t *dims = state->shape.dims;
     int accesses = 0;
     for (int i = 0; i < fuser->access_count; i++)
-        accesses += strcmp(fuser->accesses[i], variable_of(path->reader)) == 0;
-    return accesses == 2 && strcmp(variable_of(path->writer), variable_of(path->reader)) == 0 &&
+        accesses += strcmp(fuser->accesses[i], node_variable_id(path->reader)) == 0;
+    return accesses == 2 &&
+           strcmp(node_variable_id(path->writer), node_variable_id(path->reader)) == 0 &&
            !path->writer->outputs[0].uses && count_readers(state) == 1 &&
            is_fusable_type(state->type) && state->shape.rank == CACHE_RANK &&
            dims[CACHE_HEADS] > 0 && dims[CACHE_LENGTH] == DYNAMIC && dims[CACHE_WIDTH] > 0 &&
@@ -179,7 +176,8 @@ static bool is_plain_attention(const Node *node) {
 static Status add_reader(const Fuser *fuser, const CachePath *path, Node **reader) {
     Graph *graph = fuser->graph;
     const Value *state = &path->reader->outputs[0];
-    ReadCacheAttrs attrs = {.variable = {.id = variable_of(path->reader), .shape = state->shape}};
+    ReadCacheAttrs attrs = {
+        .variable = {.id = node_variable_id(path->reader), .shape = state->shape}};
     Value *inputs[2] = {path->reader->input_count ? path->reader->inputs[0] : NULL};
     Tensor empty;
     if (!inputs[0])
@@ -303,7 +301,7 @@ Status fuse_caches(Graph *graph, Error *error) {
         fuser.accesses =
             arena_grow(graph->arena, fuser.accesses, fuser.access_count, sizeof(const char *));
         REQUIRE_MEMORY(fuser.accesses, error);
-        fuser.accesses[fuser.access_count++] = variable_of(node);
+        fuser.accesses[fuser.access_count++] = node_variable_id(node);
     }
     for (Node *node = graph->first; node && fuser.access_count; node = node->next) {
         CachePath keys;
