@@ -12,7 +12,7 @@ from pathlib import Path
 from launch import BUILD, make_runtimes_importable, positive, python_build
 
 MEASURES: tuple[str, ...] = ("latency", "peak", "throughput", "batch", "small", "large", "shapes")
-MEASURES += ("fast", "startup", "call", "size")
+MEASURES += ("fast", "from_c", "startup", "call", "size")
 EXAMPLES = """examples:
   bench/compare.py
   bench/compare.py resnet50 my/model.xml --measure latency,startup --threads 4

@@ -204,6 +204,25 @@ class Bench:
         )
         return self.race(table, frames_per_second, vary=lambda case: case.batched(BATCH))
 
+    def from_c(self) -> list[Table]:
+        table = Table("Latency from C", "µs")
+        programs = self.programs
+
+        def measure(case: Case) -> None:
+            try:
+                once = programs.openvino_call_us(case.xml, 1)
+            except RuntimeError as error:
+                raise Skipped(error) from error
+            calls = 2 + int(1e6 * self.options.seconds / once)
+            turns = {
+                OURS: partial(programs.ovrun_call_us, case.xml, calls),
+                REFERENCE: partial(programs.openvino_call_us, case.xml, calls),
+            }
+            table.rows.append(Row(case.name, self.medians(turns)))
+
+        self.for_each_case(table, measure)
+        return [table]
+
     def startup(self) -> list[Table]:
         tables = [
             Table("Process start to first result", "ms", aside=CACHED),
