@@ -154,6 +154,8 @@ typedef struct Length {
 
 // One for each column, or for each row if `of_rows`.
 typedef void LengthKernel(const Length *how, bool of_rows, float *to, Source from, Extent extent);
+// The same for products, which are also taken in double.
+typedef void MultiplyOutKernel(bool of_rows, float *to, Source from, Extent extent);
 // Each column's largest or smallest value, and the first row that has it. NaN is chosen last.
 typedef void BestKernel(bool is_largest, float *values, int32_t *rows, Source from, Extent extent);
 
@@ -198,4 +200,5 @@ typedef void SoftmaxKernel(bool is_logarithm, Target to, Source from, Extent ext
     X(SelectKernel, select)                                                                        \
     X(ConvertKernel, convert)                                                                      \
     X(LengthKernel, length)                                                                        \
+    X(MultiplyOutKernel, multiply_out)                                                             \
     X(BestKernel, best)

@@ -12,9 +12,6 @@
 // A vector's bits, and the result of comparing two: -1 where true.
 typedef int32_t VecInts __attribute__((vector_size(sizeof(Vec))));
 
-// As many doubles. No function may take or return one, as its registers depend on the target.
-typedef double Doubles __attribute__((vector_size(2 * sizeof(Vec))));
-
 static const float LOG2_E = 1.44269504F;
 
 // The highest power comes first.

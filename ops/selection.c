@@ -1,11 +1,12 @@
 #include "ops/selection.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 64 };
+enum { FIRST_CAPACITY = 64, OFFERS_AT_ONCE = 256, OUTLINES_AT_ONCE = 16 };
 
 Status selection_read_scores(const OpCall *call, int input, const float **scores) {
     const Tensor *tensor = &call->in[input];
@@ -23,7 +24,7 @@ Status selection_read_scores(const OpCall *call, int input, const float **scores
     return OVR_OK;
 }
 
-// The items of a full array in a larger one, or NULL.
+// The items of an array in a larger one, or NULL.
 static void *enlarge(const OpCall *call, const void *items, int *capacity, size_t item_size) {
     const int larger = (int)clamp_i64(2 * (int64_t)*capacity, FIRST_CAPACITY, INT32_MAX);
     void *moved = arena_alloc(call->scratch, larger, item_size);
@@ -33,23 +34,46 @@ static void *enlarge(const OpCall *call, const void *items, int *capacity, size_
     return moved;
 }
 
-Status selection_offer(Selection *selection, Candidate candidate) {
-    if (selection->candidate_count == selection->candidate_capacity) {
+static Status make_room(Selection *selection, int more) {
+    while (selection->candidate_capacity - selection->candidate_count < more ||
+           !selection->candidates) {
         selection->candidates = enlarge(selection->call, selection->candidates,
-                                        &selection->candidate_capacity, sizeof candidate);
+                                        &selection->candidate_capacity, sizeof(Candidate));
         REQUIRE_MEMORY(selection->candidates, selection->call->error);
     }
-    selection->candidates[selection->candidate_count++] = candidate;
     selection->ranked = false;
+    return OVR_OK;
+}
+
+Status selection_offer(Selection *selection, Candidate candidate) {
+    TRY(make_room(selection, 1));
+    selection->candidates[selection->candidate_count++] = candidate;
+    return OVR_OK;
+}
+
+// Which scores pass is too hard to predict, so they are listed without a branch.
+Status selection_offer_spaced(Selection *selection, const float *scores, int64_t step, int first,
+                              int end, float threshold, int label) {
+    while (first < end) {
+        int passed[OFFERS_AT_ONCE], count = 0;
+        const int stop = first + (int)min_i64(OFFERS_AT_ONCE, end - first);
+#pragma GCC unroll 4
+        for (; first < stop; first++) {
+            passed[count] = first;
+            count += scores[first * step] > threshold;
+        }
+        TRY(make_room(selection, count));
+        Candidate *next = selection->candidates + selection->candidate_count;
+        for (int i = 0; i < count; i++)
+            next[i] = (Candidate){scores[passed[i] * step], passed[i], label};
+        selection->candidate_count += count;
+    }
     return OVR_OK;
 }
 
 Status selection_offer_above(Selection *selection, const float *scores, int64_t count,
                              float threshold, int label) {
-    for (int i = 0; i < count; i++)
-        if (scores[i] > threshold)
-            TRY(selection_offer(selection, (Candidate){scores[i], i, label}));
-    return OVR_OK;
+    return selection_offer_spaced(selection, scores, 1, 0, (int)count, threshold, label);
 }
 
 Status selection_keep(Selection *selection, Candidate candidate, Box box) {
@@ -66,7 +90,7 @@ Status selection_keep(Selection *selection, Candidate candidate, Box box) {
 // ---- Ranking. Few candidates are ever reached, so they form a heap and are not sorted. ----
 
 static bool outranks(const Candidate *a, const Candidate *b) {
-    if (a->score != b->score)
+    if (__builtin_expect(a->score != b->score, true))
         return a->score > b->score;
     return a->index != b->index ? a->index < b->index : a->label < b->label;
 }
@@ -100,10 +124,21 @@ bool selection_take_best(Selection *selection, Candidate *best) {
 
 // ---- Suppression. All labels share one pass, which can stop as soon as enough are kept. ----
 
+// Upright f32 boxes that enclose the real ones, laid out for the compiler to compare many at once.
+typedef struct {
+    float left[OUTLINES_AT_ONCE], top[OUTLINES_AT_ONCE];
+    float right[OUTLINES_AT_ONCE], bottom[OUTLINES_AT_ONCE];
+} Outlines;
+
+typedef struct {
+    float left, top, right, bottom;
+} Outline;
+
 typedef struct {
     int untried; // how many more of the label's candidates may be tried
     float most_overlap;
-    Box *kept;
+    int *kept;          // places in the selection
+    Outlines *outlines; // of those
     int kept_count;
 } LabelState;
 
@@ -143,35 +178,82 @@ static Status start_labels(const Selection *selection, const Suppression *rule, 
     return OVR_OK;
 }
 
-// Most pairs share too little even of the first box. Finding that takes no branch and no division.
-static bool may_overlap(const Box *a, const Box *b, double pixel, double least_shared) {
-    const double width = (a->right < b->right ? a->right : b->right) -
-                         (a->left > b->left ? a->left : b->left) + pixel;
-    const double height = (a->bottom < b->bottom ? a->bottom : b->bottom) -
-                          (a->top > b->top ? a->top : b->top) + pixel;
-    return !((width + fabs(width)) * height < 2 * least_shared) || a->angle != 0 || b->angle != 0;
+// Moves a coordinate further than rounding can bring it back.
+static float nudged(double x, double direction) {
+    return (float)(x + direction * (fabs(x) * FLT_EPSILON + FLT_MIN));
 }
 
-static bool is_suppressed(const Box *box, const LabelState *label, BoxMetric metric) {
-    const double area =
-        (box->right - box->left + metric.pixel) * (box->bottom - box->top + metric.pixel);
-    const double least_shared =
-        label->most_overlap > 0 ? 0.999 * label->most_overlap * area : -INFINITY;
-    for (int i = 0; i < label->kept_count; i++)
-        if (may_overlap(box, &label->kept[i], metric.pixel, least_shared) &&
-            (float)box_overlap(box, &label->kept[i], metric) > label->most_overlap)
-            return true;
+static Outline outline_of(const Box *box, double pixel) {
+    if (box->angle != 0)
+        return (Outline){-INFINITY, -INFINITY, INFINITY, INFINITY};
+    return (Outline){nudged(box->left, -1), nudged(box->top, -1), nudged(box->right + pixel, 1),
+                     nudged(box->bottom + pixel, 1)};
+}
+
+static float shared_length(float a_start, float a_end, float b_start, float b_end) {
+    return (a_end < b_end ? a_end : b_end) - (a_start > b_start ? a_start : b_start);
+}
+
+// A bit for each of the others that may share as much as `least_shared` with the outline.
+static unsigned find_rivals(Outline outline, const Outlines *others, float least_shared) {
+    static const unsigned BITS[OUTLINES_AT_ONCE] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                    256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    unsigned rivals = 0;
+    for (int i = 0; i < OUTLINES_AT_ONCE; i++) {
+        const float width =
+            shared_length(outline.left, outline.right, others->left[i], others->right[i]);
+        const float height =
+            shared_length(outline.top, outline.bottom, others->top[i], others->bottom[i]);
+        rivals |= BITS[i] & -(unsigned)!((width + fabsf(width)) * height < 2 * least_shared);
+    }
+    return rivals;
+}
+
+// Most pairs share too little even of the first box. Finding that takes no branch and no division.
+static bool is_suppressed(const Selection *selection, const Box *box, Outline outline,
+                          const LabelState *label, BoxMetric metric) {
+    const double least_shared = 0.999 * label->most_overlap *
+                                (box->right - box->left + metric.pixel) *
+                                (box->bottom - box->top + metric.pixel);
+    const bool can_rule_out = label->most_overlap > 0 && box->angle == 0 &&
+                              least_shared > FLT_MIN && least_shared < FLT_MAX / 2;
+    for (int first = 0; first < label->kept_count; first += OUTLINES_AT_ONCE) {
+        unsigned rivals = find_rivals(outline, &label->outlines[first / OUTLINES_AT_ONCE],
+                                      can_rule_out ? (float)least_shared : -INFINITY);
+        for (; rivals && first + __builtin_ctz(rivals) < label->kept_count; rivals &= rivals - 1) {
+            const Detection *rival = &selection->kept[label->kept[first + __builtin_ctz(rivals)]];
+            if ((float)box_overlap(box, &rival->box, metric) > label->most_overlap)
+                return true;
+        }
+    }
     return false;
 }
 
 static Status keep_for_label(Selection *selection, const Suppression *rule, Candidate candidate,
-                             Box box, LabelState *label) {
-    label->kept = arena_grow(selection->call->scratch, label->kept, label->kept_count, sizeof box);
-    REQUIRE_MEMORY(label->kept, selection->call->error);
-    label->kept[label->kept_count++] = box;
+                             Box box, Outline outline, LabelState *label) {
+    Arena *scratch = selection->call->scratch;
+    const int set = label->kept_count / OUTLINES_AT_ONCE,
+              lane = label->kept_count % OUTLINES_AT_ONCE;
+    label->kept = arena_grow(scratch, label->kept, label->kept_count, sizeof(int));
+    if (lane == 0)
+        label->outlines = arena_grow(scratch, label->outlines, set, sizeof(Outlines));
+    REQUIRE_MEMORY(label->kept && label->outlines, selection->call->error);
+    label->kept[label->kept_count++] = selection->count;
+    label->outlines[set].left[lane] = outline.left;
+    label->outlines[set].top[lane] = outline.top;
+    label->outlines[set].right[lane] = outline.right;
+    label->outlines[set].bottom[lane] = outline.bottom;
     if (rule->eta < 1 && label->most_overlap > 0.5F)
         label->most_overlap *= rule->eta;
     return selection_keep(selection, candidate, box);
+}
+
+static Status try_box(Selection *selection, const Suppression *rule, Candidate candidate, Box box,
+                      LabelState *label) {
+    const Outline outline = outline_of(&box, rule->metric.pixel);
+    return is_suppressed(selection, &box, outline, label, rule->metric)
+               ? OVR_OK
+               : keep_for_label(selection, rule, candidate, box, outline, label);
 }
 
 Status selection_suppress(Selection *selection, const Suppression *rule) {
@@ -190,8 +272,8 @@ Status selection_suppress(Selection *selection, const Suppression *rule) {
             continue;
         Box box;
         const bool found = rule->find_box(rule->context, candidate, &box);
-        if (found && !is_suppressed(&box, label, rule->metric))
-            TRY(keep_for_label(selection, rule, candidate, box, label));
+        if (found)
+            TRY(try_box(selection, rule, candidate, box, label));
         tried += found || !rule->dropped_are_untried;
         const int spent = label->kept_count == rule->most_kept_per_label ? label->untried : 1;
         label->untried -= spent;
@@ -203,24 +285,20 @@ Status selection_suppress(Selection *selection, const Suppression *rule) {
 
 // ---- Sorting ----
 
-static int compare(double a, double b) {
-    return (a > b) - (a < b);
-}
-
-static int first_difference(int a, int b, int c, int d) {
-    return a ? a : b ? b : c ? c : d;
-}
-
 static int by_score(const void *left, const void *right) {
     const Detection *a = left, *b = right;
-    return first_difference(compare(b->score, a->score), a->image - b->image, a->label - b->label,
-                            a->index - b->index);
+    if (a->score != b->score)
+        return a->score > b->score ? -1 : 1;
+    if (a->image != b->image)
+        return a->image - b->image;
+    return a->label != b->label ? a->label - b->label : a->index - b->index;
 }
 
 static int by_label(const void *left, const void *right) {
     const Detection *a = left, *b = right;
-    return first_difference(a->label - b->label, a->image - b->image, compare(b->score, a->score),
-                            a->index - b->index);
+    if (a->label != b->label)
+        return a->label - b->label;
+    return a->image != b->image ? a->image - b->image : by_score(a, b);
 }
 
 void selection_sort(Selection *selection, int first, DetectionOrder order) {

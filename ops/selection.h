@@ -60,6 +60,9 @@ Status selection_offer(Selection *selection, Candidate candidate);
 // Offers the scores that are above the threshold, each with its position as its index.
 Status selection_offer_above(Selection *selection, const float *scores, int64_t count,
                              float threshold, int label);
+// The same for the indices from `first` up to `end`, whose scores lie `step` apart.
+Status selection_offer_spaced(Selection *selection, const float *scores, int64_t step, int first,
+                              int end, float threshold, int label);
 // Removes the best candidate, if any is left. Ties go to the lower index, then the lower label.
 bool selection_take_best(Selection *selection, Candidate *best);
 Status selection_keep(Selection *selection, Candidate candidate, Box box);

@@ -42,6 +42,7 @@ static const Lowering LOWERINGS[] = {
     {"ReduceMin", lower_reduce, REDUCE_MINIMUM},
     {"ReduceL1", lower_reduce, REDUCE_SUM},
     {"ReduceL2", lower_reduce, REDUCE_SUM},
+    {"ReduceProd", lower_reduce},
     {"ReduceLogicalOr", lower_reduce, REDUCE_MAXIMUM, .takes_any_type = true},
     {"ReduceLogicalAnd", lower_reduce, REDUCE_MINIMUM, .takes_any_type = true},
     {"TopK", lower_best},

@@ -61,6 +61,26 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
         args->kernels->normalize(&how, to, from, extent);
 }
 
+// The input lies without gaps in `order`, as the rows of `args.extent`.
+static View emit_rows(Planner *planner, const View *input, const AxisOrder *order,
+                      const View *weights, RowsArgs args) {
+    const View output = new_in_order(planner, OVR_F32, &input->shape, order);
+    args.kernels = cpu_of(planner)->kernels;
+    args.input = planner_use(planner, input);
+    args.output = planner_use(planner, &output);
+    args.gamma = planner_use(planner, &weights[0]);
+    args.beta = planner_use(planner, &weights[1]);
+    if (input->buffer != weights[0].buffer && input->buffer != weights[1].buffer)
+        planner_allow_overwrite(planner, &output, input);
+    const int64_t cost = args.extent.rows * (args.extent.columns + args.kernels->lanes);
+    args.task_count = clamp_i64(cost / ROWS_TASK_ELEMENTS, 1, args.extent.rows);
+    const Step step = {.run = run_rows,
+                       .task_count = args.task_count,
+                       .kernel = args.is_softmax ? "softmax" : "normalize"};
+    planner_add_step(planner, step, &args, sizeof args);
+    return output;
+}
+
 // Inputs 1 and 2, if `weight_count` includes them, are gamma and beta.
 static void lower_rows(Planner *planner, const Node *node, unsigned axes, int weight_count,
                        RowsArgs args) {
@@ -71,21 +91,8 @@ static void lower_rows(Planner *planner, const Node *node, unsigned axes, int we
     View input;
     AxisOrder order;
     const AxisSplit split = input_around(planner, node->inputs[0], axes, true, &input, &order);
-    const View output = new_in_order(planner, OVR_F32, &input.shape, &order);
-    args.kernels = cpu_of(planner)->kernels;
-    args.input = planner_use(planner, &input);
-    args.output = planner_use(planner, &output);
-    args.gamma = planner_use(planner, &weights[0]);
-    args.beta = planner_use(planner, &weights[1]);
-    if (input.buffer != weights[0].buffer && input.buffer != weights[1].buffer)
-        planner_allow_overwrite(planner, &output, &input);
     args.extent = (Extent){split.outer, split.extent};
-    const int64_t cost = split.outer * (split.extent + args.kernels->lanes);
-    args.task_count = clamp_i64(cost / ROWS_TASK_ELEMENTS, 1, split.outer);
-    const Step step = {.run = run_rows,
-                       .task_count = args.task_count,
-                       .kernel = args.is_softmax ? "softmax" : "normalize"};
-    planner_add_step(planner, step, &args, sizeof args);
+    const View output = emit_rows(planner, &input, &order, weights, args);
     planner_place(planner, &node->outputs[0], &output);
 }
 
@@ -175,8 +182,34 @@ static View vector_along(Planner *planner, const Node *node, int input, int axis
     return along_axis(&vector, axis, rank);
 }
 
+// In the plain layout each group is a row, if there are enough of them to share out.
+static bool lower_group_rows(Planner *planner, const OpCall *call) {
+    enum { FEWEST_GROUPS = 8 };
+    const Node *node = call->node;
+    const GroupNormAttrs *attrs = call->attrs;
+    View input = planner_view(planner, node->inputs[0]);
+    const int rank = input.shape.rank;
+    const AxisOrder order = order_plain(rank);
+    const int64_t rows = input.shape.dims[AXIS_BATCH] * attrs->groups;
+    if (rows < FEWEST_GROUPS || input.strides.step[rank - 1] != 1 ||
+        input.strides.step[AXIS_CHANNEL] == 1)
+        return false;
+    input = input_in_order(planner, node->inputs[0], &order);
+    const View scales = vector_along(planner, node, 1, AXIS_CHANNEL, rank);
+    const View shifts = vector_along(planner, node, 2, AXIS_CHANNEL, rank);
+    const RowsArgs args = {.how = {.centres = true, .epsilon = (float)attrs->epsilon},
+                           .extent = {rows, shape_count(&input.shape) / rows}};
+    const View normal = emit_rows(planner, &input, &order, (View[2]){0}, args);
+    Chain chain = chain_start(planner, node, &normal);
+    chain_scale_shift(&chain, &scales, &shifts);
+    chain_finish(planner, &chain);
+    return true;
+}
+
 // Statistics by channel first, which suits channels-last, then an elementwise chain.
 bool lower_group_norm(Planner *planner, const OpCall *call) {
+    if (lower_group_rows(planner, call))
+        return true;
     const Node *node = call->node;
     const GroupNormAttrs *attrs = call->attrs;
     const Shape *shape = &call->in[0].shape;

@@ -76,6 +76,8 @@ static void reduce_strip(const ReduceArgs *args, const StepContext *context, int
     const Source strip = {block.input, split->inner};
     if (args->how.is_length)
         args->kernels->length(&args->how.length, false, block.output, strip, extent);
+    else if (args->how.is_product)
+        args->kernels->multiply_out(false, block.output, strip, extent);
     else
         args->kernels->pool(&block);
     if (args->scatters.buffer)
@@ -101,6 +103,8 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
     const Extent block = {rows.end - rows.begin, extent};
     if (args->how.is_length)
         args->kernels->length(&args->how.length, true, to, from, block);
+    else if (args->how.is_product)
+        args->kernels->multiply_out(true, to, from, block);
     else
         args->kernels->reduce_rows(args->how.kind, to, from, block, args->scale);
 }
@@ -142,7 +146,8 @@ View reduce_value(Planner *planner, const Value *value, unsigned mask, Reduction
     }
     const Shape kept = shape_reduced(&input.shape, mask);
     ReduceArgs args = {.how = how, .split = split, .scale = 1};
-    args.chunks = split.inner > 1 && !how.is_length ? reduce_chunk_count(split) : 1;
+    const bool is_in_double = how.is_length || how.is_product; // which f32 chunks would spoil
+    args.chunks = split.inner > 1 && !is_in_double ? reduce_chunk_count(split) : 1;
     while (args.chunks > 1) {
         const View partial =
             planner_new_dense(planner, OVR_F32, &SHAPE(split.outer, args.chunks, split.inner));
@@ -164,7 +169,8 @@ bool lower_reduce(Planner *planner, const OpCall *call) {
         return false;
     const Reduction how = {
         lowering_of(planner, node)->kind, .averages = node_is(node, "ReduceMean"),
-        .takes_magnitudes = node_is(node, "ReduceL1"), .is_length = node_is(node, "ReduceL2")};
+        .takes_magnitudes = node_is(node, "ReduceL1"), .is_length = node_is(node, "ReduceL2"),
+        .is_product = node_is(node, "ReduceProd")};
     View output = reduce_value(planner, node->inputs[0], mask, how);
     if (call->out[0].type != OVR_F32) {
         const AxisOrder order = order_of(&output);

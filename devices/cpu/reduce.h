@@ -23,6 +23,7 @@ typedef struct Reduction {
     bool averages, takes_magnitudes;
     bool is_length; // and not a plain sum
     Length length;
+    bool is_product;
 } Reduction;
 
 // Adds the steps that reduce the axes of the mask. The result has one item along each.

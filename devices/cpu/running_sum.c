@@ -1,10 +1,11 @@
 // CumSum of floats, with the sums in double as in the op's own evaluation.
+#include "core/inline.h"
 #include "devices/cpu/loops.h"
 #include "devices/cpu/reduce.h"
 #include "ops/reduce.h"
 #include "ops/support.h"
 
-enum { SUMS_AT_ONCE = 64, SUM_TASK_ELEMENTS = 16 << 10 };
+enum { SUMS_AT_ONCE = 64, ROWS_AT_ONCE = 4, SUM_TASK_ELEMENTS = 16 << 10 };
 
 typedef struct {
     CumSumAttrs attrs;
@@ -13,20 +14,23 @@ typedef struct {
     Ref input, output;
 } RunningSumArgs;
 
-static inline __attribute__((always_inline)) void sum_strip(const RunningSumArgs *args, float *to,
-                                                            const float *from, int64_t width) {
+// Takes `width` sums side by side, whose terms lie `gap` apart.
+ALWAYS_INLINE void sum_strip(const RunningSumArgs *args, float *to, const float *from,
+                             int64_t width, int64_t gap) {
     const int64_t extent = args->split.extent;
     const int64_t step = args->attrs.reverse ? -args->split.inner : args->split.inner;
     const bool exclusive = args->attrs.exclusive;
     double sums[SUMS_AT_ONCE];
+#pragma GCC unroll 4
     for (int64_t i = 0; i < width; i++)
         sums[i] = 0;
     for (int64_t done = 0, at = step < 0 ? (1 - extent) * step : 0; done < extent;
          done++, at += step) {
+#pragma GCC unroll 4
         for (int64_t i = 0; i < width; i++) {
             const double before = sums[i];
-            sums[i] += from[at + i];
-            to[at + i] = (float)(exclusive ? before : sums[i]);
+            sums[i] += from[at + i * gap];
+            to[at + i * gap] = (float)(exclusive ? before : sums[i]);
         }
     }
 }
@@ -40,10 +44,15 @@ static void run_running_sum(const void *step_args, const StepContext *context, i
         const int64_t start = index / args->strips * split->extent * split->inner + column;
         float *to = (float *)step_address(context, args->output) + start;
         const float *from = (const float *)step_address(context, args->input) + start;
-        if (split->inner == 1) // the one sum then stays in a register
-            sum_strip(args, to, from, 1);
-        else
-            sum_strip(args, to, from, min_i64(SUMS_AT_ONCE, split->inner - column));
+        if (split->inner > 1) {
+            sum_strip(args, to, from, min_i64(SUMS_AT_ONCE, split->inner - column), 1);
+        } else if (index + ROWS_AT_ONCE <=
+                   span.end) { // each addition waits for the last of its row
+            sum_strip(args, to, from, ROWS_AT_ONCE, split->extent);
+            index += ROWS_AT_ONCE - 1;
+        } else {
+            sum_strip(args, to, from, 1, 0);
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 // Activations and arithmetic on blocks of rows.
 #include "kernels/vector_math.h"
 
+#include <float.h>
+
 TEMPLATE Vec hsigmoid(Vec x) {
     return vec_clamp(vec_fma(x, vec_splat(1.0F / 6), vec_splat(0.5F)), vec_zero(), vec_splat(1));
 }
@@ -114,20 +116,22 @@ static __attribute__((noinline)) Vec power(Vec base, Vec exponent) {
     return base;
 }
 
-// In double, the quotient of two floats truncates rightly and multiplies exactly, up to 2^28.
-static __attribute__((noinline)) Vec mod(Vec a, Vec b) {
-    const VecInts is_easy = (vec_abs(a) * 0x1p-28F < vec_abs(b)) & (vec_abs(b) < INFINITY);
-    const Doubles dividend = __builtin_convertvector((Vec)((VecInts)a & is_easy), Doubles);
-    const Doubles divisor = __builtin_convertvector(
-        (Vec)(((VecInts)b & is_easy) | (VecInts)vec_one_if(~is_easy)), Doubles);
-    const VecInts quotient = __builtin_convertvector(dividend / divisor, VecInts);
-    const Doubles exact = dividend - __builtin_convertvector(quotient, Doubles) * divisor;
-    Vec result = vec_with_sign(__builtin_convertvector(exact, Vec), a);
-    if (vec_reduce_lanes(REDUCE_SUM, vec_one_if(~is_easy))[0] == 0)
-        return result;
+static __attribute__((noinline)) Vec mod_by_lane(Vec a, Vec b) {
     for (int i = 0; i < LANES; i++)
-        result[i] = fmodf(a[i], b[i]);
-    return result;
+        a[i] = fmodf(a[i], b[i]);
+    return a;
+}
+
+// A quotient below 2^22 rounds to within one of the truth. What is then left of the dividend fits
+// in a float, so a fused multiply-add finds it exactly.
+TEMPLATE Vec mod(Vec a, Vec b) {
+#ifndef FMA_ROUNDS_TWICE
+    const Vec dividend = vec_abs(a), divisor = vec_abs(b), quotient = dividend / divisor;
+    const Vec rest = vec_fma(-vec_round(quotient), divisor, dividend);
+    if (!vec_positive_lanes(vec_max(quotient - 0x1p22F, divisor - FLT_MAX)))
+        return vec_with_sign(vec_if_less(rest, vec_zero(), rest + divisor, rest), a);
+#endif
+    return mod_by_lane(a, b);
 }
 
 TEMPLATE Vec floor_mod(Vec a, Vec b) {
@@ -185,7 +189,8 @@ static __attribute__((noinline)) void combine_any(BinaryKind kind, Target to, So
 }
 
 void KERNEL(binary)(BinaryKind wanted, Target to, Source a, Source b, Extent extent) {
-    static const BinaryKind COMMON[] = {BINARY_ADD, BINARY_SUBTRACT, BINARY_MULTIPLY, BINARY_PRELU};
+    static const BinaryKind COMMON[] = {BINARY_ADD, BINARY_SUBTRACT, BINARY_MULTIPLY, BINARY_PRELU,
+                                        BINARY_FLOOR_MOD};
     int64_t done = 0;
     UNROLLED
     for (size_t i = 0; i < sizeof COMMON / sizeof *COMMON; i++) {
@@ -228,18 +233,32 @@ TEMPLATE Vec fake_quantize(Vec x, const Vec *limits, float steps) {
     return vec_if_nan(x, x, vec_if_less(vec_min(low, high), x, inside, first));
 }
 
-void KERNEL(fake_quantize)(Target to, Source from, const Source *given, float steps,
-                           Extent extent) {
-    const Source limits[] = {given[0], given[1], given[2], given[3]};
+// If `is_uniform`, each limit is the same all along a row.
+TEMPLATE void fake_quantize_rows(Target to, Source from, const Source *given, float steps,
+                                 Extent extent, bool is_uniform) {
     for (int64_t row = 0; row < extent.rows; row++) {
+        Source limits[4];
+        Vec bounds[4];
+        UNROLLED
+        for (int j = 0; j < 4; j++) {
+            limits[j] = source_row(given[j], row);
+            bounds[j] = vec_splat(*limits[j].data);
+        }
         for (int64_t i = 0; i < extent.columns; i += LANES) {
             const int64_t count = extent.columns - i;
-            Vec bounds[4];
             UNROLLED
             for (int j = 0; j < 4; j++)
-                bounds[j] = read_source(source_row(limits[j], row), i, count);
+                bounds[j] = is_uniform ? bounds[j] : read_source(limits[j], i, count);
             const Vec x = read_source(source_row(from, row), i, count);
             vec_store_n(to.data + row * to.row_step + i, fake_quantize(x, bounds, steps), count);
         }
     }
+}
+
+void KERNEL(fake_quantize)(Target to, Source from, const Source *limits, float steps,
+                           Extent extent) {
+    if (limits[0].repeats && limits[1].repeats && limits[2].repeats && limits[3].repeats)
+        fake_quantize_rows(to, from, limits, steps, extent, true);
+    else
+        fake_quantize_rows(to, from, limits, steps, extent, false);
 }

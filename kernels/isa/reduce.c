@@ -180,18 +180,35 @@ void KERNEL(blend)(const Blend *blend, Target to, const float *from, Extent exte
             blend_rows(*blend, to, from, extent, vectors);
 }
 
-// For each lane, over `count` vectors that lie `step` apart, of which the last has `last_lanes`.
-static void sum_squares(double *to, const float *from, int64_t count, int64_t step, int64_t lanes,
-                        int64_t last_lanes) {
-    double sums[LANES] = {0};
+// For each lane, the product or else the sum of squares, over `count` vectors that lie `step`
+// apart, of which the last has `last_lanes`.
+TEMPLATE void fold_lanes(bool is_product, double *to, const float *from, int64_t count,
+                         int64_t step, int64_t lanes, int64_t last_lanes) {
+    double results[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        results[lane] = is_product;
     for (int64_t i = 0; i < count; i++) {
+        const int64_t used = i < count - 1 ? lanes : last_lanes;
         float x[LANES];
-        vec_store(x, vec_load_n(from + i * step, i < count - 1 ? lanes : last_lanes));
+        vec_store(x, is_product && used < LANES ? vec_load_or(from + i * step, used, vec_splat(1))
+                                                : vec_load_n(from + i * step, used));
         UNROLLED
         for (int lane = 0; lane < LANES; lane++)
-            sums[lane] += (double)x[lane] * x[lane];
+            results[lane] =
+                is_product ? results[lane] * x[lane] : results[lane] + (double)x[lane] * x[lane];
     }
-    memcpy(to, sums, sizeof sums);
+    memcpy(to, results, sizeof results);
+}
+
+static void sum_squares(double *to, const float *from, int64_t count, int64_t step, int64_t lanes,
+                        int64_t last_lanes) {
+    fold_lanes(false, to, from, count, step, lanes, last_lanes);
+}
+
+static void multiply_lanes(double *to, const float *from, int64_t count, int64_t step,
+                           int64_t lanes, int64_t last_lanes) {
+    fold_lanes(true, to, from, count, step, lanes, last_lanes);
 }
 
 static float length_from(const Length *how, double squares) {
@@ -213,6 +230,36 @@ void KERNEL(length)(const Length *how, bool of_rows, float *to, Source from, Ext
         sum_squares(sums, from.data + i, extent.rows, from.row_step, left, left);
         for (int lane = 0; lane < LANES && lane < left; lane++)
             to[i + lane] = length_from(how, sums[lane]);
+    }
+}
+
+// Lanes may leave the range of a double where a product in order would not.
+static float settled_product(double of_lanes, const float *row, int64_t count) {
+    if (isnormal(of_lanes))
+        return (float)of_lanes;
+    double product = 1;
+    for (int64_t i = 0; i < count; i++)
+        product *= row[i];
+    return (float)product;
+}
+
+void KERNEL(multiply_out)(bool of_rows, float *to, Source from, Extent extent) {
+    double lanes[LANES];
+    for (int64_t row = 0; of_rows && row < extent.rows; row++, from.data += from.row_step) {
+        multiply_lanes(lanes, from.data, (extent.columns + LANES - 1) / LANES, LANES, LANES,
+                       (extent.columns - 1) % LANES + 1);
+        UNROLLED
+        for (int width = LANES / 2; width > 0; width /= 2) {
+            UNROLLED
+            for (int i = 0; i < width; i++)
+                lanes[i] *= lanes[i + width];
+        }
+        to[row] = settled_product(lanes[0], from.data, extent.columns);
+    }
+    for (int64_t i = 0, left = extent.columns; !of_rows && left > 0; i += LANES, left -= LANES) {
+        multiply_lanes(lanes, from.data + i, extent.rows, from.row_step, left, left);
+        for (int lane = 0; lane < LANES && lane < left; lane++)
+            to[i + lane] = (float)lanes[lane];
     }
 }
 

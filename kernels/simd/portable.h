@@ -46,6 +46,8 @@ TEMPLATE Vec vec_load_u8(const uint8_t *from) {
     return (Vec){from[0], from[1], from[2], from[3]};
 }
 
+#define FMA_ROUNDS_TWICE
+
 TEMPLATE Vec vec_fma(Vec a, Vec b, Vec c) {
     return a * b + c;
 }

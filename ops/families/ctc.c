@@ -37,15 +37,19 @@ typedef struct {
     int64_t first, stride, length;
 } Rows;
 
+// The first of the highest scores. NaN is never the highest.
 static int64_t best_class(const Tensor *scores, int64_t row) {
+    enum { AT_ONCE = 128 };
     const int64_t classes = scores->shape.dims[2];
     int64_t best = 0;
-    double top = -INFINITY;
-    for (int64_t i = 0; i < classes; i++) {
-        const double score = tensor_get_float(scores, row * classes + i);
-        if (score > top) {
-            top = score;
-            best = i;
+    double top = -INFINITY, part[AT_ONCE];
+    for (int64_t first = 0; first < classes; first += AT_ONCE) {
+        const int64_t count = min_i64(AT_ONCE, classes - first);
+        tensor_read(scores, row * classes + first, count, OVR_F64, part);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++) {
+            best = part[i] > top ? first + i : best;
+            top = part[i] > top ? part[i] : top;
         }
     }
     return best;

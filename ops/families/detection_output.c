@@ -6,7 +6,7 @@
 // ---- DetectionOutput ----
 
 enum { LOCATIONS, SCORES, PRIORS, OBJECTNESS, REFINEMENTS };
-enum { ROW_SIZE = 7 };
+enum { ROW_SIZE = 7, CACHED_SCORES = 4096 };
 
 typedef struct {
     int64_t classes; // or DYNAMIC, to follow from the shapes
@@ -135,13 +135,13 @@ static bool find_predicted_box(const void *context, Candidate candidate, Box *bo
     return true;
 }
 
+// For the priors from `first` up to `end`.
 static Status offer_every_class(Selection *selection, const DetectionOutput *attrs,
-                                const float *scores, int classes, int prior) {
-    const float threshold = attrs->score_threshold;
-    const int64_t background = attrs->background;
+                                const float *scores, int classes, int first, int end) {
     for (int label = 0; label < classes; label++)
-        if (scores[label] > threshold && label != background)
-            TRY(selection_offer(selection, (Candidate){scores[label], prior, label}));
+        if (label != attrs->background)
+            TRY(selection_offer_spaced(selection, scores + label, classes, first, end,
+                                       attrs->score_threshold, label));
     return OVR_OK;
 }
 
@@ -155,21 +155,33 @@ static Status offer_best_class(Selection *selection, const DetectionOutput *attr
                                                               : OVR_OK;
 }
 
+// Proposal marks the end of its list.
+static int count_priors(const Image *image) {
+    const bool may_end = ((const DetectionOutput *)image->call->attrs)->prior_size == 5;
+    for (int64_t prior = 0; may_end && prior < image->counts.priors; prior++)
+        if (tensor_get_float(&image->call->in[PRIORS], image->first_prior + 5 * prior) == -1)
+            return (int)prior;
+    return (int)image->counts.priors;
+}
+
 static Status offer_priors(Selection *selection, const Image *image, const float *scores) {
     const OpCall *call = image->call;
     const DetectionOutput *attrs = call->attrs;
-    const int classes = (int)image->counts.classes;
-    for (int prior = 0; prior < image->counts.priors; prior++) {
-        const int64_t row = image->image * image->counts.priors + prior;
-        if (attrs->prior_size == 5 &&
-            tensor_get_float(&call->in[PRIORS], image->first_prior + 5 * (int64_t)prior) == -1)
-            break; // Proposal's mark for the end of its list
-        if (call->in_count > OBJECTNESS &&
-            (float)tensor_get_float(&call->in[OBJECTNESS], 2 * row + 1) < attrs->least_objectness)
+    const int classes = (int)image->counts.classes, priors = count_priors(image);
+    const bool has_objectness = call->in_count > OBJECTNESS;
+    const int at_once = has_objectness || attrs->best_class_only ? 1 : CACHED_SCORES / classes + 1;
+    const int64_t first_row = image->image * image->counts.priors;
+    scores += first_row * classes;
+    for (int prior = 0, end; prior < priors; prior = end) {
+        end = prior + (int)min_i64(at_once, priors - prior);
+        if (has_objectness &&
+            (float)tensor_get_float(&call->in[OBJECTNESS], 2 * (first_row + prior) + 1) <
+                attrs->least_objectness)
             continue;
         TRY(attrs->best_class_only
-                ? offer_best_class(selection, attrs, scores + row * classes, classes, prior)
-                : offer_every_class(selection, attrs, scores + row * classes, classes, prior));
+                ? offer_best_class(selection, attrs, scores + (int64_t)prior * classes, classes,
+                                   prior)
+                : offer_every_class(selection, attrs, scores, classes, prior, end));
     }
     return OVR_OK;
 }

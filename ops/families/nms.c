@@ -4,6 +4,7 @@
 #include <math.h>
 
 enum { BOXES, SCORES, MOST_PER_CLASS, IOU_THRESHOLD, SCORE_THRESHOLD, SOFT_SIGMA };
+enum { ROWS_AT_ONCE = 64 };
 
 typedef enum { CORNERS, CENTER_AND_SIZE, CLOCKWISE, COUNTERCLOCKWISE } Encoding;
 
@@ -154,6 +155,23 @@ static Status select_boxes(Selection *selection) {
     return OVR_OK;
 }
 
+static void write_rows(OpCall *call, const Selection *selection, int64_t first, int64_t count) {
+    static const Detection PADDING = {.image = -1, .label = -1, .index = -1};
+    int64_t indices[ROWS_AT_ONCE][3];
+    double scores[ROWS_AT_ONCE][3];
+    for (int64_t i = 0; i < count; i++) {
+        const Detection *found =
+            first + i < selection->count ? &selection->kept[first + i] : &PADDING;
+        scores[i][0] = (double)(indices[i][0] = found->image);
+        scores[i][1] = (double)(indices[i][1] = found->label);
+        scores[i][2] = found->score;
+        indices[i][2] = found->index;
+    }
+    tensor_write(&call->out[0], 3 * first, 3 * count, OVR_I64, indices);
+    if (((const Nms *)call->attrs)->rows == ROWS_AS_FOUND)
+        tensor_write(&call->out[1], 3 * first, 3 * count, OVR_F64, scores);
+}
+
 static Status evaluate(OpCall *call) {
     const Nms *attrs = call->attrs;
     Selection selection = {call};
@@ -164,16 +182,8 @@ static Status evaluate(OpCall *call) {
     const int64_t rows = attrs->rows == ROWS_AS_FOUND ? selection.count : padded_rows(call);
     for (int i = 0; i < call->out_count; i++)
         TRY(op_allocate_output(call, i, i < 2 ? SHAPE(rows, 3) : SHAPE(1)));
-    for (int64_t i = 0; i < rows; i++) {
-        const Detection found = i < selection.count
-                                    ? selection.kept[i]
-                                    : (Detection){.image = -1, .label = -1, .index = -1};
-        tensor_write(&call->out[0], 3 * i, 3, OVR_I64,
-                     (int64_t[]){found.image, found.label, found.index});
-        if (attrs->rows == ROWS_AS_FOUND)
-            tensor_write(&call->out[1], 3 * i, 3, OVR_F64,
-                         (double[]){found.image, found.label, found.score});
-    }
+    for (int64_t first = 0; first < rows; first += ROWS_AT_ONCE)
+        write_rows(call, &selection, first, min_i64(ROWS_AT_ONCE, rows - first));
     if (attrs->rows == ROWS_AS_FOUND)
         tensor_set_int(&call->out[2], 0, rows);
     return OVR_OK;

@@ -17,7 +17,22 @@ static inline Number fold(Number (*combine)(ElementType, Number, Number), double
 }
 
 static Number sum(ElementType type, const Number *items, int64_t length) {
-    return fold(number_add, 0, type, items, length);
+    enum { CHAINS = 8 }; // integers add up the same in any order
+    if (type_is_float(type))
+        return fold(number_add, 0, type, items, length);
+    uint64_t sums[CHAINS] = {0};
+    for (; length >= CHAINS; length -= CHAINS, items += CHAINS) {
+#pragma GCC unroll 8
+        for (int i = 0; i < CHAINS; i++)
+            sums[i] += items[i].natural;
+    }
+    uint64_t total = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < CHAINS; i++)
+        total += sums[i];
+    for (int64_t i = 0; i < length; i++)
+        total += items[i].natural;
+    return (Number){.natural = total};
 }
 
 static Number product(ElementType type, const Number *items, int64_t length) {

@@ -3,6 +3,8 @@
 #include "ops/indexing.h"
 #include "ops/number.h"
 
+#include <string.h>
+
 enum { DATA, INDICES, UPDATES, AXIS };
 
 typedef enum { REPLACE, SUM, PRODUCT, MINIMUM, MAXIMUM, MEAN, DIFFERENCE } Reduction;
@@ -69,10 +71,36 @@ static Status reduce_updates(OpCall *call, const Targets *targets) {
     return OVR_OK;
 }
 
+static float float_at(const void *data, int64_t index) {
+    float value;
+    memcpy(&value, (const char *)data + index * sizeof value, sizeof value);
+    return value;
+}
+
+// The commonest reduction, as in pooling points into a grid, needs no record of what it has met.
+static Status add_floats(OpCall *call, const int64_t *elements, int64_t count) {
+    double *sums = OP_SCRATCH(call, double, tensor_count(&call->out[0]));
+    REQUIRE_MEMORY(sums, call->error);
+    const void *updates = call->in[UPDATES].data;
+    char *out = call->out[0].data;
+    for (int64_t i = 0; i < count; i++)
+        sums[elements[i]] = float_at(out, elements[i]);
+    for (int64_t i = 0; i < count; i++)
+        sums[elements[i]] += float_at(updates, i);
+    for (int64_t i = 0; i < count; i++)
+        memcpy(out + elements[i] * sizeof(float), &(float){(float)sums[elements[i]]},
+               sizeof(float));
+    return OVR_OK;
+}
+
 static Status apply_updates(OpCall *call, const Targets *targets) {
     if (call->out[0].data != call->in[DATA].data) // a device may have put the data in place
         TRY(op_evaluate_copy(call));
-    if (((const ScatterAttrs *)call->attrs)->reduction != REPLACE)
+    const ScatterAttrs *attrs = call->attrs;
+    if (attrs->reduction == SUM && !attrs->ignores_data && call->out[0].type == OVR_F32 &&
+        targets->length == 1)
+        return add_floats(call, targets->starts, targets->count);
+    if (attrs->reduction != REPLACE)
         return reduce_updates(call, targets);
     for (int64_t i = 0; i < targets->count; i++)
         tensor_copy(&call->out[0], targets->starts[i], &call->in[UPDATES], i * targets->length,

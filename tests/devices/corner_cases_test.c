@@ -169,6 +169,16 @@ static void long_sums_stay_exact(void **state) {
                 "f32[1000000,2] 1.1", 1e-5);
 }
 
+// In the second, the even lanes overflow even a double, and the odd ones vanish.
+static void products_keep_their_range(void **state) {
+    (void)state;
+    check_graph("x = Parameter f32[4,2]; axes = Const i32[1] 0; y = ReduceProd(x, axes); Result(y)",
+                "f32[4,2] 1e30 1e-30 1e30 1e-30 1e-30 1e30 1e-30 1e30", 1e-6);
+    check_graph("x = Parameter f32[2]; times = Const i32[1] 200; t = Tile(x, times);"
+                "axes = Const i32[1] 0; y = ReduceProd(t, axes); Result(y)",
+                "f32[2] 1e30 1e-30", 1e-6);
+}
+
 static void long_rows_are_normalised_exactly(void **state) {
     (void)state;
     check_graph("x = Parameter f32[1000000]; axes = Const i32[1] 0;"
@@ -195,6 +205,7 @@ int main(void) {
         cmocka_unit_test(an_observed_view_is_not_overwritten_first),
         cmocka_unit_test(a_fused_negation_of_floats_is_not_a_subtraction),
         cmocka_unit_test(long_sums_stay_exact),
+        cmocka_unit_test(products_keep_their_range),
         cmocka_unit_test(long_rows_are_normalised_exactly),
         cmocka_unit_test(long_softmaxes_sum_to_one),
     };

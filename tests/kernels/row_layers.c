@@ -153,7 +153,7 @@ void composite_layer(Script *s) {
                "LRN(y, axis) alpha=0.5 beta=0.4 bias=2 size=3", "AdaptiveAvgPool(y, sizes)",
                "RegionYolo(y) coords=4 classes=3 do_softmax=false mask=0,1",
                "MVN(y, axis) eps=0.1 normalize_variance=true eps_mode=outside_sqrt",
-               "ReduceL1(y, axis)", "CumSum(y, axis)",
+               "ReduceL1(y, axis)", "Cos(y); y = ReduceProd(y, axis)", "CumSum(y, axis)",
                "CumSum(y, axis) exclusive=true reverse=true", "ReduceL2(y, axis)",
                ("Relu(y); y = Convert(y) destination_type=boolean; y = ReduceLogicalOr(y, axis); y "
                 "= Convert(y) destination_type=f32")));
@@ -224,7 +224,7 @@ void reduction_layer(Script *s) {
 }
 
 void normalization_layer(Script *s) {
-    const int groups = between(s, 1, 5);
+    const int groups = between(s, 1, 8);
     const int planes = groups * channels(s, 16);
     const int size = between(s, 1, 50);
     const bool is_group = between(s, 0, 1);
