@@ -133,6 +133,10 @@ Status op_types_all_float(OpCall *call) {
     return op_require_floats(call, ~0U);
 }
 
+Status op_types_all_same(OpCall *call) {
+    return op_require_same_types(call, ~0U);
+}
+
 Status op_infer_same_shape(OpCall *call) {
     call->out[0].shape = call->in[0].shape;
     return OVR_OK;

@@ -48,6 +48,8 @@ Status op_read_shape(const OpCall *call, int input, Shape *shape);
 Status op_types_float(OpCall *call);
 // `types`: every input must be a float.
 Status op_types_all_float(OpCall *call);
+// `types`: every input has the same type.
+Status op_types_all_same(OpCall *call);
 // `infer`: output 0 has the shape of input 0.
 Status op_infer_same_shape(OpCall *call);
 // `evaluate`: output 0 has the elements of input 0.

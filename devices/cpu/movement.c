@@ -2,6 +2,7 @@
 #include "devices/cpu/movement.h"
 
 #include "devices/cpu/layout.h"
+#include "ops/conversion.h"
 #include "ops/indexing.h"
 #include "ops/movement.h"
 
@@ -137,9 +138,8 @@ bool lower_concat(Planner *planner, const OpCall *call) {
 // A result that rounds to a narrow float is held as that, until a kernel asks for f32.
 bool lower_convert(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
-    const ElementType declared = node->outputs[0].type;
-    const bool rounds = declared != OVR_F32 && !(node->hints & HINT_NO_ROUNDING);
-    const ElementType type = rounds ? declared : call->out[0].type;
+    const ElementType type =
+        conversion_must_round(call, 0) ? node->outputs[0].type : call->out[0].type;
     const View output = input_as(planner, node->inputs[0], type);
     planner_placement(planner, &node->outputs[0])->tensor.type = type;
     planner_place(planner, &node->outputs[0], &output);

@@ -8,10 +8,6 @@ static void parse_concat(AttributeReader *reader, void *attrs) {
     ((ConcatAttrs *)attrs)->axis = attr_int(reader, attr_required(reader, "axis"), 0);
 }
 
-static Status types_concat(OpCall *call) {
-    return op_require_same_types(call, ~0U);
-}
-
 static bool join_shape(Shape *joined, const Shape *part, int axis) {
     if (part->rank == DYNAMIC) {
         joined->dims[axis] = DYNAMIC;
@@ -154,7 +150,7 @@ const Op concat_ops[] = {
      .flags = OP_ANY_RANK | OP_STRINGS,
      .attrs_size = sizeof(ConcatAttrs),
      .parse = parse_concat,
-     .types = types_concat,
+     .types = op_types_all_same,
      .infer = infer_concat,
      .evaluate = evaluate_concat},
     {.name = "Split",

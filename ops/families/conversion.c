@@ -1,17 +1,6 @@
 // Changing the element type.
+#include "ops/conversion.h"
 #include "ops/support.h"
-
-// An output may be held in another float type than it declares. Converting to a narrow float then
-// still rounds, since the model may count on that; f32 stands for "the working precision". From a
-// float of a byte or less to a half, it only decompresses, as in OpenVINO.
-static bool must_round(const OpCall *call, int port) {
-    const ElementType declared = call->node->outputs[port].type;
-    if (declared == call->out[port].type || (call->node->hints & HINT_NO_ROUNDING))
-        return false;
-    if (type_is_half(declared) && type_bits(op_input_type(call, port)) <= 8)
-        return false;
-    return declared != OVR_F32 || op_input_type(call, port) == OVR_F64;
-}
 
 static void convert_through(ElementType type, Tensor *to, const Tensor *from) {
     double rounded[256];
@@ -32,7 +21,7 @@ static Status infer_conversion(OpCall *call) {
 
 static Status evaluate_conversion(OpCall *call) {
     for (int i = 0; i < call->out_count; i++) {
-        if (must_round(call, i))
+        if (conversion_must_round(call, i))
             convert_through(call->node->outputs[i].type, &call->out[i], &call->in[i]);
         else
             tensor_copy(&call->out[i], 0, &call->in[i], 0, tensor_count(&call->out[i]));

@@ -22,10 +22,6 @@ static void parse_deformable(AttributeReader *reader, void *attrs) {
                "its group counts must be positive");
 }
 
-static Status deformable_types(OpCall *call) {
-    return op_require_same_types(call, ~0U);
-}
-
 static bool divides(int64_t divisor, int64_t dim) {
     return dim == DYNAMIC || dim % divisor == 0;
 }
@@ -136,7 +132,7 @@ const Op deformable_convolution_ops[] = {
      .max_inputs = 4,
      .attrs_size = sizeof(DeformableAttrs),
      .parse = parse_deformable,
-     .types = deformable_types,
+     .types = op_types_all_same,
      .infer = infer_deformable,
      .work = deformable_work,
      .evaluate = evaluate_deformable},

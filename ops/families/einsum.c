@@ -76,10 +76,6 @@ static void parse_einsum(AttributeReader *reader, void *attrs) {
                    "\"%.200s\" is not an equation for %d inputs", equation, reader->input_count);
 }
 
-static Status einsum_types(OpCall *call) {
-    return op_require_same_types(call, ~0U);
-}
-
 // Extents broadcast between operands, but not along a diagonal.
 static Status measure_input(const OpCall *call, int input, int64_t *extents) {
     const Subscript *subscript = &((const EinsumAttrs *)call->attrs)->inputs[input];
@@ -242,7 +238,7 @@ const Op einsum_ops[] = {
      .max_inputs = OP_ANY,
      .attrs_size = sizeof(EinsumAttrs),
      .parse = parse_einsum,
-     .types = einsum_types,
+     .types = op_types_all_same,
      .infer = infer_einsum,
      .work = einsum_work,
      .evaluate = evaluate_einsum},

@@ -151,10 +151,6 @@ static Status evaluate_gather_nd(OpCall *call) {
 
 enum { STEP_IDS, PARENT_IDS, SEQUENCE_LENGTHS, END_TOKEN };
 
-static Status types_gather_tree(OpCall *call) {
-    return op_require_same_types(call, ~0U);
-}
-
 static Status infer_gather_tree(OpCall *call) {
     const Shape *steps = &call->in[STEP_IDS].shape;
     TRY(op_require_rank(call, STEP_IDS, 3, 3));
@@ -228,7 +224,7 @@ const Op gather_ops[] = {
     {.name = "GatherTree",
      .versions = OPSET(1),
      .min_inputs = 4,
-     .types = types_gather_tree,
+     .types = op_types_all_same,
      .infer = infer_gather_tree,
      .evaluate = evaluate_gather_tree},
     {0},
