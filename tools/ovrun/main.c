@@ -1,9 +1,11 @@
 #include "core/clock.h"
+#include "core/model.h"
 #include "tools/common/ports.h"
 #include "tools/ovrun/describe.h"
 #include "tools/ovrun/graphviz.h"
 #include "tools/ovrun/interruption.h"
 #include "tools/ovrun/many.h"
+#include "tools/ovrun/pages.h"
 #include "tools/ovrun/report.h"
 #include "tools/ovrun/saturation.h"
 #include "tools/ovrun/speech.h"
@@ -94,6 +96,7 @@ static Status run_once(Run *run, Error *error) {
     TRY(footprint_check(&footprint, error));
 
     Findings findings;
+    pages_avoid_slow_huge_ones(run->model->weights.size);
     TRY(compile_for_inputs(run, error));
     TRY(run_infer(run, error));
     fprintf(stderr, "%s: loaded in %.1f ms, ran in %.1f ms\n",
