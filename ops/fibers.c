@@ -2,6 +2,8 @@
 
 #include "ops/support.h"
 
+#include <string.h>
+
 static int64_t select_axes(const Shape *shape, unsigned axes, Shape *selected, Strides *strides) {
     *selected = *shape;
     for (int axis = 0; axis < shape->rank; axis++)
@@ -44,7 +46,10 @@ static Line line_at(const Fibers *fibers, int64_t fiber, int64_t item) {
 void fibers_read(Fibers *fibers, const Tensor *from, int64_t fiber) {
     for (int64_t item = 0; item < fibers->length;) {
         const Line line = line_at(fibers, fiber, item);
-        if (line.step == 1)
+        if (line.step == 1 && from->type == number_kind(from->type))
+            memcpy(fibers->items + item, (const char *)from->data + line.start * sizeof(Number),
+                   line.count * sizeof(Number));
+        else if (line.step == 1)
             tensor_read(from, line.start, line.count, number_kind(from->type),
                         fibers->items + item);
         else

@@ -249,11 +249,8 @@ void KERNEL(multiply_out)(bool of_rows, float *to, Source from, Extent extent) {
         multiply_lanes(lanes, from.data, (extent.columns + LANES - 1) / LANES, LANES, LANES,
                        (extent.columns - 1) % LANES + 1);
         UNROLLED
-        for (int width = LANES / 2; width > 0; width /= 2) {
-            UNROLLED
-            for (int i = 0; i < width; i++)
-                lanes[i] *= lanes[i + width];
-        }
+        for (int i = LANES - 1; i > 0; i--)
+            lanes[(i - 1) / 2] *= lanes[i];
         to[row] = settled_product(lanes[0], from.data, extent.columns);
     }
     for (int64_t i = 0, left = extent.columns; !of_rows && left > 0; i += LANES, left -= LANES) {

@@ -37,19 +37,38 @@ typedef struct {
     int64_t first, stride, length;
 } Rows;
 
-// The first of the highest scores. NaN is never the highest.
+enum { SCORES_AT_ONCE = 128, CHAINS = 8 };
+
+// Passes over NaN. There must be room to pad the scores to a multiple of CHAINS.
+static double highest(double *scores, int64_t count) {
+    double tops[CHAINS];
+#pragma GCC unroll 8
+    for (int i = 0; i < CHAINS; i++)
+        tops[i] = scores[count + i] = -INFINITY;
+    for (const double *score = scores; score < scores + count; score += CHAINS) {
+#pragma GCC unroll 8
+        for (int i = 0; i < CHAINS; i++)
+            tops[i] = score[i] > tops[i] ? score[i] : tops[i];
+    }
+#pragma GCC unroll 8
+    for (int i = 1; i < CHAINS; i++)
+        tops[0] = tops[i] > tops[0] ? tops[i] : tops[0];
+    return tops[0];
+}
+
+// The first of those with the highest score.
 static int64_t best_class(const Tensor *scores, int64_t row) {
-    enum { AT_ONCE = 128 };
     const int64_t classes = scores->shape.dims[2];
     int64_t best = 0;
-    double top = -INFINITY, part[AT_ONCE];
-    for (int64_t first = 0; first < classes; first += AT_ONCE) {
-        const int64_t count = min_i64(AT_ONCE, classes - first);
+    double top = -INFINITY, part[SCORES_AT_ONCE + CHAINS];
+    for (int64_t first = 0; first < classes; first += SCORES_AT_ONCE) {
+        const int64_t count = min_i64(SCORES_AT_ONCE, classes - first);
         tensor_read(scores, row * classes + first, count, OVR_F64, part);
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < count; i++) {
-            best = part[i] > top ? first + i : best;
-            top = part[i] > top ? part[i] : top;
+        const double top_of_part = highest(part, count);
+        if (top_of_part > top) {
+            top = top_of_part;
+            for (best = first; part[best - first] != top;)
+                best++;
         }
     }
     return best;
