@@ -1,6 +1,6 @@
 """Continues a text: python examples/generate_text.py FOLDER "The capital of France is"
 
-Needs: pip install . tokenizers
+Needs: pip install . "tokenizers<1"
 
 FOLDER is what `optimum-cli export openvino` wrote; see docs/language-models.md.
 """
