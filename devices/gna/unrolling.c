@@ -6,8 +6,8 @@ Status gna_add_integers(Graph *graph, Node *before, ElementType type, Shape shap
                         const int64_t *numbers, Value **value, Error *error) {
     Tensor elements;
     TRY(add_blank_constant(graph, before, type, shape, &elements, value, error));
-    for (int64_t i = 0; i < tensor_count(&elements); i++)
-        tensor_set_int(&elements, i, numbers[i]);
+    const Tensor given = {OVR_I64, shape, (void *)numbers};
+    tensor_copy(&elements, 0, &given, 0, tensor_count(&given));
     return OVR_OK;
 }
 
