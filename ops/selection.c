@@ -35,8 +35,7 @@ static void *enlarge(const OpCall *call, const void *items, int *capacity, size_
 }
 
 static Status make_room(Selection *selection, int more) {
-    while (selection->candidate_capacity - selection->candidate_count < more ||
-           !selection->candidates) {
+    while (selection->candidate_capacity - selection->candidate_count < more) {
         selection->candidates = enlarge(selection->call, selection->candidates,
                                         &selection->candidate_capacity, sizeof(Candidate));
         REQUIRE_MEMORY(selection->candidates, selection->call->error);
@@ -55,18 +54,18 @@ Status selection_offer(Selection *selection, Candidate candidate) {
 Status selection_offer_spaced(Selection *selection, const float *scores, int64_t step, int first,
                               int end, float threshold, int label) {
     while (first < end) {
-        int passed[OFFERS_AT_ONCE], count = 0;
         const int stop = first + (int)min_i64(OFFERS_AT_ONCE, end - first);
+        TRY(make_room(selection, stop - first));
+        Candidate *next = selection->candidates + selection->candidate_count;
+        int64_t count = 0;
 #pragma GCC unroll 4
         for (; first < stop; first++) {
-            passed[count] = first;
+            next[count].index = first;
             count += scores[first * step] > threshold;
         }
-        TRY(make_room(selection, count));
-        Candidate *next = selection->candidates + selection->candidate_count;
         for (int i = 0; i < count; i++)
-            next[i] = (Candidate){scores[passed[i] * step], passed[i], label};
-        selection->candidate_count += count;
+            next[i] = (Candidate){scores[next[i].index * step], next[i].index, label};
+        selection->candidate_count += (int)count;
     }
     return OVR_OK;
 }
