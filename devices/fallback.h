@@ -1,7 +1,13 @@
-// The parts of lower_by_evaluation, for lowerings that use an op's own code in some other way.
+// The lowerings that need no kernel, and always apply.
 #pragma once
 
 #include "devices/planner.h"
+
+// `blas` may be NULL.
+void lower_by_evaluation(Planner *planner, const Node *node, const Blas *blas);
+CopyLowering lower_plain_copy;
+
+// ---- For lowerings that use an op's own code in some other way ----
 
 // A node's call, as a step's arguments.
 typedef struct StepCall {

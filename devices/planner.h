@@ -93,7 +93,3 @@ Ref planner_use(Planner *planner, const View *view);
 void planner_allow_overwrite(Planner *planner, const View *output, const View *input);
 // Copies the arguments. `node` defaults to the one being lowered, and `last_node` to `node`.
 void planner_add_step(Planner *planner, Step step, const void *args, size_t args_size);
-
-// The lowerings that always apply. `blas` may be NULL.
-void lower_by_evaluation(Planner *planner, const Node *node, const Blas *blas);
-CopyLowering lower_plain_copy;

@@ -2,6 +2,7 @@
 #include "devices/cpu/byte_copy.h"
 #include "devices/cpu/layout.h"
 #include "devices/cpu/loops.h"
+#include "devices/fallback.h"
 
 #include <string.h>
 

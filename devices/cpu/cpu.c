@@ -2,6 +2,7 @@
 #include "devices/cpu/cpu.h"
 
 #include "devices/cpu/elementwise.h"
+#include "devices/fallback.h"
 #include "kernels/choice.h"
 #include "kernels/crossed.h"
 #include "ops/movement.h"
@@ -12,69 +13,14 @@
 #include <string.h>
 #include <strings.h>
 
+#define LOWERING(op, types, ...) {#op, types, {__VA_ARGS__}},
 static const Lowering LOWERINGS[] = {
-    {"Convolution", lower_convolution},
-    {"BinaryConvolution", lower_binary_convolution},
-    {"Deconvolution", lower_deconvolution},
-    {"MatMul", lower_matmul},
-    {"Einsum", lower_einsum},
-    {"CompressedMatMul", lower_linear},
-    {"ScaledDotProductAttention", lower_attention},
-    {"CachedAttention", lower_cached_attention, .takes_any_type = true},
-    {"RotaryEmbedding", lower_rotary},
-    {"RNNCell", lower_recurrent},
-    {"GRUCell", lower_recurrent},
-    {"LSTMCell", lower_recurrent},
-    {"RNNSequence", lower_recurrent},
-    {"GRUSequence", lower_recurrent},
-    {"LSTMSequence", lower_recurrent},
-
-    {"Quantize", lower_quantize, .takes_any_type = true},
-    {"Dequantize", lower_dequantize},
-    {"FakeQuantize", lower_fake_quantize},
-
-    {"MaxPool", lower_pool, REDUCE_MAXIMUM},
-    {"AvgPool", lower_pool, REDUCE_SUM},
-    {"AdaptiveAvgPool", lower_adaptive_pool},
-    {"ReduceMean", lower_reduce, REDUCE_SUM},
-    {"ReduceSum", lower_reduce, REDUCE_SUM},
-    {"ReduceMax", lower_reduce, REDUCE_MAXIMUM},
-    {"ReduceMin", lower_reduce, REDUCE_MINIMUM},
-    {"ReduceL1", lower_reduce, REDUCE_SUM},
-    {"ReduceL2", lower_reduce, REDUCE_SUM},
-    {"ReduceProd", lower_reduce},
-    {"ReduceLogicalOr", lower_reduce, REDUCE_MAXIMUM, .takes_any_type = true},
-    {"ReduceLogicalAnd", lower_reduce, REDUCE_MINIMUM, .takes_any_type = true},
-    {"TopK", lower_best},
-    {"CumSum", lower_running_sum},
-    {"Interpolate", lower_resize},
-    {"GridSample", lower_grid_sample},
-    {"ROIAlign", lower_roi_align},
-    {"ROIAlignRotated", lower_roi_align},
-    {"RegionYolo", lower_region_yolo},
-    {"NormalizeL2", lower_normalize_l2},
-    {"GRN", lower_normalize_l2},
-    {"LRN", lower_local_response},
-    {"Softmax", lower_softmax},
-    {"LogSoftmax", lower_softmax},
-    {"LayerNorm", lower_layer_norm},
-    {"RMSNorm", lower_layer_norm},
-    {"MVN", lower_mvn},
-    {"GroupNormalization", lower_group_norm},
-
-    {"Convert", lower_convert, .takes_any_type = true},
-    {"ConvertLike", lower_convert, .takes_any_type = true},
-    {"Concat", lower_concat, .takes_any_type = true},
-    {"Pad", lower_pad, .takes_any_type = true},
-    {"Roll", lower_roll, .takes_any_type = true},
-    {"ScatterUpdate", lower_scatter, .takes_any_type = true},
-    {"ScatterNDUpdate", lower_scatter, .takes_any_type = true},
-    {"Gather", lower_embedding, .takes_any_type = true},
-    {"CompressedGather", lower_compressed_gather},
+#include "devices/cpu/lowerings.inc"
 };
+#undef LOWERING
 
-static const Lowering RESHAPE = {.lower = lower_reshape, .takes_any_type = true};
-static const Lowering REARRANGEMENT = {.lower = lower_rearrangement, .takes_any_type = true};
+static const Lowering RESHAPE = {.types = ANY_TYPE, .ways = {lower_reshape}};
+static const Lowering REARRANGEMENT = {.types = ANY_TYPE, .ways = {lower_rearrangement}};
 
 static const Lowering *find_lowering(const Op *op) {
     if (op->evaluate == op_evaluate_copy)
@@ -178,7 +124,7 @@ static const char *cpu_precision(const void *state) {
 }
 
 static bool suits(const Lowering *lowering, const OpCall *call) {
-    if (lowering->takes_any_type) // views start at whole bytes
+    if (lowering->types == ANY_TYPE) // views start at whole bytes
         return type_bits(call->node->outputs[0].type) % 8 == 0;
     for (int i = 0; i < call->in_count; i++)
         if (tensor_count(&call->in[i]) == 0)
@@ -186,15 +132,23 @@ static bool suits(const Lowering *lowering, const OpCall *call) {
     return call->out[0].type == OVR_F32;
 }
 
+static bool try_lowering(Planner *planner, const OpCall *call) {
+    const Lowering *lowering = cpu_of(planner)->lowerings[call->node->id];
+    if (!lowering || !suits(lowering, call))
+        return false;
+    for (int i = 0; i < COUNT_OF(lowering->ways) && lowering->ways[i]; i++)
+        if (lowering->ways[i](planner, call))
+            return true;
+    return false;
+}
+
 static void lower_cpu(Planner *planner, const Node *node) {
     if (lower_scaled_picture(planner, node))
         return;
-    const Lowering *lowering = lowering_of(planner, node);
     OpCall call;
     if (!planner_call(planner, node, &call))
         return;
-    if (!(lowering && suits(lowering, &call) && lowering->lower(planner, &call)) &&
-        !lower_in_slices(planner, &call))
+    if (!try_lowering(planner, &call) && !lower_in_slices(planner, &call))
         lower_by_evaluation(planner, node, NULL);
 }
 

@@ -9,11 +9,13 @@
 // Adds the steps for a node and returns true, or declines before it has changed anything.
 typedef bool Lower(Planner *planner, const OpCall *call);
 
+// What a node's output may be held in.
+typedef enum { F32_ONLY, ANY_TYPE } LoweredTypes;
+
 typedef struct Lowering {
     const char *op;
-    Lower *lower;
-    int kind;            // which kernel variant, where one function serves several ops
-    bool takes_any_type; // else the output must be held in f32
+    LoweredTypes types;
+    Lower *ways[3]; // tried in this order
 } Lowering;
 
 typedef struct Cpu {
@@ -34,10 +36,6 @@ static inline Cpu *cpu_of(const Planner *planner) {
     return planner->device;
 }
 
-static inline const Lowering *lowering_of(const Planner *planner, const Node *node) {
-    return cpu_of(planner)->lowerings[node->id];
-}
-
 // About as many tasks as are worth it, but the same number for each thread.
 static inline int64_t task_count_for(const Planner *planner, int64_t worthwhile,
                                      int64_t most_per_thread) {
@@ -46,17 +44,11 @@ static inline int64_t task_count_for(const Planner *planner, int64_t worthwhile,
     return min_i64(worthwhile / planner->threads, most_per_thread) * planner->threads;
 }
 
-Lower lower_convolution, lower_deconvolution, lower_matmul, lower_attention, lower_recurrent;
-Lower lower_quantize;
-Lower lower_dequantize;
-Lower lower_fake_quantize, lower_pool, lower_reduce, lower_resize;
-Lower lower_softmax, lower_layer_norm, lower_mvn, lower_group_norm;
-Lower lower_reshape, lower_rearrangement, lower_concat, lower_pad, lower_gather, lower_convert;
-Lower lower_linear, lower_embedding, lower_compressed_gather, lower_binary_convolution;
-Lower lower_cached_attention, lower_rotary;
-Lower lower_einsum, lower_best, lower_adaptive_pool, lower_grid_sample, lower_roi_align;
-Lower lower_region_yolo, lower_normalize_l2, lower_local_response;
-Lower lower_running_sum, lower_roll, lower_scatter, lower_in_slices;
+#define LOWERING(op, types, ...) Lower __VA_ARGS__;
+#include "devices/cpu/lowerings.inc"
+#undef LOWERING
+
+Lower lower_reshape, lower_rearrangement, lower_in_slices;
 CopyLowering lower_copy;
 
 // Takes a node that scales or shifts a picture along with the convolution after it, or declines.

@@ -93,7 +93,7 @@ static const Rule *find_rule(const Op *op) {
 }
 
 const Lowering *elementwise_lowering(const Op *op) {
-    static const Lowering LOWERING = {.lower = lower_elementwise, .takes_any_type = true};
+    static const Lowering LOWERING = {.types = ANY_TYPE, .ways = {lower_elementwise}};
     return find_rule(op) ? &LOWERING : NULL;
 }
 
@@ -317,8 +317,6 @@ bool lower_fake_quantize(Planner *planner, const OpCall *call) {
     const int64_t levels = ((const FakeQuantizeAttrs *)call->attrs)->levels;
     if (levels > MOST_LEVELS)
         return false;
-    if (lower_binary_convolution(planner, call))
-        return true;
     const View data = input_floats(planner, call->node->inputs[FQ_DATA]);
     Chain chain = chain_start(planner, call->node, &data);
     Link link = {LINK_FAKE_QUANTIZE, .steps = (float)(levels - 1)};

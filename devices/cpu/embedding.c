@@ -115,7 +115,7 @@ bool lower_compressed_gather(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_embedding(Planner *planner, const OpCall *call) {
+bool lower_tied_embedding(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     GatherGeometry geometry;
     if (!planner_check(planner, gather_geometry(call, &geometry)))
@@ -125,7 +125,7 @@ bool lower_embedding(Planner *planner, const OpCall *call) {
             ? tied_strips(planner, node, node->inputs[0])
             : NULL;
     if (!strips)
-        return lower_gather(planner, call);
+        return false;
     emit(planner, call, node->inputs[1],
          &(LookUpArgs){.table.codes = call->in[0],
                        .strips = strips,

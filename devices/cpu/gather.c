@@ -1,5 +1,5 @@
 // Gather. An embedding table stays in the file's mapping, as it is stored.
-#include "devices/cpu/movement.h"
+#include "devices/cpu/cpu.h"
 #include "ops/indexing.h"
 #include "ops/movement.h"
 
@@ -58,8 +58,7 @@ static void run_gather(const void *step_args, const StepContext *context, int64_
 bool lower_gather(Planner *planner, const OpCall *call) {
     GatherArgs args = {.kernels = cpu_of(planner)->kernels, .attrs = gather_attrs(call->node)};
     const GatherGeometry *g = &args.geometry;
-    if (!planner_check(planner, gather_geometry(call, &args.geometry)) ||
-        lower_gather_as_slice(planner, call))
+    if (!planner_check(planner, gather_geometry(call, &args.geometry)))
         return true;
     const View table = planner_view_dense(planner, call->node->inputs[0]);
     const View indices = planner_view_dense(planner, call->node->inputs[1]);

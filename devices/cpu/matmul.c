@@ -42,8 +42,6 @@ bool lower_matmul(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     if (!gemm_can_reach(&call->in[0].shape))
         return false;
-    if (lower_linear(planner, call))
-        return true;
     const View source = packing_source(planner, node->inputs[1], true);
     View b = as_matrices(source, ((const MatMulAttrs *)call->attrs)->transpose_b, true);
     const int64_t columns = b.shape.dims[b.shape.rank - 1];

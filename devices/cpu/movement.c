@@ -1,10 +1,8 @@
 // Ops that move data. Most become views, and cost nothing until a kernel needs another layout.
-#include "devices/cpu/movement.h"
-
+#include "ops/movement.h"
 #include "devices/cpu/layout.h"
 #include "ops/conversion.h"
 #include "ops/indexing.h"
-#include "ops/movement.h"
 
 // Floats become aligned f32 here, so that no view of them is anything else.
 static View movable_input(Planner *planner, const OpCall *call) {

@@ -109,7 +109,7 @@ bool lower_pool(Planner *planner, const OpCall *call) {
     enum { MOST_OVERLAP = 4 };
     const Node *node = call->node;
     PoolArgs args = {.kernels = cpu_of(planner)->kernels,
-                     .kind = lowering_of(planner, node)->kind,
+                     .kind = node_is(node, "MaxPool") ? REDUCE_MAXIMUM : REDUCE_SUM,
                      .exclude_pad = ((const PoolAttrs *)call->attrs)->exclude_pad,
                      .channels = call->in[0].shape.dims[AXIS_CHANNEL]};
     const Window *window = &args.window;

@@ -2,6 +2,7 @@
 
 #include "devices/cpu/chain.h"
 #include "ops/reduce.h"
+#include "transforms/support.h"
 
 enum { CHUNK_ELEMENTS = 16 << 10, FEWEST_CHUNK_ROWS = 64, STRIP_COLUMNS = 256 };
 enum { MOST_CHUNK_ROWS = 256 }; // a column has one f32 sum, which drifts if it runs on for long
@@ -162,15 +163,21 @@ View reduce_value(Planner *planner, const Value *value, unsigned mask, Reduction
     return output;
 }
 
+static ReduceKind kind_of(const Node *node) {
+    if (node_is_any(node, "ReduceMax ReduceLogicalOr"))
+        return REDUCE_MAXIMUM;
+    return node_is_any(node, "ReduceMin ReduceLogicalAnd") ? REDUCE_MINIMUM : REDUCE_SUM;
+}
+
 bool lower_reduce(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     unsigned mask;
     if (tensor_count(&call->in[0]) == 0 || !planner_check(planner, reduce_axes(call, &mask)))
         return false;
-    const Reduction how = {
-        lowering_of(planner, node)->kind, .averages = node_is(node, "ReduceMean"),
-        .takes_magnitudes = node_is(node, "ReduceL1"), .is_length = node_is(node, "ReduceL2"),
-        .is_product = node_is(node, "ReduceProd")};
+    const Reduction how = {kind_of(node), .averages = node_is(node, "ReduceMean"),
+                           .takes_magnitudes = node_is(node, "ReduceL1"),
+                           .is_length = node_is(node, "ReduceL2"),
+                           .is_product = node_is(node, "ReduceProd")};
     View output = reduce_value(planner, node->inputs[0], mask, how);
     if (call->out[0].type != OVR_F32) {
         const AxisOrder order = order_of(&output);

@@ -29,7 +29,7 @@ static void run_best(const void *step_args, const StepContext *context, int64_t 
     }
 }
 
-bool lower_best(Planner *planner, const OpCall *call) {
+bool lower_top_one(Planner *planner, const OpCall *call) {
     const TopKAttrs *attrs = call->attrs;
     const Node *node = call->node;
     const Shape *kept = &call->out[0].shape;

@@ -1,4 +1,5 @@
 // The GNA device. docs/gna.md describes it.
+#include "devices/fallback.h"
 #include "devices/gna/lowering.h"
 #include "devices/gna/part.h"
 #include "ops/builder.h"

@@ -1,6 +1,7 @@
 // The reference device: the graph as read, one `evaluate` a node, with matrix products on OpenBLAS.
 #include "core/allowance.h"
 #include "devices/device.h"
+#include "devices/fallback.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -78,10 +78,10 @@ static bool lower_integer_matmul(Planner *planner, const OpCall *call) {
 
 const Lowering *int8_lowering(const Node *node) {
     static const Lowering LOWERINGS[] = {
-        {"IntegerConvolution", lower_integer_convolution, .takes_any_type = true},
-        {"IntegerMatMul", lower_integer_matmul, .takes_any_type = true},
-        {"MaxPool", lower_code_pool, .takes_any_type = true},
-        {"Rescale", lower_rescale, .takes_any_type = true},
+        {"IntegerConvolution", ANY_TYPE, {lower_integer_convolution}},
+        {"IntegerMatMul", ANY_TYPE, {lower_integer_matmul}},
+        {"MaxPool", ANY_TYPE, {lower_code_pool}},
+        {"Rescale", ANY_TYPE, {lower_rescale}},
     };
     if (node_is(node, "MaxPool") && node->outputs[0].type != OVR_U8)
         return NULL;
