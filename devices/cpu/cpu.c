@@ -1,7 +1,7 @@
 // The CPU device: which lowering each op gets. Whatever declines falls back on the op's `evaluate`.
 #include "devices/cpu/cpu.h"
 
-#include "devices/cpu/elementwise.h"
+#include "devices/cpu/elementwise/elementwise.h"
 #include "devices/fallback.h"
 #include "kernels/choice.h"
 #include "kernels/crossed.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/parallel.h"
-#include "devices/cpu/weight_store.h"
+#include "devices/cpu/weights/weight_store.h"
 #include "devices/device.h"
 #include "kernels/int8/kernels.h"
 

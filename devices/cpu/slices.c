@@ -1,6 +1,6 @@
 // Sharing an op's own `evaluate` among the threads.
-#include "devices/cpu/layout.h"
-#include "devices/cpu/loops.h"
+#include "devices/cpu/layout/layout.h"
+#include "devices/cpu/layout/loops.h"
 #include "devices/fallback.h"
 
 #include <string.h>

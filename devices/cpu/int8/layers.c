@@ -1,5 +1,5 @@
 // Convolution, MatMul and MaxPool of codes.
-#include "devices/cpu/convolution.h"
+#include "devices/cpu/convolution/convolution.h"
 #include "devices/cpu/int8/margins.h"
 #include "devices/cpu/int8/product.h"
 #include "ops/builder.h"

@@ -1,6 +1,6 @@
 #include "devices/cpu/int8/margins.h"
 
-#include "devices/cpu/convolution.h"
+#include "devices/cpu/convolution/convolution.h"
 #include "ops/codes.h"
 #include "ops/pooling.h"
 

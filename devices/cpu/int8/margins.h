@@ -2,7 +2,7 @@
 // after them for the kernels that read whole vectors.
 #pragma once
 
-#include "devices/cpu/layout.h"
+#include "devices/cpu/layout/layout.h"
 #include "ops/convolution.h"
 
 // Room for a value of codes, with margins for the first of its consumers that has any.

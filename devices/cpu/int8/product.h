@@ -1,8 +1,8 @@
 // A product of codes and the stages after it, as one step.
 #pragma once
 
-#include "devices/cpu/gemm.h"
 #include "devices/cpu/int8/stages.h"
+#include "devices/cpu/product/gemm.h"
 
 typedef enum { CODES_GEMM, CODES_DEPTHWISE, CODES_MAXIMUM } CodeWork;
 

@@ -3,7 +3,7 @@
 
 #include "devices/cpu/int8/product.h"
 #include "devices/cpu/int8/weights.h"
-#include "devices/cpu/tiling.h"
+#include "devices/cpu/product/tiling.h"
 
 typedef struct ProductArgs {
     const Cpu *cpu;

@@ -1,5 +1,5 @@
 // A Rescale that no product has taken along.
-#include "devices/cpu/convolution.h"
+#include "devices/cpu/convolution/convolution.h"
 #include "devices/cpu/int8/resize.h"
 #include "ops/codes.h"
 

@@ -2,8 +2,8 @@
 // keeps the last few.
 #include "devices/cpu/int8/resize.h"
 
-#include "devices/cpu/loops.h"
-#include "devices/cpu/resize.h"
+#include "devices/cpu/layout/loops.h"
+#include "devices/cpu/spatial/resize.h"
 #include "ops/codes.h"
 
 enum { MOST_TAPS = 4, TASK_ITEMS = 64 << 10, MOST_TASKS_PER_THREAD = 2, LONGEST_LINE = 1 << 20 };

@@ -1,7 +1,7 @@
 #include "devices/cpu/int8/stages.h"
 
-#include "devices/cpu/gemm.h"
 #include "devices/cpu/int8/resize.h"
+#include "devices/cpu/product/gemm.h"
 #include "ops/codes.h"
 
 #include <math.h>

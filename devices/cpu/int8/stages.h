@@ -2,7 +2,7 @@
 // cache.
 #pragma once
 
-#include "devices/cpu/fusion.h"
+#include "devices/cpu/product/fusion.h"
 
 enum { MOST_STAGES = 4, STAGE_ITEMS = 3 << 10 };
 

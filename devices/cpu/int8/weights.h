@@ -5,7 +5,7 @@
 // sums are exact, and only such rows cost more.
 #pragma once
 
-#include "devices/cpu/packing.h"
+#include "devices/cpu/weights/packing.h"
 
 typedef enum { WEIGHTS_BY_COLUMN, WEIGHTS_DEPTHWISE, WEIGHTS_NARROW } WeightOrder;
 

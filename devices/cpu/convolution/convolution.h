@@ -1,0 +1,61 @@
+// The ways to run a convolution. Each writes channels-last.
+#pragma once
+
+#include "devices/cpu/convolution/bands.h"
+#include "ops/convolution.h"
+
+typedef struct Convolution {
+    const Node *node;
+    ConvGeometry geometry;
+    Fusion fusion;
+} Convolution;
+
+// False if the node is not a convolution in f32.
+bool convolution_describe(Planner *planner, const Node *node, Convolution *convolution);
+// Room for the output, whose views are volumes.
+Destination convolution_destination(Planner *planner, const Convolution *convolution);
+// Places the output, in the node's own rank again.
+void convolution_finish(Planner *planner, Destination *to);
+double convolution_flops(const ConvGeometry *geometry);
+
+// So few planes are read as they are, not channels-last.
+enum { MOST_PLANAR_CHANNELS = 4 };
+
+// Floats to leave after each pixel. Each channel visits all the taps, whose cache lines must not
+// all fall into a few sets.
+static inline int64_t patch_gap(int64_t channels, int64_t taps) {
+    enum { CONFLICTING_STRIDE = 128 };
+    return taps > 1 && channels % CONFLICTING_STRIDE == 0 ? CACHE_LINE / sizeof(float) : 0;
+}
+
+// The input as a volume that the GEMM can read patches from, with zeros in any padding.
+View patch_source(Planner *planner, const Value *input, const int64_t *before, const int64_t *after,
+                  int64_t taps);
+
+// The product with its loops over groups, items and channels. Those over space are left to add.
+Product convolution_product(const Convolution *convolution, const View *input, const View *weights,
+                            const Destination *to);
+
+// The same with those loops, over patches that are read in place.
+Product direct_product(const Convolution *convolution, const View *input, const View *weights,
+                       const Destination *to);
+// Whether the GEMM can read them so. Gives how far they go past the input's end along each axis.
+bool patches_are_in_reach(const ConvGeometry *geometry, int64_t *after);
+
+// Whether it is a 1x1 one that could run in a depthwise one's step. Whether it does may depend on
+// the threads, so it has to round alike either way.
+bool may_join_depthwise(const Planner *planner, const Convolution *convolution);
+
+typedef struct StagedInput {
+    View view;
+    Staging staging;
+    const int32_t *a_columns; // in the staged band
+} StagedInput;
+
+// These may decline.
+bool lower_staged_separable(Planner *planner, const Convolution *first, const StagedInput *input);
+bool lower_separable(Planner *planner, const Convolution *first);
+bool lower_grouped(Planner *planner, const Convolution *convolution);
+bool lower_winograd(Planner *planner, const Convolution *convolution);
+bool lower_clipped(Planner *planner, const Convolution *convolution);
+bool lower_banded(Planner *planner, const Convolution *convolution);
