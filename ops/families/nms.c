@@ -2,6 +2,7 @@
 #include "ops/selection.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { BOXES, SCORES, MOST_PER_CLASS, IOU_THRESHOLD, SCORE_THRESHOLD, SOFT_SIGMA };
 enum { ROWS_AT_ONCE = 64 };
@@ -96,9 +97,15 @@ static bool find_box(const void *context, Candidate candidate, Box *box) {
     const Nms *attrs = selection->call->attrs;
     const Tensor *boxes = &selection->call->in[BOXES];
     const int size = box_size(attrs);
-    double v[5];
-    tensor_read(boxes, (selection->image * boxes->shape.dims[1] + candidate.index) * size, size,
-                OVR_F64, v);
+    const int64_t first = (selection->image * boxes->shape.dims[1] + candidate.index) * size;
+    double v[5] = {0};
+    for (int i = 0; boxes->type == OVR_F32 && i < size; i++) { // too few to be worth a call
+        float number;
+        memcpy(&number, (const char *)boxes->data + (first + i) * sizeof number, sizeof number);
+        v[i] = number;
+    }
+    if (boxes->type != OVR_F32)
+        tensor_read(boxes, first, size, OVR_F64, v);
     if (attrs->encoding == CORNERS) // any two opposite ones, y first
         *box = (Box){fmin(v[1], v[3]), fmin(v[0], v[2]), fmax(v[1], v[3]), fmax(v[0], v[2])};
     else
