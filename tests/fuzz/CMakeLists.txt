@@ -18,16 +18,13 @@ foreach(name ${fuzzers})
     add_dependencies(fuzzers ${name})
 endforeach()
 
-# Fully instrumented, the unrolled kernels take Clang ten minutes. The portable ones keep their
-# checks of addresses, which show what a lowering asks of any of them.
+# Optimised and fully instrumented, the unrolled kernels take Clang over ten minutes. They keep only
+# their checks of addresses.
 if(OVRUN_SANITIZE MATCHES fuzzer-no-link)
     get_directory_property(kernels DIRECTORY ${PROJECT_SOURCE_DIR} BUILDSYSTEM_TARGETS)
     list(FILTER kernels INCLUDE REGEX "^ovrun_(kernels|int8|integer)_")
     foreach(target ${kernels})
-        target_compile_options(${target} PRIVATE -fno-sanitize=all -Wno-pass-failed)
-        if(target MATCHES portable)
-            target_compile_options(${target} PRIVATE -fsanitize=address "SHELL:-mllvm -asan-stack=0"
-                                   -fsanitize-address-outline-instrumentation)
-        endif()
+        target_compile_options(${target} PRIVATE -O0 -fno-sanitize=all -fsanitize=address
+                               -fsanitize-address-outline-instrumentation "SHELL:-mllvm -asan-stack=0")
     endforeach()
 endif()
