@@ -81,8 +81,7 @@ static Status reorder(CachedState *state, const GatherAttrs *gather, const Tenso
 Status cached_state_open(CachedState *state, const GatherAttrs *gather, const Tensor *beams,
                          Cache **cache, Error *error) {
     state->kept.added = 0;
-    state->is_reordered =
-        beams && !is_identity(gather, beams, state->kept.shape.dims[CACHE_BATCH]);
+    state->is_reordered = beams && !is_identity(gather, beams, state->kept.shape.dims[CACHE_BATCH]);
     *cache = state->is_reordered ? &state->reordered : &state->kept;
     return state->is_reordered ? reorder(state, gather, beams, error) : OVR_OK;
 }

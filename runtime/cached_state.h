@@ -8,7 +8,7 @@
 typedef struct CachedState {
     Cache kept;
     Cache reordered; // beams are gathered here, as a run that fails must leave the state as it was
-    bool is_reordered; // in this run
+    bool is_reordered;   // in this run
     int64_t common_rows; // the first so many are the same in every item of both
 } CachedState;
 

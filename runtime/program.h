@@ -26,8 +26,8 @@ typedef struct Program Program;
 typedef struct Stage {
     Segment *segment; // or NULL, for the rest
     const Node *node;
-    Program *bodies[2]; // NULL for a branch that cannot be taken
-    int variable;       // of a ReadValue or a ReadCache
+    Program *bodies[2];    // NULL for a branch that cannot be taken
+    int variable;          // of a ReadValue or a ReadCache
     bool only_initialises; // it is not needed once every variable has a value
 } Stage;
 
@@ -41,7 +41,7 @@ struct Program {
     int stage_count;
     int *slots; // by value id; 0 for a value that stays inside one segment
     int slot_count;
-    bool *only_initialises; // by node id, as for a stage
+    bool *only_initialises;      // by node id, as for a stage
     bool *decides_shape;         // by node id: it must be evaluated while planning
     ovr_assignment *assignments; // of its own layers and its bodies', if its device may leave any
     int assignment_count;

@@ -16,7 +16,7 @@ typedef struct Variable {
     Tensor tensor; // in the type that it is computed in
     Buffer storage;
     CachedState cached; // in place of those two
-    Buffer exported; // for the caller, in the declared type
+    Buffer exported;    // for the caller, in the declared type
 } Variable;
 
 // Lists the program's variables in the order of its graph, and tells its stages which they read.
