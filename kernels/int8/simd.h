@@ -4,9 +4,8 @@
 //     vec_add_quads(codes, weights, sums)   adds the four products in each lane to its sum
 //     vec_fused(a, b, c)                    a * b + c, rounded once
 //     vec_widen_codes(from, n)              the first n codes as floats, or LANES if n is more
-//     vec_pack_codes(x)                     rounds and saturates four vectors, whose codes end up
-//     in
-//                                           the order of depthwise_place. NaN gives 0.
+//     vec_pack_codes(x)                     rounds and saturates four vectors, whose codes end
+//                                           up in the order of depthwise_place. NaN gives 0.
 //     vec_order_codes(codes)                turns that into the vectors' own order
 //     vec_order_sums(sums)                  the same for four vectors of sums, in place
 //     vec_store_codes(to, codes, n, most)   the first n bytes; n is at most the constant `most`

@@ -3,6 +3,8 @@
 #include "tests/support/testing.h"
 #include "transforms/int8/passes.h"
 
+#include <string.h>
+
 #define QUANTIZED(x, grid) x " = FakeQuantize(" x ", " grid ", " grid ") levels=256;"
 #define CONVOLVED(y, x, w, pads)                                                                   \
     y " = Convolution(" x ", " w ") strides=1 dilations=1 pads_begin=" pads " pads_end=" pads ";"
@@ -93,6 +95,32 @@ static void the_same_grid_twice_costs_nothing(void **state) {
           "Rescale Pad IntegerConvolution Rescale");
 }
 
+static void bytes_are_resized_as_floats(void **state) {
+    (void)state;
+    check(
+        "x = Convert(x) destination_type=u8; size = Const i64[1] 40; axis = Const i64[1] 2;"
+        "x = Interpolate-11(x, size, axis) shape_calculation_mode=sizes mode=nearest;"
+        "x = Convert(x) destination_type=f32; x = Multiply(x, six);" CONVOLVED("y", "x", "w", "1"),
+        "Convert Rescale Interpolate Rescale IntegerConvolution Rescale");
+}
+
+// ovcheck pairs tensors by their layers' names.
+static void a_partial_sum_is_not_named_as_the_layer(void **state) {
+    (void)state;
+    Model *model =
+        model_from_text("%s a = Tanh(x);" QUANTIZED("a", "zero, top")
+                            QUANTIZED("x", "low, high") "both = Concat(a, x) axis=1;" CONVOLVED(
+                                "sum", "both", "v", "1") "Result(sum)",
+                        PREAMBLE);
+    Error error;
+    CHECK_OK(optimize_to_integers(model->graph, &error));
+    int count = 0;
+    for (const Node *node = model->graph->first; node; node = node->next)
+        count += node_is(node, "Rescale") && strcmp(node->name, "sum") == 0;
+    assert_int_equal(count, 1);
+    model_release(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bias_clamp_and_levels_make_one_rescale),
@@ -103,6 +131,8 @@ int main(void) {
         cmocka_unit_test(weights_may_be_transposed),
         cmocka_unit_test(weights_that_wrap_around_stay_floats),
         cmocka_unit_test(the_same_grid_twice_costs_nothing),
+        cmocka_unit_test(bytes_are_resized_as_floats),
+        cmocka_unit_test(a_partial_sum_is_not_named_as_the_layer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

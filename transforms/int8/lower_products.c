@@ -147,6 +147,7 @@ static Status lower_in_parts(Editor *editor, const IntegerProduct *product) {
         if (--parts == 0)
             return rescale_replace(editor, product->node, &result);
         TRY(rescale_add(editor, product->node, &result, &so_far));
+        TRY(name_as_part(editor, so_far, product->node));
     }
 }
 
@@ -256,5 +257,6 @@ Status lower_average(Editor *editor, Node *node) {
         return rescale_replace(editor, node, &result);
     Value *inputs[] = {NULL, node->inputs[1]};
     TRY(rescale_add(editor, node, &result, &inputs[0]));
+    TRY(name_as_part(editor, inputs[0], node));
     return node_rewrite(editor->graph, node, "Squeeze-1", inputs, COUNT_OF(inputs), editor->error);
 }

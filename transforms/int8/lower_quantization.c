@@ -1,5 +1,6 @@
 #include "ops/codes.h"
 #include "ops/quantize.h"
+#include "ops/resize.h"
 #include "transforms/int8/lowering.h"
 #include "transforms/int8/passes.h"
 
@@ -94,7 +95,33 @@ static Status lower_quantize(Editor *editor, Node *node) {
     return is_finite(&to_codes) ? rescale_replace(editor, node, &to_codes) : OVR_OK;
 }
 
+// Bytes are resized as floats and rounded once, which Pillow's modes do not.
+static Status resize_in_floats(Editor *editor, Node *node) {
+    if (resize_is_pillow(((const ResizeAttrs *)node->attrs)->mode))
+        return OVR_OK;
+    Rescale rescale;
+    Value *floats;
+    Node *resize;
+    TRY(rescale_start(editor, node->inputs[0], EVERY_AXIS, 1, OVR_F32, &rescale));
+    TRY(rescale_add(editor, node, &rescale, &floats));
+    TRY(name_as_part(editor, floats, node));
+    node_replace_input(node, 0, floats);
+    const NodeSpec spec = {.name = node->name,
+                           .line = node->line,
+                           .spelling = node->spelling,
+                           .inputs = node->inputs,
+                           .input_count = node->input_count,
+                           .before = node};
+    TRY(graph_add_node(editor->graph, &spec, &resize, editor->error));
+    TRY(name_as_part(editor, resize->outputs, node));
+    TRY(rescale_start(editor, resize->outputs, EVERY_AXIS, 1, OVR_U8, &rescale));
+    return rescale_replace(editor, node, &rescale);
+}
+
 static Status lower_node(Editor *editor, Node *node) {
+    if (node_is(node, "Interpolate") && node->outputs[0].type == OVR_U8 &&
+        !node->outputs[0].on_shape_path)
+        return resize_in_floats(editor, node);
     if (node_is(node, "Quantize") && !node->outputs[0].on_shape_path)
         return lower_quantize(editor, node);
     if (node->output_count == 0 || !is_fusable_type(node->outputs[0].type) ||

@@ -75,7 +75,7 @@ static Status dequantize_output(Editor *editor, Value *output, Rescale grid) {
     floats->names = output->names;
     floats->name_count = output->name_count;
     output->name_count = 0;
-    return OVR_OK;
+    return output->index ? name_as_part(editor, floats, node) : OVR_OK;
 }
 
 static Status work_on_codes(Editor *editor, Node *node, const Rescale *grid) {

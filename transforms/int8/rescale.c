@@ -1,5 +1,6 @@
 #include "transforms/int8/rescale.h"
 
+#include "core/text.h"
 #include "ops/codes.h"
 #include "ops/infer.h"
 #include "ops/movement.h"
@@ -86,6 +87,13 @@ Status rescale_replace(Editor *editor, Node *node, const Rescale *rescale) {
     TRY(node_rewrite(editor->graph, node, "Rescale", inputs,
                      rescale->y ? RESCALE_INPUTS : RESCALE_Y, editor->error));
     *(RescaleAttrs *)node->attrs = attrs_of(rescale);
+    return OVR_OK;
+}
+
+Status name_as_part(Editor *editor, const Value *value, const Node *layer) {
+    const char *name = arena_printf(editor->graph->arena, "%s/part", layer->name);
+    REQUIRE_MEMORY(name, editor->error);
+    value->producer->name = name;
     return OVR_OK;
 }
 

@@ -33,6 +33,8 @@ Status rescale_start(Editor *editor, Value *x, int axis, int64_t count, ElementT
 Status rescale_read(Editor *editor, const Node *node, Rescale *rescale);
 Status rescale_add(Editor *editor, Node *before, const Rescale *rescale, Value **result);
 Status rescale_replace(Editor *editor, Node *node, const Rescale *rescale);
+// For a value that no layer of the file gives, so that nothing mistakes it for this one's.
+Status name_as_part(Editor *editor, const Value *value, const Node *layer);
 
 // Whether the node is a Rescale that only turns codes into floats.
 bool dequantizes(const Node *node);
