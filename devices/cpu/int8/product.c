@@ -71,7 +71,7 @@ static void fold_pixels(Planner *planner, ProductArgs *args) {
     Loops *rows = &args->rows;
     const int last = rows->shape.rank - 1;
     const int64_t channels = args->columns;
-    int64_t pixels = args->panel_width / channels;
+    int64_t pixels = last < 0 ? 1 : args->panel_width / channels;
     while (pixels > 1 && rows->shape.dims[last] % pixels != 0)
         pixels--;
     if (pixels < 2 || rows->operands[GEMM_A].step[last] != channels ||
