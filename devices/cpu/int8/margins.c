@@ -169,7 +169,7 @@ bool step_fills_margins(const Step *step, int *buffer) {
 static void fill(Planner *planner, Margins *margins, const uint8_t *pixel) {
     const View *whole = &margins->whole;
     const Plan *plan = planner->plan;
-    if (planner->status != OVR_OK)
+    if (!pixel || planner->status != OVR_OK)
         return;
     const int64_t last_tasks = plan->steps[plan->step_count - 1].task_count;
     margins->pixel = pixel;

@@ -134,8 +134,8 @@ static void count_rows(const void *args, char *depths, const char *source, int64
 
 static void split_rows(const Packing *packing, const PanelPlace *place, const char *source,
                        int8_t *rows, int32_t *origins) {
+    int16_t row[WIDEST_ROW] = {0};
     for (int64_t k = 0; k < packing->depth; k++) {
-        int16_t row[WIDEST_ROW];
         read_wide_row(packing, place, source, k, row);
         const int parts = parts_needed(packing, row, place->row_size);
         for (int part = 0; part < parts; part++) {
