@@ -5,8 +5,11 @@
 #include "tests/support/testing.h"
 #include "transforms/passes.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static const char *const DEVICES[] = {"CPU", "GNA", "REF"};
 
@@ -189,12 +192,18 @@ static void tensors_must_fit_in_memory(void **state) {
     check_too_large("1099511627776", "y = Exp(a); Result(y)", "4194304 MiB are needed");
 }
 
+static int64_t mapped_bytes(void) {
+    char pages[64];
+    FILE *file = fopen("/proc/self/statm", "r");
+    CHECK(file && fgets(pages, sizeof pages, file) && fclose(file) == 0);
+    return strtoll(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
 // Each tensor would fit alone.
 static void ulimit_counts_as_the_size_of_memory(void **state) {
     (void)state;
-#ifdef __SANITIZE_ADDRESS__
-    skip(); // it has reserved terabytes already
-#endif
+    if (mapped_bytes() > 256 << 20)
+        skip(); // a sanitizer has reserved terabytes
     struct rlimit before;
     CHECK(getrlimit(RLIMIT_AS, &before) == 0);
     CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){(rlim_t)1 << 30, before.rlim_max}) == 0);
@@ -255,6 +264,7 @@ static void indices_from_data_are_bounded(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ulimit_counts_as_the_size_of_memory), // before OpenBLAS maps much
         cmocka_unit_test(long_work_is_left_to_the_run),
         cmocka_unit_test(folding_stops_when_its_work_is_spent),
         cmocka_unit_test(the_work_limit_is_for_each_run),
@@ -262,7 +272,6 @@ int main(void) {
         cmocka_unit_test(nested_loops_share_the_limit),
         cmocka_unit_test(tables_are_not_made_for_huge_tensors),
         cmocka_unit_test(tensors_must_fit_in_memory),
-        cmocka_unit_test(ulimit_counts_as_the_size_of_memory),
         cmocka_unit_test(indices_from_data_are_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
