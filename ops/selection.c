@@ -13,7 +13,7 @@ Status selection_read_scores(const OpCall *call, int input, const float **scores
     const int64_t count = tensor_count(tensor);
     if (count > INT32_MAX)
         return UNSUPPORTED(call->error, "input %d has more than 2^31 scores", input);
-    if (tensor->type == OVR_F32 && (uintptr_t)tensor->data % alignof(float) == 0) {
+    if (count && tensor->type == OVR_F32 && (uintptr_t)tensor->data % alignof(float) == 0) {
         *scores = tensor->data;
         return OVR_OK;
     }
