@@ -77,8 +77,8 @@ static Status summarise(Profile *profile, Arena *arena, Error *error) {
     return OVR_OK;
 }
 
-Status profile_runs(ovr_request *request, ProfiledRun *run, void *context, double seconds, Arena *arena, Profile *profile,
-                       Error *error) {
+Status profile_runs(ovr_request *request, ProfiledRun *run, void *context, double seconds,
+                    Arena *arena, Profile *profile, Error *error) {
     Recorder recorder = {profile, arena};
     const ovr_observer observer = {.on_step = record_step, .user = &recorder};
     const double deadline_ms = now_ms() + 1000 * seconds;

@@ -29,7 +29,8 @@ Status feeder_open(Feeder *feeder, const ovr_model *model, ovr_request *request,
     const int count = ovr_model_input_count(model);
     *feeder = (Feeder){model, request, counts, ARENA_NEW(arena, Tensor, count)};
     REQUIRE_MEMORY(feeder->inputs, error);
-    const int64_t longest = saturating_add(counts.prompt, max_i64(counts.decoded, MOST_PROFILED_RUNS));
+    const int64_t longest =
+        saturating_add(counts.prompt, max_i64(counts.decoded, MOST_PROFILED_RUNS));
     for (int i = 0; i < count; i++) {
         const ovr_port port = ovr_model_input(model, i);
         if (role_of(model, i) == NO_ROLE || port.type == OVR_STRING)
