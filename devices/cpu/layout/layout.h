@@ -17,8 +17,8 @@ View input_contiguous(Planner *planner, const Value *value, int axis);
 View new_in_order(Planner *planner, ElementType type, const Shape *shape, const AxisOrder *order);
 View copy_in_order(Planner *planner, const View *view, ElementType type, const AxisOrder *order);
 
-// Room for a value whose innermost axis is contiguous. If a Concat is to take the value, this
-// is its part of that output, so the outer axes may have gaps.
+// Room for a value whose innermost axis is contiguous. If a Concat or a Pad is to take the value,
+// this is its part of that output, so the outer axes may have gaps.
 View output_in_order(Planner *planner, const Value *value, const AxisOrder *order);
 
 typedef struct Copy {
