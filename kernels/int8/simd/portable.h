@@ -56,7 +56,7 @@ TEMPLATE Vec vec_min_codes(Vec a, Vec b) {
 }
 
 TEMPLATE Vec vec_zip_bytes(Vec a, Vec b, bool is_high) {
-    Bytes zipped;
+    Bytes zipped = {0};
     UNROLLED
     for (int i = 0; i < 16; i++)
         zipped[i] = ((Bytes)(i % 2 ? b : a))[8 * is_high + i / 2];
@@ -64,7 +64,7 @@ TEMPLATE Vec vec_zip_bytes(Vec a, Vec b, bool is_high) {
 }
 
 TEMPLATE Vec vec_zip_pairs(Vec a, Vec b, bool is_high) {
-    Pairs zipped;
+    Pairs zipped = {0};
     UNROLLED
     for (int i = 0; i < 8; i++)
         zipped[i] = ((Pairs)(i % 2 ? b : a))[4 * is_high + i / 2];
