@@ -58,8 +58,10 @@ static Status infer_deconvolution(OpCall *call) {
     return OVR_OK;
 }
 
+// A device may spread each input over the taps, or gather each output from them.
 static int64_t deconvolution_work(const OpCall *call) {
-    return work_per_line(&call->in[0], 1, shape_span(&call->in[1].shape));
+    return max_i64(work_per_line(&call->in[0], 1, shape_span(&call->in[1].shape)),
+                   convolution_work(call));
 }
 
 static Status evaluate_deconvolution(OpCall *call) {

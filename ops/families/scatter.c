@@ -98,7 +98,7 @@ static Status apply_updates(OpCall *call, const Targets *targets) {
         TRY(op_evaluate_copy(call));
     const ScatterAttrs *attrs = call->attrs;
     if (attrs->reduction == SUM && !attrs->ignores_data && call->out[0].type == OVR_F32 &&
-        targets->length == 1)
+        call->in[UPDATES].type == OVR_F32 && targets->length == 1)
         return add_floats(call, targets->starts, targets->count);
     if (attrs->reduction != REPLACE)
         return reduce_updates(call, targets);
