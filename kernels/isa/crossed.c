@@ -6,7 +6,7 @@
 
 #ifdef VECTOR_REGISTERS
 
-enum { GROUP = CROSSED_GROUP * LANES, TALLEST = 8 };
+enum { GROUP = CROSSED_GROUP * LANES, TALLEST = 8, ROWS_AHEAD = 4 };
 // Three vectors by seven rows take the fewest loads for their work.
 enum { BEST_VECTORS = PANEL_VECTORS < 3 ? PANEL_VECTORS : 3 };
 
@@ -102,6 +102,12 @@ TEMPLATE void scale_group(float *rows, int64_t count, const float *factors) {
     }
 }
 
+// Rows are short and far apart, so the hardware does not foresee them.
+TEMPLATE void prefetch_row(const GemmBlock *block, int64_t row) {
+    for (int64_t k = 0; row < block->rows && k < block->depth; k += LINE_FLOATS)
+        __builtin_prefetch(block->a + block->a_rows[row] + block->a_columns[k], 0, 2);
+}
+
 // A few rows at a time, which stay in the nearest cache until their lengths are known.
 static void scale_rows(const GemmBlock *shared, const Balance *balance, const CrossedRows *to) {
     const GemmBlock block = *shared; // a copy that no store can alias
@@ -110,9 +116,11 @@ static void scale_rows(const GemmBlock *shared, const Balance *balance, const Cr
         const int64_t count = block.rows - first < LANES ? block.rows - first : LANES;
         float *rows = to->data + first * GROUP;
         Vec squares[LANES], crossings[LANES];
-        for (int64_t r = 0; r < count; r++)
+        for (int64_t r = 0; r < count; r++) {
+            prefetch_row(&block, first + r + ROWS_AHEAD);
             copy_row(&block, balance->depth_inverses, block.a + block.a_rows[first + r],
                      rows + r * GROUP, to->group_step, &squares[r], &crossings[r]);
+        }
         const Vec mean = sum_each(squares, count) * (1 / (float)block.depth);
         const Vec too_small = vec_if_less(vec_zero(), mean, vec_splat(NAN), vec_zero());
         const Vec inverse = vec_if_less(
@@ -313,8 +321,15 @@ TEMPLATE void multiply_tile(Work *work, Ending *ending, Tile tile, int64_t row) 
     const float *a = work->rows.data + row * GROUP;
     const float *b = block->b.data;
     Sums sums;
-    if (block->c_is_cold && row + tile.rows <= block->rows)
-        prefetch_output(ending, block->c_rows + row, tile);
+    // A tile ahead, as a line in a distant core's cache takes about as long as a tile.
+    if (block->c_is_cold && row == 0 && tile.rows <= block->rows)
+        prefetch_output(ending, block->c_rows, tile);
+    if (block->c_is_cold && row + tile.rows < block->rows) {
+        const int64_t last_row = block->rows - tile.rows;
+        prefetch_output(ending,
+                        block->c_rows + (row + tile.rows < last_row ? row + tile.rows : last_row),
+                        tile);
+    }
     UNROLLED
     for (int i = 0; i < tile.rows * tile.vectors; i++)
         sums[i / tile.vectors][i % tile.vectors] =
