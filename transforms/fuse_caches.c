@@ -115,6 +115,7 @@ static bool repeats_heads(const CachePath *path) {
     const int64_t batch = known_item(target, CACHE_BATCH, 0);
     return path->group > 0 && expands_only_groups(path) &&
            shape_equal(&target->shape, &SHAPE(CACHE_RANK)) &&
+           path->repeated->shape.dims[CACHE_BATCH] != 0 && // a 0 that does not mean "as it is"
            (batch <= 0 || batch == dims[CACHE_BATCH] || batch == 1) &&
            known_item(target, CACHE_HEADS, 0) ==
                saturating_multiply(dims[CACHE_HEADS], path->group) &&
