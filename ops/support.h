@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+#include <string.h>
+
 // The declared type of an input, whatever it is held in.
 static inline ElementType op_input_type(const OpCall *call, int input) {
     return call->node->inputs[input]->type;
@@ -70,3 +72,10 @@ int64_t work_per_line(const Tensor *tensor, int axis, int64_t steps);
 Status op_allocate_output(OpCall *call, int output, Shape shape);
 // The same with `tail_bytes` more after the elements, for the characters of strings.
 Status op_allocate_output_with_tail(OpCall *call, int output, Shape shape, size_t tail_bytes);
+
+// An element of f32 data, which need not be aligned.
+static inline float float_at(const void *data, int64_t index) {
+    float value;
+    memcpy(&value, (const char *)data + index * sizeof value, sizeof value);
+    return value;
+}

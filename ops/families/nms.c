@@ -99,11 +99,8 @@ static bool find_box(const void *context, Candidate candidate, Box *box) {
     const int size = box_size(attrs);
     const int64_t first = (selection->image * boxes->shape.dims[1] + candidate.index) * size;
     double v[5] = {0};
-    for (int i = 0; boxes->type == OVR_F32 && i < size; i++) { // too few to be worth a call
-        float number;
-        memcpy(&number, (const char *)boxes->data + (first + i) * sizeof number, sizeof number);
-        v[i] = number;
-    }
+    for (int i = 0; boxes->type == OVR_F32 && i < size; i++) // too few to be worth a call
+        v[i] = float_at(boxes->data, first + i);
     if (boxes->type != OVR_F32)
         tensor_read(boxes, first, size, OVR_F64, v);
     if (attrs->encoding == CORNERS) // any two opposite ones, y first

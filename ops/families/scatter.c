@@ -71,12 +71,6 @@ static Status reduce_updates(OpCall *call, const Targets *targets) {
     return OVR_OK;
 }
 
-static float float_at(const void *data, int64_t index) {
-    float value;
-    memcpy(&value, (const char *)data + index * sizeof value, sizeof value);
-    return value;
-}
-
 // The commonest reduction, as in pooling points into a grid, needs no record of what it has met.
 static Status add_floats(OpCall *call, const int64_t *elements, int64_t count) {
     double *sums = OP_SCRATCH(call, double, tensor_count(&call->out[0]));
