@@ -151,6 +151,10 @@ int64_t work_per_element(const Tensor *tensor, int64_t steps) {
     return saturating_multiply(shape_span(&tensor->shape), max_i64(steps, 1));
 }
 
+int64_t work_by_row_length(const OpCall *call) {
+    return work_per_element(&call->out[0], call->in[0].shape.dims[call->in[0].shape.rank - 1]);
+}
+
 int64_t work_per_line(const Tensor *tensor, int axis, int64_t steps) {
     Tensor lines = *tensor;
     lines.shape.dims[axis_from_start(axis, lines.shape.rank)] = 1;

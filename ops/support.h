@@ -63,6 +63,8 @@ Status op_evaluate_copy(OpCall *call);
 int64_t work_per_element(const Tensor *tensor, int64_t steps);
 // `steps` for each line of the tensor along an axis.
 int64_t work_per_line(const Tensor *tensor, int axis, int64_t steps);
+// For each element of the output, as many steps as a row of the first input is long.
+int64_t work_by_row_length(const OpCall *call);
 
 // ---- Memory ----
 

@@ -106,6 +106,7 @@ const Op compressed_ops[] = {
      .parse = parse_compressed,
      .types = types_product,
      .infer = infer_product,
+     .work = work_by_row_length,
      .evaluate = evaluate_product},
     {.name = "CompressedGather",
      .min_inputs = COMPRESSED_INPUTS,

@@ -57,10 +57,6 @@ static int64_t matmul_work(const OpCall *call) {
     return work_per_element(&call->out[0], factor_of(call, 0).columns);
 }
 
-static int64_t work_by_row_length(const OpCall *call) {
-    return work_per_element(&call->out[0], call->in[0].shape.dims[call->in[0].shape.rank - 1]);
-}
-
 static Matrix factor_matrix(const Factor *factor, const Tensor *operand, int64_t batch) {
     const int64_t start = batch * factor->rows * factor->columns;
     return factor->transposed ? matrix_transposed(matrix_at(operand, start, factor->rows))

@@ -89,6 +89,20 @@ static void the_work_limit_is_for_each_run(void **state) {
     model_release(model);
 }
 
+// Its tensors hold 200,000 elements, and it makes 17 million multiplications.
+static void a_compressed_product_counts_as_work(void **state) {
+    (void)state;
+    Model *model = model_from_text(
+        "x = Parameter f32[256,256]; w = Const u8[256,256] 1; s = Const f32[256,1] 1;"
+        "z = Const u8[256,1] 0; y = CompressedMatMul(x, w, s, z) transpose_b=true; Result(y)");
+    ovr_request *request = request_for(model, &(ovr_options){CONFIG("WORK_LIMIT=1e6")});
+    Error error;
+    bind_input(request, model, 0, "f32[256,256] 1");
+    CHECK_ERROR(ovr_request_run(request, &error), "WORK_LIMIT");
+    ovr_request_free(request);
+    model_release(model);
+}
+
 // Counts its passes, for as long as `condition` holds of the count `y`.
 static Model *counting_loop(const char *condition) {
     Model *body = model_from_text("x = Parameter i64[]; one = Const i64[] 1; y = Add(x, one);"
@@ -268,6 +282,7 @@ int main(void) {
         cmocka_unit_test(long_work_is_left_to_the_run),
         cmocka_unit_test(folding_stops_when_its_work_is_spent),
         cmocka_unit_test(the_work_limit_is_for_each_run),
+        cmocka_unit_test(a_compressed_product_counts_as_work),
         cmocka_unit_test(every_loop_ends),
         cmocka_unit_test(nested_loops_share_the_limit),
         cmocka_unit_test(tables_are_not_made_for_huge_tensors),
