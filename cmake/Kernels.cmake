@@ -32,11 +32,22 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/instruction_sets.inc
      CONTENT "${instruction_set_listing}")
 target_include_directories(ovrun_kernels PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
+# A kernel's definition, `result KERNEL(<prefix>name)(parameters)`, puts it in its family's table.
+function(ovrun_kernel_family family folder prefix)
+    ovrun_collect(${family}_kernel IN ${folder} ENTRY [[\1, \2, \3]]
+                  PATTERN "([A-Za-z0-9_]+ [*]*)KERNEL[(]${prefix}([a-z0-9_]+)[)]([(][^{]*[)]) {")
+endfunction()
+
+ovrun_kernel_family(float kernels/isa "")
+ovrun_kernel_family(int8 kernels/int8/isa int8_)
+ovrun_kernel_family(integer kernels/integer/isa "")
+
 # `name` ends the names of the kernels, which are written over the vectors of `isa`.
 function(ovrun_kernel_objects target folder isa name)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     add_library(${target} OBJECT ${sources})
     ovrun_expose_folder(${target} kernels)
+    add_dependencies(${target} ovrun_float_kernels ovrun_int8_kernels ovrun_integer_kernels)
     target_compile_options(${target} PRIVATE ${OVRUN_FLAGS_${isa}})
     # In a function with over 100 loops, GCC would no longer give the innermost the registers.
     target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:--param=ira-max-loops-num=1000>)

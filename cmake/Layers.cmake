@@ -17,11 +17,23 @@ function(ovrun_layer folder)
     target_link_libraries(ovrun_${folder} PUBLIC ${LAYER_USES})
 endfunction()
 
-# Tells the op registry which families exist, so that a new one needs no other edit.
-function(ovrun_list_op_families target)
-    file(GLOB families CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ops/families/*.c)
-    list(TRANSFORM families REPLACE ".*/(.*)\\.c$" "FAMILY(\\1)\n")
-    list(JOIN families "" listing)
-    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/op_families.inc CONTENT "${listing}")
-    target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+# ovrun_collect(thing IN folder PATTERN regex ENTRY replacement) lists what the folder's sources
+# define, so that an op, a kernel or a lowering registers by existing. The target ovrun_<thing>s
+# writes the macro FOR_EACH_<THING> to <thing>s.inc, on the include path of the folder's layer.
+function(ovrun_collect thing)
+    cmake_parse_arguments(PARSE_ARGV 1 LIST "" "IN;PATTERN;ENTRY" "")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${LIST_IN}/*.c)
+    string(REGEX MATCH "^[^/]+" layer ${LIST_IN})
+    string(TOUPPER FOR_EACH_${thing} name)
+    set(output ${PROJECT_BINARY_DIR}/layers/${layer}/${thing}s.inc)
+    set(script ${PROJECT_SOURCE_DIR}/cmake/WriteList.cmake)
+    add_custom_command(
+        OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${output} "-DSOURCES=${sources}"
+                "-DPATTERN=${LIST_PATTERN}" "-DENTRY=${LIST_ENTRY}" -P ${script}
+        DEPENDS ${sources} ${script}
+        COMMENT "Listing ${thing}s"
+        VERBATIM)
+    add_custom_target(ovrun_${thing}s DEPENDS ${output})
+    add_dependencies(ovrun_${layer} ovrun_${thing}s)
 endfunction()

@@ -32,7 +32,7 @@ endif()
 ovrun_in_release(compact -ffunction-sections -fdata-sections $<$<C_COMPILER_ID:GNU>:-fno-align-jumps>)
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 foreach(target ${targets})
-    target_compile_options(${target} PRIVATE "${compact}")
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "${compact}")
 endforeach()
 target_link_options(ovrun PRIVATE LINKER:--gc-sections)
 

@@ -34,7 +34,7 @@ const Kernels *kernels_at(int index) {
 #if defined(__x86_64__)
 
 bool kernels_can_pair(const Kernels *kernels) {
-    return kernels->pair && (kernels != &kernels_avx512 || HAS(avx512vnni));
+    return kernels->has_pairs && (kernels != &kernels_avx512 || HAS(avx512vnni));
 }
 
 // AMD converts on its adders, and Intel on the ports that multiply.
@@ -64,7 +64,7 @@ bool crossed_kernels_pay(void) {
 }
 
 bool kernels_can_pair(const Kernels *kernels) {
-    return kernels->pair;
+    return kernels->has_pairs;
 }
 
 bool kernels_widen_for_free(void) {

@@ -2,10 +2,15 @@
 //
 // Kernels work on pointers, sizes and steps, which count elements. They do not allocate or fail,
 // need no alignment, and touch nothing beyond the sizes given unless they say so.
+//
+// Each function KERNEL(name) of kernels/isa is a kernel, and is described there. The build finds
+// it, and it becomes the table's member `name`. The headers hold the types of the arguments.
 #pragma once
 
+#include "float_kernels.inc"
 #include "kernels/rows.h"
 #include "kernels/strips.h"
+#include "kernels/tables.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -47,43 +52,21 @@ typedef struct GemmBlock {
     size_t upcoming_bytes;
 } GemmBlock;
 
-typedef void GemmKernel(const GemmBlock *block);
-// The same for one row and an epilogue, with any number of panels that lie end to end. It takes
-// only whole sets of ROW_GEMM_VECTORS vectors, and returns how many columns that is.
-enum { ROW_GEMM_VECTORS = 8 };
-typedef int RowGemmKernel(const GemmBlock *block);
+enum { ROW_GEMM_VECTORS = 8 }; // that row_gemm takes at once
+enum { NARROW_COLUMNS = 4 };   // the most that narrow_gemm takes
 
-// The same for at most NARROW_COLUMNS columns, with an epilogue. Each k stands for a run of
-// `channels` adjacent elements of A. B holds f32 panels of channels, with a row for each k and
-// column.
-enum { NARROW_COLUMNS = 4 };
-typedef void NarrowGemmKernel(const GemmBlock *block, int64_t channels);
-
-// Products in 16-bit integers, at twice the rate. A row of A or a column of B is scaled to a length
-// at which no sum can overflow 32 bits, and two neighbours along k then take the place of one
-// float. Returns what to multiply the integers by; NaN if the row is not finite. An odd row gains a
-// zero.
-typedef float PairKernel(float *pairs, const float *row, int64_t count);
+// What `pair` scales a row's length to.
 // By the Cauchy-Schwarz inequality, the product of two vectors of length 46340 fits in 32 bits.
 // Rounding moves each element by up to a half, and the length itself is rounded too.
 static inline float pair_length(int64_t count) {
     return 0.999F * 46340 - __builtin_sqrtf((float)count) / 2;
 }
-// Until the block that has the epilogue, C holds integers.
-typedef void PairedGemmKernel(const GemmBlock *block, const float *row_scales,
-                              const float *column_scales);
 
 // A value counts as `above` if it is above the limit, and else as `below`. Each has an entry for
 // every column, and then zeros up to a multiple of 32.
 typedef struct Thresholds {
     const float *limits, *below, *above;
 } Thresholds;
-
-// Each row becomes whole words, with a bit that is set for each value that counts as positive.
-typedef void BinarizeKernel(uint32_t *to, Source from, const Thresholds *thresholds, Extent extent);
-// For A and B in such words, whose bits stand for +1 and -1. `signs` of them are not padding. The
-// panel has its full width, and there must be an epilogue.
-typedef void BinaryGemmKernel(const GemmBlock *block, float signs);
 
 // Outputs are computed in runs of seven where that takes no more runs than eight would.
 static inline int depthwise_run(int64_t width) {
@@ -105,8 +88,6 @@ typedef struct DepthwiseBlock {
     const Epilogue *epilogue;
 } DepthwiseBlock;
 
-typedef void DepthwiseKernel(const DepthwiseBlock *block);
-
 // One line of outputs and one panel of channels, of a convolution whose groups have as many inputs
 // as outputs, and a size that divides the number of lanes. The input needs no padding.
 enum { GROUPED_TAPS = 3 }; // along a line, and at most across
@@ -124,8 +105,6 @@ typedef struct GroupedLine {
     int64_t output_pixel_step;
     const Epilogue *epilogue;
 } GroupedLine;
-
-typedef void GroupedKernel(const GroupedLine *line);
 
 // ---- Winograd's F(4x4, 3x3): 36 products give 16 outputs, for which the direct way needs 144 ----
 
@@ -149,19 +128,7 @@ typedef struct WinogradBlock {
     int64_t point_step, tile_step;
 } WinogradBlock;
 
-typedef void WinogradInputKernel(const WinogradBlock *block);
-typedef void WinogradOutputKernel(const WinogradBlock *block, const Epilogue *epilogue);
-// Turns a panel with nine rows for each of `depth` channels into six panels of `depth` rows: those
-// of points 6 * row to 6 * row + 5.
-typedef void WinogradWeightsKernel(float *points, int64_t point_step, Panel weights, int depth,
-                                   int columns, int row);
-
-// For very few tiles, storing the transformed weights takes longer than using them. This multiplies
-// them in registers instead, for Kernels.few_tiles tiles and one panel. The block is the first
-// point's, with the untransformed weights; its rows lie WINOGRAD_DEPTH apart in A, and evenly in C.
-enum { WINOGRAD_DEPTH = 64 };
-typedef void WinogradFewKernel(const GemmBlock *block, int64_t a_point_step, int64_t c_point_step,
-                               int64_t c_tile_step);
+enum { WINOGRAD_DEPTH = 64 }; // from one row of A to the next, in winograd_few
 
 // ---- Attention ----
 
@@ -176,12 +143,7 @@ typedef struct SoftmaxColumns {
     int64_t total_rows;
 } SoftmaxColumns;
 
-typedef void SoftmaxColumnsKernel(const SoftmaxColumns *block);
-
 // ---- Attention for a few queries ----
-
-// Rotary embedding: x * cosines + (-second half of x, first half of x) * sines, for each row.
-typedef void RotateKernel(Target to, Source x, Source cosines, Source sines, Extent extent);
 
 // The sums of an online softmax, which start as zeros but for `largest`.
 typedef struct Attended {
@@ -203,44 +165,20 @@ typedef struct AttendBlock {
     const float *upcoming_keys; // as many again, to bring into the cache meanwhile
 } AttendBlock;
 
-typedef void AttendKernel(const AttendBlock *block);
-
-#define FOR_EACH_KERNEL(X)                                                                         \
-    FOR_EACH_ROW_KERNEL(X)                                                                         \
-    X(GemmKernel, gemm)                                                                            \
-    X(RowGemmKernel, row_gemm)                                                                     \
-    X(DecodeKernel, decode)                                                                        \
-    X(StreamKernel, stream)                                                                        \
-    X(BinarizeKernel, binarize)                                                                    \
-    X(BinaryGemmKernel, binary_gemm)                                                               \
-    X(NarrowGemmKernel, narrow_gemm)                                                               \
-    X(DepthwiseKernel, depthwise)                                                                  \
-    X(GroupedKernel, grouped)                                                                      \
-    X(WinogradInputKernel, winograd_input)                                                         \
-    X(WinogradWeightsKernel, winograd_weights)                                                     \
-    X(WinogradFewKernel, winograd_few)                                                             \
-    X(WinogradOutputKernel, winograd_output)                                                       \
-    X(RotateKernel, rotate)                                                                        \
-    X(AttendKernel, attend)                                                                        \
-    X(SoftmaxColumnsKernel, softmax_columns)
-
-#define KERNEL_FIELD(Type, name) Type *name;
-
 typedef struct Kernels {
     const char *isa;
     int lanes;       // floats in a vector
     int panel_width; // columns in a full panel
     int tile_rows;   // that the GEMM takes at once for a full panel
     int few_tiles;   // or 0, if there are too few registers for winograd_few to pay
-    FOR_EACH_KERNEL(KERNEL_FIELD)
-    // Only where kernels_can_pair says so.
-    PairKernel *pair;
-    PairedGemmKernel *paired_gemm;
+    bool has_pairs;  // see kernels_can_pair
+    FOR_EACH_FLOAT_KERNEL(KERNEL_MEMBER)
 } Kernels;
 
 // The tables built for this architecture, the fastest first, then NULL.
 const Kernels *kernels_at(int index);
 bool kernels_can_run(const Kernels *kernels);
+// Whether `pair` and `paired_gemm` may be used.
 bool kernels_can_pair(const Kernels *kernels);
 // Whether widening f16 inside the GEMM leaves the multipliers free on this processor.
 bool kernels_widen_for_free(void);

@@ -1,4 +1,4 @@
-// The kernels that work on blocks of rows: all but the products. See kernels.h.
+// The arguments of the kernels that work on blocks of rows: all but the products. See kernels.h.
 #pragma once
 
 #include <stdbool.h>
@@ -84,31 +84,6 @@ typedef struct Target {
     int64_t row_step;
 } Target;
 
-typedef void ActivateKernel(const Activation *activation, Target to, Source from, Extent extent);
-typedef void BinaryKernel(BinaryKind kind, Target to, Source a, Source b, Extent extent);
-// Clamps x * scale + shift, for the sources x, scale and shift.
-typedef void AffineKernel(const Activation *clamp, Target to, const Source *sources, Extent extent);
-
-// In these two, the data are 32-bit integers, or 64-bit ones if `is_wide`. They wrap.
-typedef void WholeBinaryKernel(BinaryKind kind, bool is_wide, Target to, Source a, Source b,
-                               Extent extent);
-// The second source where the first has any bit set, and else the third. It serves floats too.
-typedef void SelectKernel(bool is_wide, Target to, const Source *sources, Extent extent);
-
-// Rounds to one of steps + 1 levels. The limits are the input's low and high, then the output's.
-typedef void FakeQuantizeKernel(Target to, Source from, const Source *limits, float steps,
-                                Extent extent);
-
-// ---- Copies. They move bits, so they serve any four-byte type. ----
-
-typedef void CopyKernel(Target to, Source from, Extent extent);
-// Starts to fetch a block that is about to be written.
-typedef void ClaimKernel(Target to, Extent extent);
-typedef void WidenKernel(float *to, const void *halves, int64_t count);
-// Row r of `from` becomes column r of `to`. The extent is that of `from`.
-typedef void TransposeKernel(void *to, int64_t to_step, const void *from, int64_t from_step,
-                             Extent extent);
-
 // ---- Conversion ----
 
 typedef enum NumberType {
@@ -120,10 +95,6 @@ typedef enum NumberType {
     NUMBER_U8,
     NUMBER_BOOLEAN,
 } NumberType;
-
-// Floats round to f16. To integers they truncate and saturate, and NaN gives 0. Integers wrap.
-typedef void ConvertKernel(void *to, NumberType to_type, const void *from, NumberType from_type,
-                           int64_t count);
 
 // ---- Reductions ----
 
@@ -141,23 +112,10 @@ typedef struct PoolBlock {
     int64_t output_step;
 } PoolBlock;
 
-typedef void PoolKernel(const PoolBlock *block);
-// Row r gives to[r].
-typedef void ReduceRowsKernel(ReduceKind kind, float *to, Source from, Extent extent, float scale);
-// Each column's sum of squared distances from its entry in `centres`.
-typedef void ScatterKernel(float *to, const float *centres, Source from, Extent extent);
-
 // The root of a sum of squares, which is taken in double, raised by `added` and at least `least`.
 typedef struct Length {
     double added, least;
 } Length;
-
-// One for each column, or for each row if `of_rows`.
-typedef void LengthKernel(const Length *how, bool of_rows, float *to, Source from, Extent extent);
-// The same for products, which are also taken in double.
-typedef void MultiplyOutKernel(bool of_rows, float *to, Source from, Extent extent);
-// Each column's largest or smallest value, and the first row that has it. NaN is chosen last.
-typedef void BestKernel(bool is_largest, float *values, int32_t *rows, Source from, Extent extent);
 
 // Row r of the target is the sum over its taps of weights[i] * from.data[offsets[i] + column].
 // Taps of weight zero are passed over.
@@ -167,8 +125,6 @@ typedef struct Blend {
     const float *weights;
 } Blend;
 
-typedef void BlendKernel(const Blend *blend, Target to, const float *from, Extent extent);
-
 // ---- Normalising rows ----
 
 typedef struct Normalization {
@@ -176,29 +132,3 @@ typedef struct Normalization {
     float epsilon, epsilon_outside; // of the root
     const float *gamma, *beta;      // by column; each may be NULL
 } Normalization;
-
-typedef void NormalizeKernel(const Normalization *how, Target to, Source from, Extent extent);
-typedef void SoftmaxKernel(bool is_logarithm, Target to, Source from, Extent extent);
-
-#define FOR_EACH_ROW_KERNEL(X)                                                                     \
-    X(ActivateKernel, activate)                                                                    \
-    X(BinaryKernel, binary)                                                                        \
-    X(FakeQuantizeKernel, fake_quantize)                                                           \
-    X(CopyKernel, copy)                                                                            \
-    X(ClaimKernel, claim)                                                                          \
-    X(WidenKernel, widen)                                                                          \
-    X(TransposeKernel, transpose)                                                                  \
-    X(TransposeKernel, transpose_halves)                                                           \
-    X(PoolKernel, pool)                                                                            \
-    X(ReduceRowsKernel, reduce_rows)                                                               \
-    X(ScatterKernel, scatter)                                                                      \
-    X(BlendKernel, blend)                                                                          \
-    X(NormalizeKernel, normalize)                                                                  \
-    X(SoftmaxKernel, softmax)                                                                      \
-    X(AffineKernel, affine)                                                                        \
-    X(WholeBinaryKernel, whole_binary)                                                             \
-    X(SelectKernel, select)                                                                        \
-    X(ConvertKernel, convert)                                                                      \
-    X(LengthKernel, length)                                                                        \
-    X(MultiplyOutKernel, multiply_out)                                                             \
-    X(BestKernel, best)

@@ -23,7 +23,6 @@
 //
 //     vec_add_pairs(a, b, sums)        adds the two products in each lane to its 32-bit sum
 //     vec_from_sums(sums)
-//     vec_store_i16(to, x)             rounds LANES floats
 //
 // On x86 it defines VECTOR_REGISTERS too, which brings the kernels of kernels/crossed.h.
 #pragma once
@@ -43,10 +42,7 @@ typedef uint32_t Words __attribute__((vector_size(sizeof(Vec))));
 #define PASTE(a, b) PASTE_(a, b)
 #define KERNEL(name) PASTE(name, ISA)
 
-#define DECLARE_KERNEL(Type, name) Type KERNEL(name);
-FOR_EACH_KERNEL(DECLARE_KERNEL)
-PairKernel KERNEL(pair);
-PairedGemmKernel KERNEL(paired_gemm);
+FOR_EACH_FLOAT_KERNEL(KERNEL_DECLARATION)
 
 enum { PANEL_WIDTH = PANEL_VECTORS * LANES, FEW_TILES = ACCUMULATORS / WINOGRAD_INPUT };
 

@@ -1,4 +1,4 @@
-// A constant matrix in the form in which it stays compressed, and the kernels that read it.
+// A constant matrix in the form in which it stays compressed.
 #pragma once
 
 #include <stdbool.h>
@@ -58,14 +58,6 @@ typedef struct Decoding {
     int64_t first_step, step_count;
     float *to;
     int64_t row_step;
-    // If not NULL, the weights are divided by these and stored as pairs. See PairKernel.
+    // If not NULL, the weights are divided by these and stored as pairs. See the kernel `pair`.
     const float *pair_scales;
 } Decoding;
-
-typedef void DecodeKernel(const Strips *strips, const Decoding *decoding);
-
-// C = A * B for a few rows, at the speed at which B can be read. B is the block's columns of the
-// strips from `column` on, to their full depth. The rows of A are contiguous and as deep, and there
-// must be an epilogue.
-struct GemmBlock;
-typedef void StreamKernel(const struct GemmBlock *block, const Strips *strips, int64_t column);

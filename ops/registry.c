@@ -1,18 +1,14 @@
 #include "core/text.h"
+#include "op_tables.inc"
 #include "ops/op.h"
 
 #include <string.h>
 
-// The build lists the files of ops/families in op_families.inc.
-#define FAMILY(name) extern const Op name##_ops[];
-#include "op_families.inc"
-#undef FAMILY
+#define DECLARATION(table) extern const Op table[];
+#define ENTRY(table) table,
 
-#define FAMILY(name) name##_ops,
-static const Op *const FAMILIES[] = {
-#include "op_families.inc"
-};
-#undef FAMILY
+FOR_EACH_OP_TABLE(DECLARATION)
+static const Op *const FAMILIES[] = {FOR_EACH_OP_TABLE(ENTRY)};
 
 static bool same_name(const char *a, const char *b) {
     // Most candidates fail on the first letter, which saves the call.

@@ -1,37 +1,14 @@
-// The CPU device: which lowering each op gets. Whatever declines falls back on the op's `evaluate`.
+// The CPU device. A node whose lowerings all decline falls back on its op's `evaluate`.
 #include "devices/cpu/cpu.h"
 
-#include "devices/cpu/elementwise/elementwise.h"
 #include "devices/fallback.h"
 #include "kernels/choice.h"
 #include "kernels/crossed.h"
-#include "ops/movement.h"
 #include "transforms/epilogue.h"
 #include "transforms/int8/passes.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-
-#define LOWERING(op, types, ...) {#op, types, {__VA_ARGS__}},
-static const Lowering LOWERINGS[] = {
-#include "devices/cpu/lowerings.inc"
-};
-#undef LOWERING
-
-static const Lowering RESHAPE = {.types = ANY_TYPE, .ways = {lower_reshape}};
-static const Lowering REARRANGEMENT = {.types = ANY_TYPE, .ways = {lower_rearrangement}};
-
-static const Lowering *find_lowering(const Op *op) {
-    if (op->evaluate == op_evaluate_copy)
-        return &RESHAPE;
-    if (op_is_rearrangement(op))
-        return &REARRANGEMENT;
-    for (int i = 0; op->infer && i < COUNT_OF(LOWERINGS); i++)
-        if (strcmp(LOWERINGS[i].op, op->name) == 0)
-            return &LOWERINGS[i];
-    return elementwise_lowering(op);
-}
 
 static Status choose_kernels(const DeviceOptions *options, Cpu *cpu, Error *error) {
     const char *cap = device_setting(options, "CPU_MAX_ISA");
@@ -85,12 +62,8 @@ static Status transform(Graph *graph, const DeviceOptions *options, Error *error
 static Status choose_lowerings(Cpu *cpu, const Graph *graph, Error *error) {
     bool uses_integer_kernels = true;
     TRY(read_switch(cpu->options, "CPU_INT8_KERNELS", &uses_integer_kernels, error));
-    cpu->lowerings = ARENA_NEW(graph->arena, const Lowering *, graph->node_ids);
+    cpu->lowerings = find_lowerings(graph, uses_integer_kernels);
     REQUIRE_MEMORY(cpu->lowerings, error);
-    for (const Node *node = graph->first; node; node = node->next) {
-        const Lowering *int8 = uses_integer_kernels ? int8_lowering(node) : NULL;
-        cpu->lowerings[node->id] = int8 ? int8 : find_lowering(node->op);
-    }
     return OVR_OK;
 }
 
@@ -123,32 +96,14 @@ static const char *cpu_precision(const void *state) {
     return ((const Cpu *)state)->uses_pairs ? "fast" : "f32";
 }
 
-static bool suits(const Lowering *lowering, const OpCall *call) {
-    if (lowering->types == ANY_TYPE) // views start at whole bytes
-        return type_bits(call->node->outputs[0].type) % 8 == 0;
-    for (int i = 0; i < call->in_count; i++)
-        if (tensor_count(&call->in[i]) == 0)
-            return false;
-    return call->out[0].type == OVR_F32;
-}
-
-static bool try_lowering(Planner *planner, const OpCall *call) {
-    const Lowering *lowering = cpu_of(planner)->lowerings[call->node->id];
-    if (!lowering || !suits(lowering, call))
-        return false;
-    for (int i = 0; i < COUNT_OF(lowering->ways) && lowering->ways[i]; i++)
-        if (lowering->ways[i](planner, call))
-            return true;
-    return false;
-}
-
 static void lower_cpu(Planner *planner, const Node *node) {
     if (lower_scaled_picture(planner, node))
         return;
     OpCall call;
     if (!planner_call(planner, node, &call))
         return;
-    if (!try_lowering(planner, &call) && !lower_in_slices(planner, &call))
+    if (!try_lowerings(planner, cpu_of(planner)->lowerings[node->id], &call) &&
+        !lower_in_slices(planner, &call))
         lower_by_evaluation(planner, node, NULL);
 }
 

@@ -2,6 +2,7 @@
 // gives the same bits.
 #pragma once
 
+#include "int8_kernels.inc"
 #include "kernels/kernels.h"
 
 // Products take codes and weights in fours, each of which fills the place of one float.
@@ -25,10 +26,6 @@ typedef struct ItemRows {
     ItemType type;
 } ItemRows;
 
-// `y` may have no data. The target may be x itself, unless its items are wider.
-typedef void RescaleKernel(const Rescaling *how, const ItemRows *to, const ItemRows *x,
-                           const ItemRows *y, Extent extent);
-
 // The offsets of a GemmBlock then count items, of which A holds codes.
 typedef struct CodeBlock {
     GemmBlock product;
@@ -47,19 +44,7 @@ typedef struct Int8Kernels {
     // of one sign may add up to this much.
     int pair_limit;
     int code_offset; // is taken off each code before it is multiplied
-
-    RescaleKernel *rescale;
-    // Each k stands for four adjacent codes, and a row of B has a quad of weights for each column.
-    CodeKernel *gemm;
-    // For one column. Each k stands for `QUAD * lanes` adjacent codes, and B has as many weights.
-    CodeKernel *narrow_gemm;
-    // Up to `QUAD * lanes` adjacent channels. Each k has four entries in a_columns, which are taps,
-    // and a row of B has their weights for each channel, in the order of depthwise_place.
-    CodeKernel *depthwise;
-    // The same for a depth of 3, if each k has three taps that lie a fixed step after the last's.
-    CodeKernel *sliding_depthwise;
-    // The largest code of each channel, over one tap for each k. There is no B.
-    CodeKernel *maximum;
+    FOR_EACH_INT8_KERNEL(KERNEL_MEMBER)
 } Int8Kernels;
 
 // Interleaving works within 16 bytes at a time, which scatters the channels over four vectors.

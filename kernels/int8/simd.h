@@ -24,9 +24,9 @@ enum { VECTOR_CODES = QUAD * LANES };
 
 #include INT8_HEADER
 
-RescaleKernel KERNEL(int8_rescale);
-CodeKernel KERNEL(int8_gemm), KERNEL(int8_narrow_gemm), KERNEL(int8_depthwise),
-    KERNEL(int8_sliding_depthwise), KERNEL(int8_maximum);
+// The prefix keeps these apart from the float kernels of the same names.
+#define INT8_DECLARATION(result, name, parameters) result KERNEL(int8_##name) parameters;
+FOR_EACH_INT8_KERNEL(INT8_DECLARATION)
 
 TEMPLATE Vec vec_splat_word(int32_t word) {
     return (Vec)((SignedWords){0} + word);

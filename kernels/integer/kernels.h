@@ -4,6 +4,9 @@
 // that clamp return how many values it changed.
 #pragma once
 
+#include "integer_kernels.inc"
+#include "kernels/tables.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,10 +16,6 @@ enum {
     NORM_BLOCK = 32,
     PREFETCH_BYTES = 8192, // how far ahead weights are fetched; so much must follow them in memory
 };
-
-// Sets norms[i] to no less than the Euclidean norm of block i of any of the columns.
-typedef void NormsKernel(int32_t *norms, int blocks, const int16_t *columns, int column_count,
-                         int64_t column_step);
 
 // A stretch of a dot product whose total fits in int32. Partial sums may wrap.
 typedef struct DepthSpan {
@@ -41,13 +40,7 @@ typedef struct Product {
     int64_t sum_step;
 } Product;
 
-typedef int64_t ProductKernel(const Product *product);
-
 // ---- Elementwise ----
-
-// sums[r][c] = clamp32(biases[r] + weights[r] * input[r][c]), for at most 8 columns.
-typedef int64_t ScaleKernel(int32_t *sums, const int16_t *input, const int16_t *weights,
-                            const int32_t *biases, int rows, int columns);
 
 enum { MOST_PIECES = 128 };
 
@@ -59,30 +52,10 @@ typedef struct Pieces {
     int32_t lines[MOST_PIECES];  // slope * 2^16 + the first value's 16 bits
 } Pieces;
 
-typedef int64_t PiecewiseKernel(int16_t *to, const int32_t *from, int64_t count,
-                                const Pieces *pieces);
-
-// ---- Transposing between up to 8 long columns and rows that hold one element of each ----
-
-typedef void InterleaveKernel(int16_t *rows, const int16_t *columns, int64_t column_step,
-                              int row_count, int column_count);
-typedef void DeinterleaveKernel(int16_t *columns, int64_t column_step, const int16_t *rows,
-                                int row_count, int column_count);
-
-#define FOR_EACH_INTEGER_KERNEL(X)                                                                 \
-    X(NormsKernel, norms)                                                                          \
-    X(ProductKernel, product)                                                                      \
-    X(ScaleKernel, scale)                                                                          \
-    X(PiecewiseKernel, piecewise)                                                                  \
-    X(InterleaveKernel, interleave)                                                                \
-    X(DeinterleaveKernel, deinterleave)
-
-#define INTEGER_KERNEL_FIELD(Type, name) Type *name;
-
 typedef struct IntegerKernels {
     const char *isa;
     int panel_rows;
-    FOR_EACH_INTEGER_KERNEL(INTEGER_KERNEL_FIELD)
+    FOR_EACH_INTEGER_KERNEL(KERNEL_MEMBER)
 } IntegerKernels;
 
 // The fastest table that this processor runs, of those up to the instruction set `cap`, which may

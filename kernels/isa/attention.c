@@ -7,6 +7,7 @@ enum { KEY_VECTORS = ATTEND_KEYS / LANES, ROW_VECTORS = ACCUMULATORS >= 16 ? 4 :
 
 typedef Vec Weights[ATTEND_QUERIES][KEY_VECTORS];
 
+// Rotary embedding: x * cosines + (-second half of x, first half of x) * sines, for each row.
 void KERNEL(rotate)(Target to, Source from, Source cosines, Source sines, Extent extent) {
     const int64_t half = extent.columns / 2;
     for (int64_t row = 0; row < extent.rows; row++) {

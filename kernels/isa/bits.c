@@ -21,6 +21,7 @@ TEMPLATE uint32_t word_of(const float *row, Thresholds thresholds, int64_t first
     return word;
 }
 
+// Each row becomes whole words, with a bit that is set for each value that counts as positive.
 void KERNEL(binarize)(uint32_t *to, Source from, const Thresholds *thresholds, Extent extent) {
     for (int64_t row = 0; row < extent.rows; row++, from.data += from.row_step) {
         int64_t first = 0;
@@ -91,6 +92,8 @@ TEMPLATE void store_rows(const GemmBlock *block, int64_t row, Sums sums) {
     }
 }
 
+// For A and B in such words, whose bits stand for +1 and -1. `signs` of them are not padding. The
+// panel has its full width, and there must be an epilogue.
 void KERNEL(binary_gemm)(const GemmBlock *block, float signs) {
     for (int64_t row = 0; row < block->rows; row += ROWS) {
         const float *a[ROWS];

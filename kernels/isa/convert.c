@@ -121,6 +121,7 @@ static __attribute__((noinline)) void convert_run(void *to, NumberType to_type, 
         write_longs(to, from, to_type);
 }
 
+// Floats round to f16. To integers they truncate and saturate, and NaN gives 0. Integers wrap.
 void KERNEL(convert)(void *to, NumberType to_type, const void *from, NumberType from_type,
                      int64_t count) {
     static const uint8_t SIZES[] = {

@@ -1,4 +1,4 @@
-// Copying, widening and transposing.
+// Copying, widening and transposing. Copies move bits, so they serve any four-byte type.
 #include "kernels/simd.h"
 
 #include <string.h>
@@ -26,6 +26,7 @@ void KERNEL(copy)(Target to, Source from, Extent extent) {
     }
 }
 
+// Starts to fetch a block that is about to be written.
 void KERNEL(claim)(Target to, Extent extent) {
     for (int64_t row = 0; row < extent.rows; row++)
         prefetch_for_writing(to.data + row * to.row_step, extent.columns);
@@ -109,6 +110,7 @@ TEMPLATE void transpose(void *to, int64_t to_step, const void *from, int64_t fro
     }
 }
 
+// Row r of `from` becomes column r of `to`. The extent is that of `from`.
 void KERNEL(transpose)(void *to, int64_t to_step, const void *from, int64_t from_step,
                        Extent extent) {
     transpose(to, to_step, from, from_step, extent, false);

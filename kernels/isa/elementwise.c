@@ -211,6 +211,7 @@ void KERNEL(binary)(BinaryKind wanted, Target to, Source a, Source b, Extent ext
         combine_any(wanted, to, a, b, (Extent){extent.rows, extent.columns - done});
 }
 
+// Clamps x * scale + shift, for the sources x, scale and shift.
 void KERNEL(affine)(const Activation *clamp, Target to, const Source *sources, Extent extent) {
     const Vec low = vec_splat(clamp->alpha), high = vec_splat(clamp->beta);
     const Source from = sources[0], scales = sources[1], shifts = sources[2];
@@ -255,6 +256,7 @@ TEMPLATE void fake_quantize_rows(Target to, Source from, const Source *given, fl
     }
 }
 
+// Rounds to one of steps + 1 levels. The limits are the input's low and high, then the output's.
 void KERNEL(fake_quantize)(Target to, Source from, const Source *limits, float steps,
                            Extent extent) {
     if (limits[0].repeats && limits[1].repeats && limits[2].repeats && limits[3].repeats)

@@ -116,7 +116,8 @@ TEMPLATE void prefetch_output(const GemmBlock *block, Tile tile, int64_t row) {
     }
 }
 
-// Without scales, the product is one of floats.
+// Until the block that has the epilogue, C holds integers. Without scales, the product is one of
+// floats.
 void KERNEL(paired_gemm)(const GemmBlock *block, const float *row_scales,
                          const float *column_scales) {
     Tile tile = {.is_half = block->b.is_half};

@@ -58,6 +58,8 @@ TEMPLATE void multiply_rows(const GemmBlock *block, int64_t row, int64_t channel
     }
 }
 
+// A GEMM of at most NARROW_COLUMNS columns, with an epilogue. Each k stands for a run of `channels`
+// adjacent elements of A. B holds f32 panels of channels, with a row for each k and column.
 void KERNEL(narrow_gemm)(const GemmBlock *block, int64_t channels) {
     UNROLLED
     for (int columns = 1; columns <= NARROW_COLUMNS; columns++)

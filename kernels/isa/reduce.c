@@ -109,6 +109,7 @@ static double sum_in_pieces(const float *row, int64_t count) {
     return sum + reduce_row(REDUCE_SUM, row, count);
 }
 
+// Row r gives to[r].
 void KERNEL(reduce_rows)(ReduceKind wanted, float *to, Source from, Extent extent, float scale) {
     if (wanted == REDUCE_SUM && extent.columns > LONGEST_SUM) {
         for (int64_t row = 0; row < extent.rows; row++)
@@ -123,6 +124,7 @@ void KERNEL(reduce_rows)(ReduceKind wanted, float *to, Source from, Extent exten
     }
 }
 
+// Each column's sum of squared distances from its entry in `centres`.
 void KERNEL(scatter)(float *to, const float *centres, Source from, Extent extent) {
     for (int64_t i = 0; i < extent.columns; i += LANES) {
         const int64_t count = extent.columns - i;
@@ -216,6 +218,7 @@ static float length_from(const Length *how, double squares) {
     return (float)sqrt(squares < how->least ? how->least : squares);
 }
 
+// A length for each column, or for each row if `of_rows`.
 void KERNEL(length)(const Length *how, bool of_rows, float *to, Source from, Extent extent) {
     double sums[LANES];
     for (int64_t row = 0; of_rows && row < extent.rows; row++) {
@@ -243,6 +246,7 @@ static float settled_product(double of_lanes, const float *row, int64_t count) {
     return (float)product;
 }
 
+// The same for products, which are taken in double.
 void KERNEL(multiply_out)(bool of_rows, float *to, Source from, Extent extent) {
     double lanes[LANES];
     for (int64_t row = 0; of_rows && row < extent.rows; row++, from.data += from.row_step) {
@@ -260,6 +264,7 @@ void KERNEL(multiply_out)(bool of_rows, float *to, Source from, Extent extent) {
     }
 }
 
+// Each column's largest or smallest value, and the first row that has it. NaN is chosen last.
 void KERNEL(best)(bool is_largest, float *values, int32_t *rows, Source from, Extent extent) {
     const Vec sign = vec_splat(is_largest ? 1 : -1);
     for (int64_t i = 0, left = extent.columns; left > 0; i += LANES, left -= LANES) {

@@ -29,6 +29,8 @@ TEMPLATE void multiply_panels(const GemmBlock *block, int64_t first, bool is_hal
     }
 }
 
+// A GEMM of one row and an epilogue, with any number of panels that lie end to end. It takes only
+// whole sets of ROW_GEMM_VECTORS vectors, and returns how many columns that is.
 int KERNEL(row_gemm)(const GemmBlock *block) {
     GemmBlock done = *block;
     done.columns -= block->columns % (PANELS * PANEL_WIDTH);

@@ -201,6 +201,9 @@ static void store_tile(const GemmBlock *block, int64_t row, int column, Sums tot
     }
 }
 
+// C = A * B for a few rows, at the speed at which B can be read. B is the block's columns of the
+// strips from `column` on, to their full depth. The rows of A are contiguous and as deep, and there
+// must be an epilogue.
 void KERNEL(stream)(const GemmBlock *block, const Strips *strips, int64_t column) {
     for (int done = 0; done < block->columns; done += STRIP_WIDTH) {
         for (int64_t row = 0; row < block->rows; row += TILE_ROWS) {

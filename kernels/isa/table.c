@@ -2,7 +2,6 @@
 
 #define NAME_OF_(isa) #isa
 #define NAME_OF(isa) NAME_OF_(isa)
-#define KERNEL_ENTRY(Type, name) .name = KERNEL(name),
 
 _Static_assert((int)PANEL_WIDTH <= (int)WIDEST_PANEL, "callers size their rows by WIDEST_PANEL");
 
@@ -11,9 +10,7 @@ const Kernels KERNEL(kernels) = {.isa = NAME_OF(ISA),
                                  .panel_width = PANEL_WIDTH,
                                  .tile_rows = ACCUMULATORS / PANEL_VECTORS,
                                  .few_tiles = FEW_TILES >= 4 ? FEW_TILES : 0,
-
 #ifdef HAS_PAIRS
-                                 .pair = KERNEL(pair),
-                                 .paired_gemm = KERNEL(paired_gemm),
+                                 .has_pairs = true,
 #endif
-                                 FOR_EACH_KERNEL(KERNEL_ENTRY)};
+                                 FOR_EACH_FLOAT_KERNEL(KERNEL_ENTRY)};

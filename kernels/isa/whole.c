@@ -1,4 +1,5 @@
-// Arithmetic and selection on 32-bit and 64-bit integers. A Vec is only bits here.
+// Arithmetic and selection on 32-bit integers, or 64-bit ones if `is_wide`. They wrap. A Vec is
+// only bits here.
 #include "kernels/vector_math.h"
 
 #include <string.h>
@@ -63,6 +64,7 @@ void KERNEL(whole_binary)(BinaryKind kind, bool is_wide, Target to, Source a, So
     }
 }
 
+// The second source where the first has any bit set, and else the third. It serves floats too.
 void KERNEL(select)(bool is_wide, Target to, const Source *sources, Extent extent) {
     const Source conditions = sources[0], yes = sources[1], no = sources[2];
     const int words = 1 + is_wide;

@@ -138,6 +138,8 @@ TEMPLATE void transform_weight_row(float *points, int64_t point_step, Panel weig
     }
 }
 
+// Turns a panel with nine rows for each of `depth` channels into six panels of `depth` rows: those
+// of points 6 * row to 6 * row + 5.
 void KERNEL(winograd_weights)(float *points, int64_t point_step, Panel weights, int depth,
                               int columns, int row) {
     const int64_t width = vectors_for(columns) * LANES;
@@ -204,6 +206,9 @@ TEMPLATE void multiply_few_panel(const GemmBlock *block, FewTiles few, bool is_h
     }
 }
 
+// For very few tiles, storing the transformed weights takes longer than using them. This multiplies
+// them in registers instead, for Kernels.few_tiles tiles and one panel. The block is the first
+// point's, with the untransformed weights; its rows lie WINOGRAD_DEPTH apart in A, and evenly in C.
 void KERNEL(winograd_few)(const GemmBlock *block, int64_t a_point_step, int64_t c_point_step,
                           int64_t c_tile_step) {
     if (FEW_TILES < 4) // the table does not offer it

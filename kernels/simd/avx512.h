@@ -117,7 +117,3 @@ TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {
 TEMPLATE Vec vec_from_sums(Vec sums) {
     return _mm512_cvtepi32_ps((__m512i)sums);
 }
-
-TEMPLATE void vec_store_i16(void *to, Vec x) {
-    _mm256_storeu_si256(to, _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(x)));
-}

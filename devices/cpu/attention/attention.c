@@ -123,7 +123,7 @@ static void emit(Planner *planner, Attention *attention, const View *views) {
         attend_in_panels(planner, attention);
 }
 
-bool lower_attention(Planner *planner, const OpCall *call) {
+static bool lower_attention(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     Attention attention = attention_of(planner, call);
     const Tensor *scale = call->in_count > ATTENTION_SCALE ? &call->in[ATTENTION_SCALE] : NULL;
@@ -171,7 +171,7 @@ static View heads_of_cache(Planner *planner, const Value *cache, const Shape *ro
     return view;
 }
 
-bool lower_cached_attention(Planner *planner, const OpCall *call) {
+static bool lower_cached_attention(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const CachedAttentionAttrs *attrs = call->attrs;
     Attention attention = attention_of(planner, call);
@@ -200,3 +200,9 @@ bool lower_cached_attention(Planner *planner, const OpCall *call) {
     planner_place(planner, &node->outputs[0], &output);
     return true;
 }
+
+const Lowering attention_lowerings[] = {
+    {"ScaledDotProductAttention", F32_ONLY, lower_attention},
+    {"CachedAttention", ANY_TYPE, lower_cached_attention},
+    {0},
+};

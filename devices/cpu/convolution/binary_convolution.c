@@ -286,7 +286,7 @@ static bool is_threshold(Planner *planner, const OpCall *call) {
            memcmp(lows, highs, tensor_count(low) * sizeof *lows) == 0;
 }
 
-bool lower_binary_convolution(Planner *planner, const OpCall *call) {
+static bool lower_binary_convolution(Planner *planner, const OpCall *call) {
     const Node *quantizer = node_is(call->node, "FakeQuantize") ? call->node : NULL;
     const Node *node = quantizer ? value_sole_consumer(&quantizer->outputs[0]) : call->node;
     Layout layout;
@@ -299,3 +299,9 @@ bool lower_binary_convolution(Planner *planner, const OpCall *call) {
         planner_absorb(planner, quantizer);
     return true;
 }
+
+const Lowering binary_convolution_lowerings[] = {
+    {"BinaryConvolution", F32_ONLY, lower_binary_convolution},
+    {"FakeQuantize", F32_ONLY, lower_binary_convolution, .is_special_case = true},
+    {0},
+};

@@ -136,10 +136,15 @@ static bool lower_direct(Planner *planner, const Convolution *convolution) {
     return true;
 }
 
-bool lower_convolution(Planner *planner, const OpCall *call) {
+static bool lower_convolution(Planner *planner, const OpCall *call) {
     Convolution convolution;
     return convolution_describe(planner, call->node, &convolution) &&
            (lower_separable(planner, &convolution) || lower_grouped(planner, &convolution) ||
             lower_winograd(planner, &convolution) || lower_clipped(planner, &convolution) ||
             lower_banded(planner, &convolution) || lower_direct(planner, &convolution));
 }
+
+const Lowering convolution_lowerings[] = {
+    {"Convolution", F32_ONLY, lower_convolution},
+    {0},
+};

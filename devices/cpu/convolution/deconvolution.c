@@ -76,7 +76,7 @@ static void find_padding(const Window *window, int axis, int64_t phases, int64_t
     }
 }
 
-bool lower_deconvolution(Planner *planner, const OpCall *call) {
+static bool lower_deconvolution(Planner *planner, const OpCall *call) {
     Convolution convolution;
     if (!convolution_describe(planner, call->node, &convolution))
         return false;
@@ -106,3 +106,8 @@ bool lower_deconvolution(Planner *planner, const OpCall *call) {
     convolution_finish(planner, &d.to);
     return true;
 }
+
+const Lowering deconvolution_lowerings[] = {
+    {"Deconvolution", F32_ONLY, lower_deconvolution},
+    {0},
+};

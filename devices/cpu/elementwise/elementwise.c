@@ -83,8 +83,6 @@ static const Rule RULES[] = {
     {"BitwiseNot", FORM_FUNCTION, ACTIVATION_LINEAR, -1, 1, .is_for_booleans = true},
 };
 
-static Lower lower_elementwise;
-
 static const Rule *find_rule(const Op *op) {
     for (const Rule *rule = RULES; rule < RULES + COUNT_OF(RULES); rule++)
         if (rule->op[0] == op->name[0] && strcmp(rule->op, op->name) == 0)
@@ -92,9 +90,8 @@ static const Rule *find_rule(const Op *op) {
     return NULL;
 }
 
-const Lowering *elementwise_lowering(const Op *op) {
-    static const Lowering LOWERING = {.types = ANY_TYPE, .ways = {lower_elementwise}};
-    return find_rule(op) ? &LOWERING : NULL;
+static bool has_rule(const Op *op) {
+    return find_rule(op);
 }
 
 // ---- Nodes that apply fixed functions to input 0 ----
@@ -279,7 +276,7 @@ static bool lower_elementwise(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_quantize(Planner *planner, const OpCall *call) {
+static bool lower_quantize(Planner *planner, const OpCall *call) {
     enum { DATA, SCALE, ZERO_POINT };
     const ElementType type = call->out[0].type;
     if (type_bits(type) != 8 || call->in[DATA].type == OVR_F64)
@@ -297,7 +294,7 @@ bool lower_quantize(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_dequantize(Planner *planner, const OpCall *call) {
+static bool lower_dequantize(Planner *planner, const OpCall *call) {
     enum { DATA, SCALE, ZERO_POINT, EXACT_BITS = 16 };
     if (type_bits(call->in[DATA].type) > EXACT_BITS)
         return false;
@@ -311,7 +308,7 @@ bool lower_dequantize(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_fake_quantize(Planner *planner, const OpCall *call) {
+static bool lower_fake_quantize(Planner *planner, const OpCall *call) {
     // With more levels, f32 would not keep whole outputs exact.
     enum { MOST_LEVELS = 4096 };
     const int64_t levels = ((const FakeQuantizeAttrs *)call->attrs)->levels;
@@ -328,3 +325,11 @@ bool lower_fake_quantize(Planner *planner, const OpCall *call) {
     chain_finish(planner, &chain);
     return true;
 }
+
+const Lowering elementwise_lowerings[] = {
+    {NULL, ANY_TYPE, lower_elementwise, .takes = has_rule},
+    {"Quantize", ANY_TYPE, lower_quantize},
+    {"Dequantize", F32_ONLY, lower_dequantize},
+    {"FakeQuantize", F32_ONLY, lower_fake_quantize},
+    {0},
+};

@@ -3,9 +3,6 @@
 
 #include "devices/cpu/elementwise/chain.h"
 
-// The lowering of an op that a chain can compute, or NULL.
-const Lowering *elementwise_lowering(const Op *op);
-
 // Takes along the elementwise nodes that follow, and emits the chain.
 void chain_finish(Planner *planner, Chain *chain);
 

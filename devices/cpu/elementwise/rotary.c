@@ -30,7 +30,7 @@ static void run_rotary(const void *step_args, const StepContext *context, int64_
     }
 }
 
-bool lower_rotary(Planner *planner, const OpCall *call) {
+static bool lower_rotary(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const Shape *shape = &call->out[0].shape;
     const int last = shape->rank - 1;
@@ -55,3 +55,8 @@ bool lower_rotary(Planner *planner, const OpCall *call) {
     planner_place(planner, &node->outputs[0], &views[RESULT]);
     return true;
 }
+
+const Lowering rotary_lowerings[] = {
+    {"RotaryEmbedding", F32_ONLY, lower_rotary},
+    {0},
+};

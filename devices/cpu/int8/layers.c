@@ -44,7 +44,7 @@ static bool lower_integer_convolution(Planner *planner, const OpCall *call) {
 // A window that lies wholly in the padding gives 0, as the op does for the lowest u8.
 static bool lower_code_pool(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
-    return (call->out_count == 1 || !node->outputs[1].uses) &&
+    return node->outputs[0].type == OVR_U8 && (call->out_count == 1 || !node->outputs[1].uses) &&
            lower_window(planner, node, &(FoundStages){.first = node, .last = node});
 }
 
@@ -76,17 +76,9 @@ static bool lower_integer_matmul(Planner *planner, const OpCall *call) {
     return true;
 }
 
-const Lowering *int8_lowering(const Node *node) {
-    static const Lowering LOWERINGS[] = {
-        {"IntegerConvolution", ANY_TYPE, {lower_integer_convolution}},
-        {"IntegerMatMul", ANY_TYPE, {lower_integer_matmul}},
-        {"MaxPool", ANY_TYPE, {lower_code_pool}},
-        {"Rescale", ANY_TYPE, {lower_rescale}},
-    };
-    if (node_is(node, "MaxPool") && node->outputs[0].type != OVR_U8)
-        return NULL;
-    for (int i = 0; i < COUNT_OF(LOWERINGS); i++)
-        if (node_is(node, LOWERINGS[i].op))
-            return &LOWERINGS[i];
-    return NULL;
-}
+const Lowering code_layer_lowerings[] = {
+    {"IntegerConvolution", CODES, lower_integer_convolution},
+    {"IntegerMatMul", CODES, lower_integer_matmul},
+    {"MaxPool", CODES, lower_code_pool},
+    {0},
+};

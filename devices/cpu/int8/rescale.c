@@ -88,7 +88,7 @@ static Blocks cut_blocks(const View *views, const AxisOrder *order, int factor_a
     return blocks_cut(loops, STAGE_ITEMS, STAGE_ITEMS);
 }
 
-bool lower_rescale(Planner *planner, const OpCall *call) {
+static bool lower_rescale(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const Shape *shape = &call->out[0].shape;
     const int axis = tensor_count(&call->in[RESCALE_SCALE]) > 1
@@ -129,3 +129,8 @@ bool lower_rescale(Planner *planner, const OpCall *call) {
                   &(Destination){.output = views[TO], .product = node, .last = found.last});
     return true;
 }
+
+const Lowering rescale_lowerings[] = {
+    {"Rescale", CODES, lower_rescale},
+    {0},
+};

@@ -31,8 +31,6 @@ FoundStages stages_find(Planner *planner, const Node *node, int axis);
 // Room for the last output, and the residual with adjacent items along the same axis.
 Destination stages_destination(Planner *planner, const FoundStages *found, const AxisOrder *order);
 
-Lower lower_rescale;
-
 // One that changes no float.
 Stage idle_stage(void);
 

@@ -95,7 +95,7 @@ static bool borders_come_from_inside(PadMode mode, const PadAmounts *amounts, co
     return true;
 }
 
-bool lower_pad(Planner *planner, const OpCall *call) {
+static bool lower_pad(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const PadMode mode = ((const PadAttrs *)call->attrs)->mode;
     PadAmounts amounts;
@@ -118,3 +118,8 @@ bool lower_pad(Planner *planner, const OpCall *call) {
     planner_place(planner, &node->outputs[0], &output);
     return true;
 }
+
+const Lowering pad_lowerings[] = {
+    {"Pad", ANY_TYPE, lower_pad},
+    {0},
+};

@@ -104,7 +104,7 @@ static void emit(Planner *planner, const OpCall *call, const Value *picks, LookU
     planner_place(planner, &call->node->outputs[0], &output);
 }
 
-bool lower_compressed_gather(Planner *planner, const OpCall *call) {
+static bool lower_compressed_gather(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     if (!node_has_constant_operands(node))
         return false;
@@ -115,7 +115,7 @@ bool lower_compressed_gather(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_tied_embedding(Planner *planner, const OpCall *call) {
+static bool lower_tied_embedding(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     GatherGeometry geometry;
     if (!planner_check(planner, gather_geometry(call, &geometry)))
@@ -132,3 +132,9 @@ bool lower_tied_embedding(Planner *planner, const OpCall *call) {
                        .attrs = *(const GatherAttrs *)call->attrs});
     return true;
 }
+
+const Lowering embedding_lowerings[] = {
+    {"Gather", ANY_TYPE, lower_tied_embedding, .is_special_case = true},
+    {"CompressedGather", F32_ONLY, lower_compressed_gather},
+    {0},
+};

@@ -55,7 +55,7 @@ static void run_gather(const void *step_args, const StepContext *context, int64_
     }
 }
 
-bool lower_gather(Planner *planner, const OpCall *call) {
+static bool lower_gather(Planner *planner, const OpCall *call) {
     GatherArgs args = {.kernels = cpu_of(planner)->kernels, .attrs = gather_attrs(call->node)};
     const GatherGeometry *g = &args.geometry;
     if (!planner_check(planner, gather_geometry(call, &args.geometry)))
@@ -84,3 +84,8 @@ bool lower_gather(Planner *planner, const OpCall *call) {
     planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }
+
+const Lowering gather_lowerings[] = {
+    {"Gather", ANY_TYPE, lower_gather},
+    {0},
+};

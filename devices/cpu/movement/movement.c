@@ -54,7 +54,11 @@ static View reshaped(Planner *planner, const View *view, const Value *output) {
     return result;
 }
 
-bool lower_reshape(Planner *planner, const OpCall *call) {
+static bool only_reshapes(const Op *op) {
+    return op->evaluate == op_evaluate_copy;
+}
+
+static bool lower_reshape(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const View input = node_is(node, "Result") ? planner_view(planner, node->inputs[0])
                                                : movable_input(planner, call);
@@ -63,7 +67,7 @@ bool lower_reshape(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_rearrangement(Planner *planner, const OpCall *call) {
+static bool lower_rearrangement(Planner *planner, const OpCall *call) {
     const View input = movable_input(planner, call);
     for (int i = 0; i < call->out_count; i++) {
         const Value *value = &call->node->outputs[i];
@@ -111,7 +115,7 @@ static bool find_joined_inputs(Planner *planner, const OpCall *call, int axis, V
     return joined->type == call->out[0].type;
 }
 
-bool lower_concat(Planner *planner, const OpCall *call) {
+static bool lower_concat(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const int axis =
         axis_from_start(((const ConcatAttrs *)call->attrs)->axis, call->out[0].shape.rank);
@@ -134,7 +138,7 @@ bool lower_concat(Planner *planner, const OpCall *call) {
 }
 
 // A result that rounds to a narrow float is held as that, until a kernel asks for f32.
-bool lower_convert(Planner *planner, const OpCall *call) {
+static bool lower_convert(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const ElementType type =
         conversion_must_round(call, 0) ? node->outputs[0].type : call->out[0].type;
@@ -147,7 +151,7 @@ bool lower_convert(Planner *planner, const OpCall *call) {
 enum { MOST_ROLLED_AXES = 3 };
 
 // Each axis that shifts cuts every piece in two, which change places.
-bool lower_roll(Planner *planner, const OpCall *call) {
+static bool lower_roll(Planner *planner, const OpCall *call) {
     const Shape *shape = &call->out[0].shape;
     int64_t shifts[MAX_RANK];
     if (!op_has_values(call, INPUT(1) | INPUT(2)) ||
@@ -180,7 +184,7 @@ bool lower_roll(Planner *planner, const OpCall *call) {
 }
 
 // A Gather with one known index.
-bool lower_gather_as_slice(Planner *planner, const OpCall *call) {
+static bool lower_gather_as_slice(Planner *planner, const OpCall *call) {
     GatherGeometry geometry;
     if (!call->in[1].data || tensor_count(&call->in[1]) != 1 || call->in[0].data ||
         !planner_check(planner, gather_geometry(call, &geometry)))
@@ -195,3 +199,14 @@ bool lower_gather_as_slice(Planner *planner, const OpCall *call) {
     planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }
+
+const Lowering movement_lowerings[] = {
+    {NULL, ANY_TYPE, lower_reshape, .takes = only_reshapes},
+    {NULL, ANY_TYPE, lower_rearrangement, .takes = op_is_rearrangement},
+    {"Convert", ANY_TYPE, lower_convert},
+    {"ConvertLike", ANY_TYPE, lower_convert},
+    {"Concat", ANY_TYPE, lower_concat},
+    {"Roll", ANY_TYPE, lower_roll},
+    {"Gather", ANY_TYPE, lower_gather_as_slice, .is_special_case = true},
+    {0},
+};

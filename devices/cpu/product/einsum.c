@@ -44,7 +44,7 @@ static int column_axis(const OpCall *call, const Label *labels) {
     return axis;
 }
 
-bool lower_einsum(Planner *planner, const OpCall *call) {
+static bool lower_einsum(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     if (call->in_count != 2 || !gemm_can_reach(&call->in[0].shape) ||
         !gemm_can_reach(&call->in[1].shape))
@@ -82,3 +82,8 @@ bool lower_einsum(Planner *planner, const OpCall *call) {
     planner_place(planner, &node->outputs[0], &product.to.output);
     return true;
 }
+
+const Lowering einsum_lowerings[] = {
+    {"Einsum", F32_ONLY, lower_einsum},
+    {0},
+};

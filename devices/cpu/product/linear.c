@@ -156,7 +156,7 @@ static void emit(Planner *planner, const Linear *linear, const View *a, Prepacke
         fusion_finish(planner, &product.to);
 }
 
-bool lower_linear(Planner *planner, const OpCall *call) {
+static bool lower_linear(Planner *planner, const OpCall *call) {
     const Cpu *cpu = cpu_of(planner);
     const Node *node = call->node;
     Linear linear = {.stack.count = 1};
@@ -177,3 +177,9 @@ bool lower_linear(Planner *planner, const OpCall *call) {
     }
     return true;
 }
+
+const Lowering linear_lowerings[] = {
+    {"MatMul", F32_ONLY, lower_linear, .is_special_case = true},
+    {"CompressedMatMul", F32_ONLY, lower_linear},
+    {0},
+};

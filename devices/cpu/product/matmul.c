@@ -38,7 +38,7 @@ static View left_side(Planner *planner, const OpCall *call, int64_t columns) {
                        is_transposed, false);
 }
 
-bool lower_matmul(Planner *planner, const OpCall *call) {
+static bool lower_matmul(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     if (!gemm_can_reach(&call->in[0].shape))
         return false;
@@ -85,3 +85,8 @@ bool lower_matmul(Planner *planner, const OpCall *call) {
     fusion_finish(planner, &to);
     return true;
 }
+
+const Lowering matmul_lowerings[] = {
+    {"MatMul", F32_ONLY, lower_matmul},
+    {0},
+};

@@ -1,5 +1,5 @@
 // The fast precision: a product's operands as pairs of 16-bit integers, with a scale for each row
-// of A and each column of B. See PairKernel.
+// of A and each column of B. See the kernel `pair`.
 #pragma once
 
 #include "devices/cpu/product/gemm.h"

@@ -276,7 +276,7 @@ static View plain_input(Planner *planner, const OpCall *call, int input) {
                            &(Strides){0, {1}});
 }
 
-bool lower_recurrent(Planner *planner, const OpCall *call) {
+static bool lower_recurrent(Planner *planner, const OpCall *call) {
     const RecurrentAttrs *attrs = call->attrs;
     const RecurrentInputs *in = &attrs->inputs;
     const Shape *x = &call->in[in->x].shape;
@@ -332,3 +332,13 @@ bool lower_recurrent(Planner *planner, const OpCall *call) {
         planner_place(planner, &call->node->outputs[i], &outputs[i]);
     return true;
 }
+
+const Lowering recurrent_lowerings[] = {
+    {"RNNCell", F32_ONLY, lower_recurrent},
+    {"GRUCell", F32_ONLY, lower_recurrent},
+    {"LSTMCell", F32_ONLY, lower_recurrent},
+    {"RNNSequence", F32_ONLY, lower_recurrent},
+    {"GRUSequence", F32_ONLY, lower_recurrent},
+    {"LSTMSequence", F32_ONLY, lower_recurrent},
+    {0},
+};

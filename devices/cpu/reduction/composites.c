@@ -24,7 +24,7 @@ static void finish_with(Planner *planner, const Node *node, BinaryKind kind, con
     chain_finish(planner, &chain);
 }
 
-bool lower_normalize_l2(Planner *planner, const OpCall *call) {
+static bool lower_normalize_l2(Planner *planner, const OpCall *call) {
     const L2Attrs *attrs = call->attrs;
     const unsigned axes = normalized_axes(call);
     if (!axes)
@@ -38,7 +38,7 @@ bool lower_normalize_l2(Planner *planner, const OpCall *call) {
 }
 
 // LRN along one axis, with as many neighbours as a chain can add up.
-bool lower_local_response(Planner *planner, const OpCall *call) {
+static bool lower_local_response(Planner *planner, const OpCall *call) {
     const LrnAttrs *attrs = call->attrs;
     const unsigned axes = normalized_axes(call);
     const int64_t reach = (attrs->size - 1) / 2;
@@ -72,7 +72,7 @@ bool lower_local_response(Planner *planner, const OpCall *call) {
 }
 
 // A sigmoid of everything, after which the boxes' sizes are put back as they were.
-bool lower_region_yolo(Planner *planner, const OpCall *call) {
+static bool lower_region_yolo(Planner *planner, const OpCall *call) {
     enum { REGION_CHANNEL = 2, CENTRE = 2 };
     const RegionYolo *attrs = call->attrs;
     const Shape *shape = &call->out[0].shape;
@@ -96,3 +96,11 @@ bool lower_region_yolo(Planner *planner, const OpCall *call) {
     planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }
+
+const Lowering composites_lowerings[] = {
+    {"RegionYolo", F32_ONLY, lower_region_yolo},
+    {"NormalizeL2", F32_ONLY, lower_normalize_l2},
+    {"GRN", F32_ONLY, lower_normalize_l2},
+    {"LRN", F32_ONLY, lower_local_response},
+    {0},
+};

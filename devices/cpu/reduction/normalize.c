@@ -96,7 +96,7 @@ static void lower_rows(Planner *planner, const Node *node, unsigned axes, int we
     planner_place(planner, &node->outputs[0], &output);
 }
 
-bool lower_softmax(Planner *planner, const OpCall *call) {
+static bool lower_softmax(Planner *planner, const OpCall *call) {
     const int64_t axis = ((const SoftmaxAttrs *)call->attrs)->axis;
     const int rank = call->in[0].shape.rank;
     if (rank == 0)
@@ -207,7 +207,7 @@ static bool lower_group_rows(Planner *planner, const OpCall *call) {
 }
 
 // Statistics by channel first, which suits channels-last, then an elementwise chain.
-bool lower_group_norm(Planner *planner, const OpCall *call) {
+static bool lower_group_norm(Planner *planner, const OpCall *call) {
     if (lower_group_rows(planner, call))
         return true;
     const Node *node = call->node;
@@ -251,7 +251,7 @@ static bool lower_columns(Planner *planner, const Node *node, unsigned axes, int
     return true;
 }
 
-bool lower_layer_norm(Planner *planner, const OpCall *call) {
+static bool lower_layer_norm(Planner *planner, const OpCall *call) {
     const double epsilon = ((const NormAttrs *)call->attrs)->epsilon;
     const Normalization how = {node_is(call->node, "LayerNorm"), (float)epsilon};
     const unsigned axes = 1U << (call->in[0].shape.rank - 1);
@@ -260,7 +260,7 @@ bool lower_layer_norm(Planner *planner, const OpCall *call) {
     return true;
 }
 
-bool lower_mvn(Planner *planner, const OpCall *call) {
+static bool lower_mvn(Planner *planner, const OpCall *call) {
     const MvnAttrs *attrs = call->attrs;
     unsigned axes;
     if (!attrs->normalize_variance || !op_has_values(call, INPUT(1)) ||
@@ -272,3 +272,13 @@ bool lower_mvn(Planner *planner, const OpCall *call) {
         lower_rows(planner, call->node, axes, 0, (RowsArgs){.how = how});
     return true;
 }
+
+const Lowering normalize_lowerings[] = {
+    {"Softmax", F32_ONLY, lower_softmax},
+    {"LogSoftmax", F32_ONLY, lower_softmax},
+    {"LayerNorm", F32_ONLY, lower_layer_norm},
+    {"RMSNorm", F32_ONLY, lower_layer_norm},
+    {"MVN", F32_ONLY, lower_mvn},
+    {"GroupNormalization", F32_ONLY, lower_group_norm},
+    {0},
+};

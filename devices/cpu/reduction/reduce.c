@@ -169,7 +169,7 @@ static ReduceKind kind_of(const Node *node) {
     return node_is_any(node, "ReduceMin ReduceLogicalAnd") ? REDUCE_MINIMUM : REDUCE_SUM;
 }
 
-bool lower_reduce(Planner *planner, const OpCall *call) {
+static bool lower_reduce(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     unsigned mask;
     if (tensor_count(&call->in[0]) == 0 || !planner_check(planner, reduce_axes(call, &mask)))
@@ -187,3 +187,11 @@ bool lower_reduce(Planner *planner, const OpCall *call) {
     planner_place(planner, &node->outputs[0], &output);
     return true;
 }
+
+const Lowering reduce_lowerings[] = {
+    {"ReduceMean", F32_ONLY, lower_reduce},       {"ReduceSum", F32_ONLY, lower_reduce},
+    {"ReduceMax", F32_ONLY, lower_reduce},        {"ReduceMin", F32_ONLY, lower_reduce},
+    {"ReduceL1", F32_ONLY, lower_reduce},         {"ReduceL2", F32_ONLY, lower_reduce},
+    {"ReduceProd", F32_ONLY, lower_reduce},       {"ReduceLogicalOr", ANY_TYPE, lower_reduce},
+    {"ReduceLogicalAnd", ANY_TYPE, lower_reduce}, {0},
+};

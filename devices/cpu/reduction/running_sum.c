@@ -56,7 +56,7 @@ static void run_running_sum(const void *step_args, const StepContext *context, i
     }
 }
 
-bool lower_running_sum(Planner *planner, const OpCall *call) {
+static bool lower_running_sum(Planner *planner, const OpCall *call) {
     unsigned axes = 1;
     if (call->in_count > 1 &&
         (!op_has_values(call, INPUT(1)) || reduce_axes(call, &axes) != OVR_OK))
@@ -79,3 +79,8 @@ bool lower_running_sum(Planner *planner, const OpCall *call) {
     planner_place(planner, &call->node->outputs[0], &output);
     return true;
 }
+
+const Lowering running_sum_lowerings[] = {
+    {"CumSum", F32_ONLY, lower_running_sum},
+    {0},
+};

@@ -29,7 +29,7 @@ static void run_best(const void *step_args, const StepContext *context, int64_t 
     }
 }
 
-bool lower_top_one(Planner *planner, const OpCall *call) {
+static bool lower_top_one(Planner *planner, const OpCall *call) {
     const TopKAttrs *attrs = call->attrs;
     const Node *node = call->node;
     const Shape *kept = &call->out[0].shape;
@@ -62,3 +62,8 @@ bool lower_top_one(Planner *planner, const OpCall *call) {
     planner_place(planner, &node->outputs[1], &indices);
     return true;
 }
+
+const Lowering top_one_lowerings[] = {
+    {"TopK", F32_ONLY, lower_top_one},
+    {0},
+};

@@ -105,7 +105,7 @@ static View pool_lines(Planner *planner, PoolArgs *args, const View *input,
     return pooled;
 }
 
-bool lower_pool(Planner *planner, const OpCall *call) {
+static bool lower_pool(Planner *planner, const OpCall *call) {
     enum { MOST_OVERLAP = 4 };
     const Node *node = call->node;
     PoolArgs args = {.kernels = cpu_of(planner)->kernels,
@@ -126,3 +126,9 @@ bool lower_pool(Planner *planner, const OpCall *call) {
     planner_place(planner, &node->outputs[0], &output);
     return true;
 }
+
+const Lowering pooling_lowerings[] = {
+    {"MaxPool", F32_ONLY, lower_pool},
+    {"AvgPool", F32_ONLY, lower_pool},
+    {0},
+};

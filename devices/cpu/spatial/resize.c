@@ -114,7 +114,7 @@ static void apply_filters(Planner *planner, const OpCall *call, const Resize *re
     planner_place(planner, value, &view);
 }
 
-bool lower_resize(Planner *planner, const OpCall *call) {
+static bool lower_resize(Planner *planner, const OpCall *call) {
     Resize resize;
     if (!planner_check(planner, resize_describe(call, planner->scratch, &resize)))
         return false;
@@ -142,7 +142,7 @@ static bool averaging_filter(Planner *planner, ResizeFilter *filter) {
     return true;
 }
 
-bool lower_adaptive_pool(Planner *planner, const OpCall *call) {
+static bool lower_adaptive_pool(Planner *planner, const OpCall *call) {
     const Shape *shape = &call->out[0].shape;
     if (shape_product(shape, AXIS_DEPTH, shape->rank) == 1) {
         const View means =
@@ -161,3 +161,9 @@ bool lower_adaptive_pool(Planner *planner, const OpCall *call) {
     apply_filters(planner, call, &resize);
     return true;
 }
+
+const Lowering resize_lowerings[] = {
+    {"AdaptiveAvgPool", F32_ONLY, lower_adaptive_pool},
+    {"Interpolate", F32_ONLY, lower_resize},
+    {0},
+};

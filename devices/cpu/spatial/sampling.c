@@ -105,7 +105,7 @@ static void run_grid(const void *step_args, const StepContext *context, int64_t 
     }
 }
 
-bool lower_grid_sample(Planner *planner, const OpCall *call) {
+static bool lower_grid_sample(Planner *planner, const OpCall *call) {
     const AxisOrder plain = order_plain(4);
     const View grid = input_in_order(planner, call->node->inputs[1], &plain);
     const SamplingArgs args = {.attrs = call->attrs,
@@ -164,7 +164,7 @@ static void run_read_regions(const void *args, const StepContext *context, int64
     arena_reset(&context->evaluation->scratch);
 }
 
-bool lower_roi_align(Planner *planner, const OpCall *call) {
+static bool lower_roi_align(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     SamplingArgs args = {0};
     if (!roi_align_bins(call, &args.bins))
@@ -181,3 +181,10 @@ bool lower_roi_align(Planner *planner, const OpCall *call) {
     emit(planner, call, args, (Step){.run = run_region, .task_count = count}, &regions);
     return true;
 }
+
+const Lowering sampling_lowerings[] = {
+    {"GridSample", F32_ONLY, lower_grid_sample},
+    {"ROIAlign", F32_ONLY, lower_roi_align},
+    {"ROIAlignRotated", F32_ONLY, lower_roi_align},
+    {0},
+};

@@ -25,9 +25,9 @@ static void pack_panel(const PackArgs *args, Tensor *to, const Tensor *from, int
     if (columns != row_size)
         memset(to->data, 0, type_bytes(to->type, row_size * args->depth));
     if (depth->shape.rank == 1 && depth->operands[0].step[0] == 1) {
-        TransposeKernel *transpose =
-            to->type == OVR_F16 ? args->kernels->transpose_halves : args->kernels->transpose;
-        transpose(to->data, row_size, from->data, column_step, (Extent){columns, args->depth});
+        const Kernels *kernels = args->kernels;
+        (to->type == OVR_F16 ? kernels->transpose_halves : kernels->transpose)(
+            to->data, row_size, from->data, column_step, (Extent){columns, args->depth});
         return;
     }
     Shape shape = depth->shape;

@@ -57,6 +57,7 @@ TEMPLATE void store_sums(const GemmBlock *block, Tile tile, int64_t row, Sums su
     }
 }
 
+// Each k stands for four adjacent codes, and a row of B has a quad of weights for each column.
 void KERNEL(int8_gemm)(const CodeBlock *block) {
     const Rescaling *how = block->rescaling;
     Requantizer requantizer;
@@ -82,6 +83,7 @@ TEMPLATE Vec sum_lanes(Vec *sums) {
     return sums[0];
 }
 
+// For one column. Each k stands for `QUAD * lanes` adjacent codes, and B has as many weights.
 // C must be dense, and gets sums.
 void KERNEL(int8_narrow_gemm)(const CodeBlock *block) {
     const GemmBlock *product = &block->product;

@@ -86,6 +86,7 @@ TEMPLATE void rescale_columns(const Work *work, Columns columns) {
     }
 }
 
+// `y` may have no data. The target may be x itself, unless its items are wider.
 void KERNEL(int8_rescale)(const Rescaling *how, const ItemRows *to, const ItemRows *x,
                           const ItemRows *y, Extent extent) {
     const Bounds bounds = {vec_splat(how->low), vec_splat(how->high),

@@ -1,5 +1,7 @@
 #include "kernels/int8/simd.h"
 
+#define INT8_ENTRY(result, name, parameters) .name = KERNEL(int8_##name),
+
 const Int8Kernels KERNEL(int8) = {.isa = ISA_NAME,
                                   .float_isa = FLOAT_ISA_NAME,
                                   .lanes = LANES,
@@ -7,9 +9,4 @@ const Int8Kernels KERNEL(int8) = {.isa = ISA_NAME,
                                   .tile_rows = ACCUMULATORS / PANEL_VECTORS,
                                   .pair_limit = PAIR_LIMIT,
                                   .code_offset = CODE_OFFSET,
-                                  .rescale = KERNEL(int8_rescale),
-                                  .gemm = KERNEL(int8_gemm),
-                                  .narrow_gemm = KERNEL(int8_narrow_gemm),
-                                  .depthwise = KERNEL(int8_depthwise),
-                                  .sliding_depthwise = KERNEL(int8_sliding_depthwise),
-                                  .maximum = KERNEL(int8_maximum)};
+                                  FOR_EACH_INT8_KERNEL(INT8_ENTRY)};

@@ -72,6 +72,8 @@ TEMPLATE Quads gather_taps(const char *a, const int32_t *taps) {
                       vec_load(a + taps[3]));
 }
 
+// Up to `QUAD * lanes` adjacent channels. Each k has four entries in a_columns, which are taps,
+// and a row of B has their weights for each channel, in the order of depthwise_place.
 // Two pixels at a time share the weights. A last odd one is computed twice.
 void KERNEL(int8_depthwise)(const CodeBlock *shared) {
     enum { PIXELS = ACCUMULATORS >= 16 ? 2 : 1 };
@@ -100,6 +102,7 @@ TEMPLATE Quads gather_column(const char *a, const int64_t *taps) {
     return interleave(vec_held(vec_load(a + taps[0])), vec_held(vec_load(a + taps[1])), last, last);
 }
 
+// The same for a depth of 3, if each k has three taps that lie a fixed step after the last's.
 // Along a line of the picture, a pixel needs only the columns of taps that the last one lacked.
 void KERNEL(int8_sliding_depthwise)(const CodeBlock *shared) {
     const CodeBlock block = *shared;
@@ -130,6 +133,7 @@ void KERNEL(int8_sliding_depthwise)(const CodeBlock *shared) {
     }
 }
 
+// The largest code of each channel, over one tap for each k. There is no B.
 void KERNEL(int8_maximum)(const CodeBlock *block) {
     const GemmBlock product = block->product;
     for (int64_t row = 0; row < product.rows; row++) {

@@ -32,6 +32,7 @@ TEMPLATE void scale_rows(int32_t *sums, const int16_t *input, const int16_t *wei
     }
 }
 
+// sums[r][c] = clamp32(biases[r] + weights[r] * input[r][c]), for at most 8 columns.
 int64_t KERNEL(scale)(int32_t *sums, const int16_t *input, const int16_t *weights,
                       const int32_t *biases, int rows, int columns) {
     Ints saturations = {0};

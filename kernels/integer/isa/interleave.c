@@ -42,6 +42,7 @@ static bool block_fits(int64_t row, int64_t row_count, int column_count) {
     return (row + SIDE - 1) * column_count + SIDE <= row_count * column_count;
 }
 
+// From up to 8 long columns to rows that hold one element of each.
 void KERNEL(interleave)(int16_t *rows, const int16_t *columns, int64_t column_step, int row_count,
                         int column_count) {
     if (column_count == 1) {

@@ -5,6 +5,7 @@
 
 enum { MOST_WAYS = 4 };
 
+// Sets norms[i] to no less than the Euclidean norm of block i of any of the columns.
 void KERNEL(norms)(int32_t *norms, int blocks, const int16_t *columns, int column_count,
                    int64_t column_step) {
     for (int64_t block = 0; block < blocks; block++) {

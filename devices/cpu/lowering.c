@@ -1,0 +1,52 @@
+#include "devices/cpu/lowering.h"
+
+#include "lowering_tables.inc"
+
+#include <string.h>
+
+#define DECLARATION(table) extern const Lowering table[];
+#define ENTRY(table) table,
+
+FOR_EACH_LOWERING_TABLE(DECLARATION)
+static const Lowering *const TABLES[] = {FOR_EACH_LOWERING_TABLE(ENTRY)};
+
+static bool is_for(const Lowering *lowering, const Op *op) {
+    if (lowering->takes)
+        return lowering->takes(op);
+    // Most fail on the first letter, which saves the call.
+    return op->infer && lowering->op[0] == op->name[0] && strcmp(lowering->op, op->name) == 0;
+}
+
+static bool add_candidate(Arena *arena, Candidate **list, const Lowering *lowering) {
+    while (*list && !lowering->is_special_case)
+        list = &(*list)->next;
+    *list = arena_copy(arena, &(Candidate){lowering, *list}, 1, sizeof **list);
+    return *list;
+}
+
+Candidate **find_lowerings(const Graph *graph, bool uses_codes) {
+    Candidate **lists = ARENA_NEW(graph->arena, Candidate *, graph->node_ids);
+    for (const Node *node = graph->first; lists && node; node = node->next)
+        for (int i = 0; i < COUNT_OF(TABLES); i++)
+            for (const Lowering *lowering = TABLES[i]; lowering->lower; lowering++)
+                if (is_for(lowering, node->op) && (uses_codes || lowering->types != CODES) &&
+                    !add_candidate(graph->arena, &lists[node->id], lowering))
+                    return NULL;
+    return lists;
+}
+
+static bool suits(const Lowering *lowering, const OpCall *call) {
+    if (lowering->types != F32_ONLY) // views start at whole bytes
+        return type_bits(call->node->outputs[0].type) % 8 == 0;
+    for (int i = 0; i < call->in_count; i++)
+        if (tensor_count(&call->in[i]) == 0)
+            return false;
+    return call->out[0].type == OVR_F32;
+}
+
+bool try_lowerings(Planner *planner, const Candidate *first, const OpCall *call) {
+    for (const Candidate *candidate = first; candidate; candidate = candidate->next)
+        if (suits(candidate->lowering, call) && candidate->lowering->lower(planner, call))
+            return true;
+    return false;
+}
