@@ -13,8 +13,8 @@ file(GLOB cold_sources CONFIGURE_DEPENDS
      devices/gna/*.c ir_reader/kaldi/*.c ir_reader/legacy/*.c
      ir_reader/emitter.c ir_reader/info_writer.c ir_reader/mistakes.c ir_reader/parse_bodies.c
      ir_reader/shape_constants.c ir_reader/supported.c ir_reader/writer.c ir_reader/xml_writer.c
-     ops/control.c ops/families/control.c ops/families/state.c runtime/compiled.c runtime/model.c
-     runtime/reshape.c runtime/tensor.c
+     ops/control.c ops/families/control.c ops/families/state.c runtime/compile.c runtime/model.c
+     runtime/options.c runtime/reshape.c runtime/tensor.c
      transforms/fuse_*.c transforms/lift_state.c transforms/outline.c)
 list(FILTER cold_sources EXCLUDE REGEX "/devices/gna/(executor|matrix|simulate|stages|step)\\.c$")
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "${for_size}")

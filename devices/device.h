@@ -8,6 +8,7 @@ typedef struct DeviceOptions {
     ElementType precision; // what floats are held in
     bool fast;             // may trade accuracy for speed
     int threads;
+    bool is_body; // the graph is that of a loop or branch, and not the model's own
     int64_t work_limit, loop_limit; // for one run: steps, and passes through loops
     const Attribute *config;
     int config_count;

@@ -2,9 +2,9 @@
 
 #include "ops/control.h"
 #include "ops/infer.h"
+#include "runtime/stages.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static Status check_one_element(const Tensor *tensor, const char *role, Error *error) {
     REQUIRE(tensor_count(tensor) == 1, error, "its %s must have one element, but its shape is %s",
@@ -12,7 +12,13 @@ static Status check_one_element(const Tensor *tensor, const char *role, Error *e
     return OVR_OK;
 }
 
-static Status run_branch(Frame *frame, const Node *node, const StageMemory *memory) {
+static void pass_inputs(const Frame *outer, const Node *node, const Body *body, Frame *inner) {
+    for (int i = 0; i < body->input_count; i++)
+        *frame_tensor(inner, frame_parameter(inner, body->inputs[i].inner)) =
+            *frame_tensor(outer, node->inputs[body->inputs[i].outer]);
+}
+
+Status branch_run(Frame *frame, const Node *node, const StageMemory *memory) {
     const Tensor *condition = node->body_count > 1 ? frame_tensor(frame, node->inputs[0]) : NULL;
     if (condition)
         TRY(check_one_element(condition, "condition", frame_error(frame)));
@@ -20,9 +26,7 @@ static Status run_branch(Frame *frame, const Node *node, const StageMemory *memo
     const Body *body = &node->bodies[branch];
     Frame *inner = memory->bodies[branch];
     REQUIRE(inner, frame_error(frame), "its constant condition changes with the precision");
-    for (int i = 0; i < body->input_count; i++)
-        *frame_tensor(inner, frame_parameter(inner, body->inputs[i].inner)) =
-            *frame_tensor(frame, node->inputs[body->inputs[i].outer]);
+    pass_inputs(frame, node, body, inner);
     TRY(frame_run(inner));
     for (int i = 0; i < body->output_count; i++)
         *frame_tensor(frame, &node->outputs[body->outputs[i].outer]) =
@@ -34,18 +38,9 @@ typedef struct {
     Frame *outer, *inner;
     const Node *node;
     const Body *body;
-    Buffer *carried;  // by result: its value from the last pass, while the next pass writes anew
-    Buffer *gathered; // by output map: the parts so far, end to end
+    Buffer *carried, *gathered; // as in StageMemory
     Error *error;
 } Loop;
-
-bool node_is_loop(const Node *node) {
-    return node_is(node, "Loop") || node_is(node, "TensorIterator");
-}
-
-int loop_buffer_count(const Node *node) {
-    return node->bodies[0].graph->result_count + node->bodies[0].output_count;
-}
 
 static Status find_pass_limit(const Loop *loop, int64_t *limit) {
     Arena *scratch = &loop->outer->session->evaluation.scratch;
@@ -219,22 +214,20 @@ static Status run_pass(const Loop *loop, int64_t pass, bool *goes_on) {
     return OVR_OK;
 }
 
-static Status run_loop(Frame *frame, const Node *node, const StageMemory *memory) {
+Status loop_run(Frame *frame, const Node *node, const StageMemory *memory) {
     const Body *body = &node->bodies[0];
     const Loop loop = {frame,
                        memory->bodies[0],
                        node,
                        body,
-                       memory->buffers,
-                       memory->buffers + body->graph->result_count,
+                       memory->carried,
+                       memory->gathered,
                        frame_error(frame)};
     int64_t limit;
     TRY(find_pass_limit(&loop, &limit));
     if (!loop_may_stop_early(body))
         TRY(check_passes(&loop, limit));
-    for (int i = 0; i < body->input_count; i++)
-        *frame_tensor(loop.inner, frame_parameter(loop.inner, body->inputs[i].inner)) =
-            *frame_tensor(frame, node->inputs[body->inputs[i].outer]);
+    pass_inputs(frame, node, body, loop.inner);
     int64_t passes = 0;
     for (bool goes_on = true; goes_on && passes < limit; passes++) {
         const Status status = run_pass(&loop, passes, &goes_on);
@@ -246,8 +239,4 @@ static Status run_loop(Frame *frame, const Node *node, const StageMemory *memory
     for (int i = 0; i < body->output_count; i++)
         TRY(finish_output(&loop, i, passes));
     return OVR_OK;
-}
-
-Status run_control_flow(Frame *frame, const Node *node, StageMemory *memory) {
-    return memory->buffers ? run_loop(frame, node, memory) : run_branch(frame, node, memory);
 }

@@ -1,9 +1,7 @@
-// Running loops and branches.
+// Running loops and branches. Each body is a program, which frame_run runs in a frame of its own.
 #pragma once
 
 #include "runtime/frame.h"
 
-bool node_is_loop(const Node *node);
-// How many of StageMemory's buffers a loop needs.
-int loop_buffer_count(const Node *node);
-Status run_control_flow(Frame *frame, const Node *node, StageMemory *memory);
+Status branch_run(Frame *frame, const Node *node, const StageMemory *memory);
+Status loop_run(Frame *frame, const Node *node, const StageMemory *memory);

@@ -1,7 +1,6 @@
 #include "runtime/execution.h"
 
 #include "core/clock.h"
-#include "core/parallel.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 // Running a plan's steps, and telling an observer.
 #pragma once
 
-#include "runtime/frame.h"
+#include "runtime/session.h"
 
 // `bases` has the addresses of the ports; the arena's is filled in here.
 Status plan_execute(const Plan *plan, void **bases, int threads, Session *session);

@@ -1,20 +1,7 @@
-// Running a program: a request's own memory for it, and the loop over its stages.
+// A request's own memory for a program.
 #pragma once
 
-#include "core/parallel.h"
-#include "runtime/program.h"
-#include "runtime/state.h"
-
-// What all the frames of a request share.
-typedef struct Session {
-    Buffer arena; // nothing in it outlives a segment, so all segments share it
-    Evaluation evaluation;
-    ovr_observer observer;
-    const VariableInfo *variable_infos;
-    Variable *variables;
-    bool is_initialised; // every variable has a value
-    Contention contention;
-} Session;
+#include "runtime/session.h"
 
 // Holds a value between stages.
 typedef struct Slot {
@@ -28,8 +15,10 @@ typedef struct StageMemory {
     const Tensor **inputs; // in the slots
     void **bases;
     struct Frame *bodies[2];
-    Buffer *buffers; // for a loop
-    int buffer_count;
+    // For a loop:
+    Buffer *carried;  // by result: its value from the last pass, while the next pass writes anew
+    Buffer *gathered; // by output map: the parts so far, end to end
+    int carried_count, gathered_count;
 } StageMemory;
 
 typedef struct Frame {
@@ -45,8 +34,6 @@ typedef struct Frame {
 Status frame_open(const Program *program, Session *session, bool is_repeated, Arena *arena,
                   Frame **frame, Error *error);
 void frame_close(Frame *frame);
-// Computes the results from the parameters. Each result is in its own storage.
-Status frame_run(Frame *frame);
 
 static inline int frame_slot_index(const Frame *frame, const Value *value) {
     return frame->program->slots[value->id];
@@ -66,6 +53,11 @@ static inline const Value *frame_parameter(const Frame *frame, int index) {
 
 static inline const Value *frame_result(const Frame *frame, int index) {
     return &frame->program->graph->results[index]->outputs[0];
+}
+
+// For messages.
+static inline const char *port_name(const Value *port) {
+    return port->name_count ? port->names[0] : port->producer->name;
 }
 
 static inline Error *frame_error(const Frame *frame) {

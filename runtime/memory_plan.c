@@ -3,7 +3,7 @@
 //
 // A wide graph has very many buffers live at once, so they are kept in a treap by offset, in which
 // each subtree knows its widest gap.
-#include "runtime/planning.h"
+#include "runtime/memory_plan.h"
 
 typedef struct Block {
     size_t start, end;

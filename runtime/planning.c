@@ -2,6 +2,7 @@
 
 #include "core/allowance.h"
 #include "ops/call.h"
+#include "runtime/memory_plan.h"
 
 #include <stdlib.h>
 
@@ -146,7 +147,7 @@ static Status build(Planner *planner, const Program *program, const Segment *seg
     for (int i = 0; i < segment->output_count; i++) {
         const Value *value = segment->outputs[i].value;
         const Tensor *held = &planner_placement(planner, value)->tensor;
-        const bool leaves_model = !program->is_body && node_is(value->producer, "Result");
+        const bool leaves_model = !program->options->is_body && node_is(value->producer, "Result");
         keyed->outputs[i] = (Tensor){leaves_model ? value->type : held->type, held->shape, NULL};
         export_output(planner, value, &keyed->outputs[i],
                       BASE_FIRST_PORT + segment->input_count + i);
@@ -194,4 +195,26 @@ Status segment_plan(const Program *program, Segment *segment, const Tensor *cons
     plan_cache_add(&segment->cache, keyed);
     *plan = keyed;
     return OVR_OK;
+}
+
+Status segment_plan_ahead(const Program *program, Segment *segment, Arena *scratch, Error *error) {
+    Tensor *tensors = ARENA_NEW(scratch, Tensor, segment->input_count);
+    const Tensor **inputs = ARENA_NEW(scratch, const Tensor *, segment->input_count);
+    REQUIRE_MEMORY(tensors && inputs, error);
+    for (int i = 0; i < segment->input_count; i++) {
+        const Value *value = segment->inputs[i].value;
+        if (segment->inputs[i].is_key || !shape_is_static(&value->shape))
+            return OVR_OK;
+        const bool is_given = node_is(value->producer, "Parameter");
+        tensors[i].type =
+            is_given ? value->type : type_computed_in(value->type, program->options->precision);
+        tensors[i].shape = value->shape;
+        inputs[i] = &tensors[i];
+    }
+    KeyedPlan *plan;
+    int64_t *spare_work = &program->graph->spare_work;
+    const Status status =
+        segment_plan(program, segment, inputs, false, spare_work, scratch, &plan, error);
+    plan_release(plan);
+    return status == OVR_UNSUPPORTED && *spare_work < 0 ? OVR_OK : status;
 }

@@ -8,9 +8,6 @@
 Status segment_plan(const Program *program, Segment *segment, const Tensor *const *inputs,
                     bool observed, int64_t *spare_work, Arena *scratch, KeyedPlan **plan,
                     Error *error);
-
-// Gives each buffer of the arena an offset, so that buffers in use at the same time do not overlap.
-Status plan_memory(Plan *plan, Arena *scratch, Error *error);
-// After that, moves buffers into a far larger output if they are dead before it is written. So a
-// prompt's activations lie where its logits will. `outputs` is the base of the first output.
-Status plan_borrowing(Plan *plan, int outputs, Arena *scratch, Error *error);
+// Plans it if its shapes are known already, so that compiling packs the weights and the first run
+// is as quick as the rest. What the graph's spare work does not cover is left for that run.
+Status segment_plan_ahead(const Program *program, Segment *segment, Arena *scratch, Error *error);

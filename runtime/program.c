@@ -8,9 +8,6 @@
 #include "transforms/outline.h"
 #include "transforms/passes.h"
 
-static Status compile(Graph *graph, const Device *device, const DeviceOptions *options,
-                      bool is_body, Program **compiled, Error *error);
-
 static bool is_claimed(const void *context, const Node *node) {
     const Program *program = context;
     return program->device->claims(program->options, node);
@@ -61,13 +58,17 @@ static Status compile_bodies(Program *program, Stage *stage, Error *error) {
     const Device *device = node_is(node, "Call") ? program->device->fallback : program->device;
     const Tensor condition = node_is(node, "If") ? value_tensor(node->inputs[0]) : (Tensor){0};
     const int only = branch_taken(node, &condition);
+    DeviceOptions *options =
+        arena_copy(program->graph->arena, program->options, 1, sizeof *options);
+    REQUIRE_MEMORY(options, error);
+    options->is_body = true;
     for (int i = 0; i < node->body_count; i++) {
         if (only >= 0 && only != i)
             continue;
         TRY(adopt_constants(node, &node->bodies[i], error));
         Graph *body = node->bodies[i].graph;
         body->spare_work = program->graph->spare_work;
-        TRY(compile(body, device, program->options, true, &stage->bodies[i], error));
+        TRY(program_compile(body, device, options, &stage->bodies[i], error));
         program->graph->spare_work = body->spare_work;
         for (int j = 0; j < stage->bodies[i]->assignment_count; j++)
             TRY(assign(program, stage->bodies[i]->assignments[j], error));
@@ -75,12 +76,12 @@ static Status compile_bodies(Program *program, Stage *stage, Error *error) {
     return OVR_OK;
 }
 
-static Status compile(Graph *graph, const Device *device, const DeviceOptions *options,
-                      bool is_body, Program **compiled, Error *error) {
+Status program_compile(Graph *graph, const Device *device, const DeviceOptions *options,
+                       Program **compiled, Error *error) {
     Program *program = *compiled = ARENA_NEW(graph->arena, Program, 1);
     REQUIRE_MEMORY(program, error);
-    *program = (Program){.graph = graph, .device = device, .options = options, .is_body = is_body};
-    if (!is_body)
+    *program = (Program){.graph = graph, .device = device, .options = options};
+    if (!options->is_body)
         TRY(lift_state(graph, error));
     if (device->prepare)
         TRY(device->prepare(graph, options, error));
@@ -93,11 +94,6 @@ static Status compile(Graph *graph, const Device *device, const DeviceOptions *o
             TRY(node_blame(stage->node, compile_bodies(program, stage, error), error));
     }
     return OVR_OK;
-}
-
-Status program_compile(Graph *graph, const Device *device, const DeviceOptions *options,
-                       Program **program, Error *error) {
-    return compile(graph, device, options, false, program, error);
 }
 
 Status program_finish_calibration(Program *program, Error *error) {

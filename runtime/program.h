@@ -36,7 +36,6 @@ struct Program {
     const Device *device;
     void *device_state;
     const DeviceOptions *options;
-    bool is_body; // its results stay in the type they are computed in
     Stage *stages;
     int stage_count;
     int *slots; // by value id; 0 for a value that stays inside one segment

@@ -1,7 +1,7 @@
 // The public API for requests and their state.
 #include "core/bounds.h"
 #include "runtime/compiled.h"
-#include "runtime/frame.h"
+#include "runtime/stages.h"
 
 #include <stdlib.h>
 
@@ -93,10 +93,9 @@ static Status check_input(const Value *port, const Tensor *tensor, Error *error)
 }
 
 static Status blame_input(const ovr_request *request, int index, Status status, Error *error) {
-    const Value *port = frame_parameter(request->frame, index);
     if (status != OVR_OK)
         error_prefix(error, "input %d \"%s\"", index,
-                     port->name_count ? port->names[0] : port->producer->name);
+                     port_name(frame_parameter(request->frame, index)));
     return status;
 }
 
@@ -167,6 +166,8 @@ static Status commit_state(ovr_request *request, Error *error) {
 ovr_status ovr_request_run(ovr_request *request, ovr_error *error) {
     request->has_outputs = false;
     request->session.evaluation.error = error;
+    request->session.evaluation.spare_work = request->compiled->options.work_limit;
+    request->session.evaluation.spare_passes = request->compiled->options.loop_limit;
     for (int i = 0; i < graph_of(request)->parameter_count; i++) {
         const void *data = frame_tensor(request->frame, frame_parameter(request->frame, i))->data;
         if (!data)
@@ -204,17 +205,20 @@ void ovr_buffer_free(ovr_buffer *buffer) {
     *buffer = (ovr_buffer){0};
 }
 
+static bool has_variable(const ovr_request *request, int index) {
+    return index >= 0 && index < request->compiled->variable_count;
+}
+
 int ovr_request_state_count(const ovr_request *request) {
     return request->compiled->variable_count;
 }
 
 const char *ovr_request_state_name(const ovr_request *request, int index) {
-    const bool exists = index >= 0 && index < request->compiled->variable_count;
-    return exists ? request->compiled->variables[index].id : NULL;
+    return has_variable(request, index) ? request->compiled->variables[index].id : NULL;
 }
 
 ovr_type ovr_request_state_type(const ovr_request *request, int index) {
-    return ovr_request_state_name(request, index)
+    return has_variable(request, index)
                ? variable_declaration(&request->compiled->variables[index])->type
                : OVR_UNDEFINED;
 }
@@ -234,7 +238,7 @@ ovr_status ovr_request_set_state(ovr_request *request, int index, const ovr_tens
 }
 
 void ovr_request_reset_variable(ovr_request *request, int index) {
-    if (ovr_request_state_name(request, index))
+    if (has_variable(request, index))
         request->session.variables[index].is_set = false;
 }
 

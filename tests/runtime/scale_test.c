@@ -1,5 +1,5 @@
 // Many layers, large files and inputs, and many runs. bench/scaling.c has the times.
-#include "runtime/planning.h"
+#include "runtime/memory_plan.h"
 #include "tests/support/evaluation.h"
 #include "tests/support/ir_text.h"
 #include "tests/support/large_models.h"
