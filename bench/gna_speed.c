@@ -2,7 +2,6 @@
 // sizes.
 #include "core/clock.h"
 #include "core/integer.h"
-#include "core/parallel.h"
 #include "devices/gna/executor.h"
 #include "devices/gna/library.h"
 #include "tests/support/gna_networks.h"
@@ -17,7 +16,7 @@
 enum { ROUNDS = 5, INPUT_SPREAD = 3000, SUM_SPREAD = 1 << 27 };
 
 typedef struct Settings {
-    int threads, milliseconds;
+    int milliseconds;
 } Settings;
 
 typedef struct Layer {
@@ -83,24 +82,13 @@ typedef struct Bench {
     GnaSample sample;
     const GnaExecutor *executor;
     Buffer scratch, theirs;
-    size_t scratch_step;
+    int64_t saturations[GNA_MOST_PRIMITIVES_2_0];
     GnaLibraryModel *model;
 } Bench;
 
-static int64_t count_tasks(void *context, int primitive) {
-    return gna_executor_task_count(((Bench *)context)->executor, primitive);
-}
-
-static void run_task(void *context, int primitive, int64_t task, int thread) {
-    Bench *b = context;
-    gna_executor_run_task(b->executor, primitive, task, b->sample.working.data,
-                          (char *)b->scratch.data + thread * b->scratch_step);
-}
-
 static Status run_ours(Bench *b, Error *error) {
     (void)error;
-    const Job job = {b->sample.network.primitive_count, count_tasks, run_task, b};
-    parallel_run(&job, b->settings.threads, &(Contention){0});
+    gna_executor_run(b->executor, b->sample.working.data, b->scratch.data, b->saturations);
     return OVR_OK;
 }
 
@@ -124,8 +112,7 @@ static Status measure(Bench *b, Status (*run)(Bench *, Error *), double *best, E
 static Status compare(Bench *b, double *ours, double *theirs, Error *error) {
     const GnaNetwork *network = &b->sample.network;
     TRY(gna_executor_prepare(network, &b->sample.arena, &b->executor, error));
-    b->scratch_step = round_up(gna_executor_scratch_bytes(b->executor), CACHE_LINE);
-    TRY(buffer_reserve(&b->scratch, b->settings.threads * b->scratch_step, error));
+    TRY(buffer_reserve(&b->scratch, gna_executor_scratch_bytes(b->executor), error));
     TRY(buffer_reserve(&b->theirs, network->working_bytes, error));
     memcpy(b->theirs.data, b->sample.working.data, network->working_bytes);
     TRY(measure(b, run_ours, ours, error));
@@ -162,7 +149,6 @@ static Status report(Settings settings, const Topology *t, bool is_int8, int bat
 }
 
 static Status report_all(Settings settings, Error *error) {
-    REQUIRE(settings.threads <= MOST_THREADS, error, "--threads is at most %d", MOST_THREADS);
     puts("| Network | Weights | MB | Frames | Kernels | ovrun, us | libGNA, us | Ratio |\n"
          "|---|---|---|---|---|---|---|---|");
     for (int i = 0; i < COUNT_OF(TOPOLOGIES); i++)
@@ -174,14 +160,13 @@ static Status report_all(Settings settings, Error *error) {
 
 int main(int argc, char **argv) {
     static const Option OPTIONS[] = {
-        OPTION(Settings, threads, "threads", "N", "ovrun's threads (1); libGNA has one a request"),
         OPTION(Settings, milliseconds, "milliseconds", "N", "time given to each figure (200)"),
         {0}};
-    Settings settings = {.threads = 1, .milliseconds = 200};
+    Settings settings = {.milliseconds = 200};
     const Command command = {"gna_speed",
                              "Usage: gna_speed [options]\n"
                              "Times the GNA executor beside libGNA's fastest software mode.\n",
-                             "  gna_speed --threads 2\n",
+                             "  gna_speed --milliseconds 1000\n",
                              {{"Options", OPTIONS, &settings}}};
     Arena arena = {0};
     Arguments arguments;

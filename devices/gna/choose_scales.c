@@ -31,7 +31,7 @@ typedef struct {
 
 static Weights weigh(const GnaLayer *layer) {
     Weights found = {0};
-    const int length = gna_row_length(layer);
+    const int length = gna_row_length(&layer->primitive);
     for (int row = 0; row < layer->primitive.outputs; row++) {
         double sum = 0, squares = 0;
         for (int i = 0; layer->weights && i < length; i++) {
@@ -58,7 +58,7 @@ static void estimate(const Scaler *scaler, int signal, double range) {
 static void estimate_layer(const Scaler *scaler, const GnaLayer *layer, const Weights *weights) {
     const GnaSignal *signals = scaler->circuit->signals;
     const double input = signals[layer->input.signal].range;
-    if (!gna_is_weighted(layer)) {
+    if (!gna_has_weights(&layer->primitive)) {
         estimate(scaler, layer->output.signal, input);
         return;
     }
@@ -105,7 +105,7 @@ static void form_groups(const Scaler *scaler) {
         join(scaler, i, circuit->signals[i].home.signal);
     for (const GnaLayer *layer = circuit->first; layer; layer = layer->next) {
         join(scaler, layer->sums, layer->addend.signal);
-        if (!gna_is_weighted(layer))
+        if (!gna_has_weights(&layer->primitive))
             join(scaler, layer->input.signal, layer->output.signal);
     }
     for (int i = 0; i < circuit->output_count; i++)
@@ -190,7 +190,7 @@ void gna_choose_scales(GnaCircuit *circuit, const GnaSettings *settings) {
     form_groups(&scaler);
     limit_by_ranges(&scaler);
     for (const GnaLayer *layer = circuit->first; layer; layer = layer->next)
-        if (gna_is_weighted(layer))
+        if (gna_has_weights(&layer->primitive))
             limit_by_weights(&scaler, layer, &weights[layer->sums], settings->has_int8_weights);
     for (int i = 1; i < count; i++)
         circuit->signals[i].scale = group_of(&scaler, i)->scale;

@@ -2,11 +2,8 @@
 
 #include <math.h>
 
-// Leaves room for the signals, and for weights that are quantised at more than one scale.
-enum { MOST_WEIGHTS = GNA_MOST_BYTES / sizeof(int16_t) * 3 / 4 };
-
-Status gna_circuit_open(GnaCircuit *circuit, Error *error) {
-    *circuit = (GnaCircuit){.end = &circuit->first, .error = error};
+Status gna_circuit_open(GnaCircuit *circuit, int64_t most_work, Error *error) {
+    *circuit = (GnaCircuit){.end = &circuit->first, .most_work = most_work, .error = error};
     gna_new_signal(circuit, 0, false);
     return circuit->status;
 }
@@ -23,6 +20,11 @@ bool gna_circuit_check(GnaCircuit *circuit, Status status) {
 }
 
 void *gna_circuit_alloc(GnaCircuit *circuit, Arena *arena, int64_t count, size_t item_size) {
+    circuit->work += count;
+    if (circuit->status == OVR_OK && circuit->work > circuit->most_work)
+        circuit->status = UNSUPPORTED(
+            circuit->error,
+            "compiling for GNA needs more work than the size of the .bin, or WORK_LIMIT, allows");
     if (circuit->status != OVR_OK)
         return NULL;
     void *memory = arena_alloc(arena, count, item_size);
@@ -33,7 +35,7 @@ void *gna_circuit_alloc(GnaCircuit *circuit, Arena *arena, int64_t count, size_t
 
 float *gna_new_weights(GnaCircuit *circuit, int64_t count) {
     circuit->weight_count += count;
-    if (circuit->status == OVR_OK && circuit->weight_count > MOST_WEIGHTS)
+    if (circuit->status == OVR_OK && circuit->weight_count > GNA_MOST_WEIGHTS)
         circuit->status = UNSUPPORTED(circuit->error, "its weights do not fit in GNA's memory");
     return gna_circuit_alloc(circuit, &circuit->weights, count, sizeof(float));
 }
@@ -62,7 +64,7 @@ GnaWire gna_insert_layer(GnaCircuit *circuit, GnaLayer **link, GnaLayer layer) {
     if (!added)
         return (GnaWire){0};
     const int count = gna_output_count(&layer);
-    if (gna_is_weighted(&layer))
+    if (gna_has_weights(&layer.primitive))
         layer.sums = gna_new_signal(circuit, count, true);
     circuit->signals[layer.sums].is_product = layer.factor.signal != 0;
     if (!layer.output.signal)
@@ -115,17 +117,10 @@ GnaLayer gna_lone_activation(const char *name, GnaWire input, int count, GnaFunc
 
 int gna_output_count(const GnaLayer *layer) {
     const GnaPrimitive *primitive = &layer->primitive;
-    if (!gna_is_weighted(layer))
+    if (!gna_has_weights(&layer->primitive))
         return primitive->rows * primitive->columns;
     return primitive->outputs *
            (primitive->kind == GNA_CONVOLUTION ? gna_pooled_count(primitive) : primitive->batch);
-}
-
-int gna_row_length(const GnaLayer *layer) {
-    const GnaPrimitive *primitive = &layer->primitive;
-    if (primitive->kind == GNA_DIAGONAL)
-        return 1;
-    return primitive->kind == GNA_AFFINE ? primitive->inputs : primitive->taps;
 }
 
 size_t gna_address(const GnaCircuit *circuit, GnaWire wire) {

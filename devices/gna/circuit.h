@@ -9,6 +9,8 @@
 
 // Operands start at multiples of this many elements.
 enum { GNA_BLOCK = GNA_ALIGNMENT / 2 };
+// Leaves room for the signals, and for weights that are quantised at more than one scale.
+enum { GNA_MOST_WEIGHTS = GNA_MOST_BYTES / sizeof(int16_t) * 3 / 4 };
 
 // One element of a signal, or the start of several. Signal 0 is no signal, and reads as zeros.
 typedef struct GnaWire {
@@ -64,13 +66,14 @@ typedef struct GnaCircuit {
     GnaOutput *outputs;
     int signal_count, layer_count, feed_count, output_count;
     int64_t weight_count;
+    int64_t work, most_work; // of compiling it: a step for each item that is allocated
     size_t working_bytes;
     Status status;
     Error *error;
 } GnaCircuit;
 
 // It must not move afterwards. Close it whatever happens.
-Status gna_circuit_open(GnaCircuit *circuit, Error *error);
+Status gna_circuit_open(GnaCircuit *circuit, int64_t most_work, Error *error);
 void gna_circuit_close(GnaCircuit *circuit);
 // Records a failure, and says whether all is still well.
 bool gna_circuit_check(GnaCircuit *circuit, Status status);
@@ -95,13 +98,8 @@ static inline int gna_padded(int64_t count) {
     return (int)round_up(count, GNA_LENGTH_MULTIPLE);
 }
 
-static inline bool gna_is_weighted(const GnaLayer *layer) {
-    return layer->primitive.kind != GNA_COPY && layer->primitive.kind != GNA_TRANSPOSITION;
-}
-
-// How many elements a layer writes, and how many weights each sum has.
+// How many elements a layer writes.
 int gna_output_count(const GnaLayer *layer);
-int gna_row_length(const GnaLayer *layer);
 // In bytes from the start of the working region.
 size_t gna_address(const GnaCircuit *circuit, GnaWire wire);
 // Raises the range of a signal, and of those that it lies within.

@@ -120,6 +120,9 @@ static const char *object_to_product(const Node *node) {
     const Shape *data = &node->inputs[0]->shape;
     if (((const MatMulAttrs *)node->attrs)->transpose_a || node->inputs[1]->shape.rank != 2)
         return "it does not multiply rows by one matrix";
+    const int64_t *sides = node->inputs[1]->shape.dims;
+    if ((int64_t)gna_padded(sides[0]) * gna_padded(sides[1]) > GNA_MOST_WEIGHTS - GNA_MOST_LENGTH)
+        return "its weights do not fit in GNA's memory";
     return shape_product(data, 0, data->rank - 1) > MOST_ROWS ? "it has more than 2048 rows" : NULL;
 }
 

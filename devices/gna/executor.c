@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-// Each task reads the whole input anew, so tasks are few and large.
-enum { LEAST_TASK_COST = 1 << 19, MOST_TASKS = 16 };
-
 struct GnaExecutor {
     const IntegerKernels *kernels;
     GnaStage *stages;
@@ -57,27 +54,6 @@ size_t gna_executor_scratch_bytes(const GnaExecutor *executor) {
 
 void gna_executor_run(const GnaExecutor *executor, void *working, void *scratch,
                       int64_t *saturations) {
-    for (int i = 0; i < executor->stage_count; i++) {
-        const GnaStage *stage = &executor->stages[i];
-        saturations[i] += gna_stage_run(stage, 0, stage->units, working, scratch);
-    }
-}
-
-int64_t gna_executor_task_count(const GnaExecutor *executor, int primitive) {
-    const GnaStage *stage = &executor->stages[primitive];
-    const int64_t most = min_i64(min_i64(stage->units, MOST_TASKS),
-                                 stage->units * stage->unit_cost / LEAST_TASK_COST);
-    // A power of two, which the usual numbers of threads share evenly.
-    int64_t count = 1;
-    while (2 * count <= most)
-        count *= 2;
-    return count;
-}
-
-int64_t gna_executor_run_task(const GnaExecutor *executor, int primitive, int64_t task,
-                              void *working, void *scratch) {
-    const GnaStage *stage = &executor->stages[primitive];
-    const int64_t count = gna_executor_task_count(executor, primitive);
-    return gna_stage_run(stage, (int)(stage->units * task / count),
-                         (int)(stage->units * (task + 1) / count), working, scratch);
+    for (int i = 0; i < executor->stage_count; i++)
+        saturations[i] += gna_stage_run(&executor->stages[i], working, scratch);
 }

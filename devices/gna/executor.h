@@ -21,9 +21,3 @@ size_t gna_executor_scratch_bytes(const GnaExecutor *executor);
 // changed a value. `working` is one request's working region. Nothing is allocated.
 void gna_executor_run(const GnaExecutor *executor, void *working, void *scratch,
                       int64_t *saturations);
-
-// The same in pieces: the tasks of one primitive may run at once, in any order. There is one task
-// unless the primitive is large enough to gain from threads. A task returns its saturations.
-int64_t gna_executor_task_count(const GnaExecutor *executor, int primitive);
-int64_t gna_executor_run_task(const GnaExecutor *executor, int primitive, int64_t task,
-                              void *working, void *scratch);

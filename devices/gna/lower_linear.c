@@ -5,33 +5,33 @@
 #include "transforms/support.h"
 
 // The steps of an unrolled loop share their weights.
-typedef struct GnaMatrix {
+typedef struct GnaSharedWeights {
     const void *data;
     ElementType type;
     int64_t outputs, inputs;
     bool is_transposed;
     float *weights;
-    struct GnaMatrix *next;
-} GnaMatrix;
+    struct GnaSharedWeights *next;
+} GnaSharedWeights;
 
 static const float *padded_matrix(GnaLowering *lowering, const Node *node, int64_t outputs,
                                   int64_t inputs) {
     GnaCircuit *circuit = lowering->circuit;
     const Tensor stored = value_tensor(node->inputs[1]);
     const bool is_transposed = ((const MatMulAttrs *)node->attrs)->transpose_b;
-    for (const GnaMatrix *known = lowering->matrices; known; known = known->next)
+    for (const GnaSharedWeights *known = lowering->matrices; known; known = known->next)
         if (known->data == stored.data && known->type == stored.type && known->outputs == outputs &&
             known->inputs == inputs && known->is_transposed == is_transposed)
             return known->weights;
     float *weights = gna_new_weights(circuit, (int64_t)gna_padded(outputs) * gna_padded(inputs));
-    GnaMatrix *matrix = gna_circuit_alloc(circuit, &circuit->weights, 1, sizeof *matrix);
+    GnaSharedWeights *matrix = gna_circuit_alloc(circuit, &circuit->weights, 1, sizeof *matrix);
     if (!matrix)
         return NULL;
     const Strides from = is_transposed ? (Strides){0, {inputs, 1}} : (Strides){0, {1, outputs}};
     strided_copy(&(Tensor){.type = OVR_F32, .data = weights},
                  &(Strides){0, {gna_padded(inputs), 1}}, &stored, &from, &SHAPE(outputs, inputs));
-    *matrix = (GnaMatrix){stored.data,   stored.type, outputs,           inputs,
-                          is_transposed, weights,     lowering->matrices};
+    *matrix = (GnaSharedWeights){stored.data,   stored.type, outputs,           inputs,
+                                 is_transposed, weights,     lowering->matrices};
     lowering->matrices = matrix;
     return weights;
 }

@@ -13,7 +13,7 @@ typedef struct GnaLowering {
     GnaWire **wires;   // by value id
     const bool *is_in; // by node id: it is among those being lowered
     const char *name;  // of the one being lowered
-    struct GnaMatrix *matrices;
+    struct GnaSharedWeights *matrices;
 } GnaLowering;
 
 // A convolution or a pool that slides along one axis of an input [outer, extent, inner].

@@ -48,20 +48,17 @@ static inline void pack_pairs(char *to, const char *from, int rows, int pairs, i
     }
 }
 
-static int depth_of(const GnaPrimitive *p) {
-    return p->kind == GNA_CONVOLUTION ? p->taps : p->inputs;
-}
-
 size_t gna_matrix_bytes(const IntegerKernels *kernels, const GnaPrimitive *p) {
     if (p->kind != GNA_AFFINE && p->kind != GNA_CONVOLUTION)
         return 0;
-    return round_up(p->outputs, kernels->panel_rows) * depth_of(p) * (p->has_int8_weights ? 1 : 2);
+    return round_up(p->outputs, kernels->panel_rows) * gna_row_length(p) *
+           (p->has_int8_weights ? 1 : 2);
 }
 
 Status gna_matrix_pack(GnaMatrix *matrix, const IntegerKernels *kernels, const GnaPrimitive *p,
                        const void *constants, void *panels, Arena *arena, Error *error) {
     const bool is_int8 = p->has_int8_weights;
-    const int depth = depth_of(p);
+    const int depth = gna_row_length(p);
     const int64_t rows = round_up(p->outputs, kernels->panel_rows);
     int32_t *norms = ARENA_NEW(arena, int32_t, block_count(depth));
     int32_t *multipliers = is_int8 ? ARENA_NEW(arena, int32_t, rows) : NULL;
@@ -167,13 +164,12 @@ static int plan_spans(const GnaMatrix *matrix, const GnaColumns *columns, int be
 
 int64_t gna_matrix_multiply(const GnaMatrix *matrix, const GnaColumns *columns,
                             GnaProduct product) {
-    const int64_t row_bytes = matrix->is_int8 ? matrix->depth : 2 * matrix->depth;
     return matrix->kernels->product(&(Product){
-        .weights = (const char *)matrix->panels + product.first_row * row_bytes,
+        .weights = matrix->panels,
         .is_int8 = matrix->is_int8,
         .panel_count = product.row_count / matrix->kernels->panel_rows,
         .depth = matrix->depth,
-        .multipliers = matrix->is_int8 ? matrix->multipliers + product.first_row : NULL,
+        .multipliers = matrix->multipliers,
         .spans = columns->spans,
         .span_count = plan_spans(matrix, columns, product.begin, product.end),
         .column_count = columns->count,

@@ -37,8 +37,8 @@ GnaColumns gna_columns_in(void *scratch, int depth, int count);
 
 // What to multiply, and where the results go: see Product.
 typedef struct GnaProduct {
-    int first_row, row_count; // whole panels
-    int begin, end;           // in the depth, at most a chunk from a multiple of NORM_BLOCK
+    int row_count;  // whole panels
+    int begin, end; // in the depth, at most a chunk from a multiple of NORM_BLOCK
     int32_t *sums;
     int64_t *wide_sums;
 } GnaProduct;

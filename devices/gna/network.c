@@ -24,17 +24,13 @@ int gna_pooled_count(const GnaPrimitive *convolution) {
     return (positions - 1) / convolution->pool_stride + 1;
 }
 
-static bool has_weights(const GnaPrimitive *p) {
-    return p->kind != GNA_COPY && p->kind != GNA_TRANSPOSITION;
-}
-
 static size_t moved_bytes(const GnaPrimitive *p, int copy_stride) {
     const size_t stride = p->kind == GNA_COPY ? copy_stride : p->columns;
     return ((p->rows - 1) * stride + p->columns) * sizeof(int16_t);
 }
 
 size_t gna_output_bytes(const GnaPrimitive *p) {
-    if (!has_weights(p))
+    if (!gna_has_weights(p))
         return moved_bytes(p, p->output_stride);
     const size_t columns = p->kind == GNA_CONVOLUTION ? gna_pooled_count(p) : p->batch;
     return p->outputs * columns * (p->segment_count ? sizeof(int16_t) : sizeof(int32_t));
@@ -102,7 +98,7 @@ static Status check_transposition(const GnaPrimitive *p, Error *error) {
 }
 
 static Status check_sizes(const GnaPrimitive *primitive, Error *error) {
-    if (has_weights(primitive))
+    if (gna_has_weights(primitive))
         return check_weighted(primitive, error);
     return primitive->kind == GNA_COPY ? check_copy(primitive, error)
                                        : check_transposition(primitive, error);
@@ -152,7 +148,7 @@ static Status check_segments(const GnaNetwork *network, const GnaPrimitive *p, E
 static Status check_parameters(const GnaNetwork *network, const GnaPrimitive *p, Error *error) {
     const bool is_diagonal = p->kind == GNA_DIAGONAL, is_narrow = p->has_int8_weights;
     const GnaRegion fixed = is_diagonal ? GNA_NOWHERE : GNA_CONSTANT;
-    const size_t row = is_diagonal ? 1 : p->kind == GNA_AFFINE ? p->inputs : p->taps;
+    const size_t row = gna_row_length(p);
     const Extent weights = {"weights", p->weights, p->outputs * row * (is_narrow ? 1 : 2), fixed};
     const Extent biases = {"biases", p->biases,
                            p->outputs * (is_narrow ? sizeof(GnaCompoundBias) : sizeof(int32_t)),
@@ -166,12 +162,12 @@ static Status check_primitive(const GnaNetwork *network, const GnaPrimitive *p, 
     TRY(check_sizes(p, error));
     if (p->kind == GNA_CONVOLUTION && network->generation != GNA_2_0)
         return UNSUPPORTED(error, "only GNA 2.0 has this convolution");
-    const size_t input_bytes =
-        has_weights(p) ? sizeof(int16_t) * p->inputs * p->batch : moved_bytes(p, p->input_stride);
+    const size_t input_bytes = gna_has_weights(p) ? sizeof(int16_t) * p->inputs * p->batch
+                                                  : moved_bytes(p, p->input_stride);
     TRY(check_extent(network, (Extent){"output", p->output, gna_output_bytes(p), GNA_WORKING},
                      error));
     TRY(check_read(network, p, (Extent){"input", p->input, input_bytes, GNA_NOWHERE}, error));
-    return has_weights(p) ? check_parameters(network, p, error) : OVR_OK;
+    return gna_has_weights(p) ? check_parameters(network, p, error) : OVR_OK;
 }
 
 Status gna_network_check(const GnaNetwork *network, Error *error) {

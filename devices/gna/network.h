@@ -124,6 +124,17 @@ int gna_pooled_count(const GnaPrimitive *convolution);
 // From the first byte that a primitive writes to the last.
 size_t gna_output_bytes(const GnaPrimitive *primitive);
 
+static inline bool gna_has_weights(const GnaPrimitive *primitive) {
+    return primitive->kind != GNA_COPY && primitive->kind != GNA_TRANSPOSITION;
+}
+
+// How many weights each of its sums has.
+static inline int gna_row_length(const GnaPrimitive *primitive) {
+    if (primitive->kind == GNA_DIAGONAL)
+        return 1;
+    return primitive->kind == GNA_AFFINE ? primitive->inputs : primitive->taps;
+}
+
 static inline int32_t gna_segment_start(GnaSegment segment) {
     return segment.x_base & ~3;
 }

@@ -26,7 +26,18 @@ static Status infer_part(OpCall *call) {
     return OVR_OK;
 }
 
-static const Op PART = {.name = "GnaNetwork", .infer = infer_part};
+static int64_t part_work(const OpCall *call) {
+    const GnaPart *part = call->attrs;
+    int64_t work = 0;
+    for (const GnaLayer *layer = part->circuit.first; layer; layer = layer->next) {
+        const GnaPrimitive *primitive = &layer->primitive;
+        work += gna_output_count(layer) * max_i64(gna_row_length(primitive), 1) *
+                max_i64(primitive->pool_stride, 1);
+    }
+    return work;
+}
+
+static const Op PART = {.name = "GnaNetwork", .infer = infer_part, .work = part_work};
 
 static Status append(Run *run, Value ***values, int *count, Value *value) {
     *values = arena_grow(run->graph->arena, *values, *count, sizeof(Value *));
@@ -92,7 +103,9 @@ static Status build_circuit(Run *run, GnaCircuit *circuit) {
     static GnaPass *const PASSES[] = {gna_hoist_activations, gna_insert_identities,
                                       gna_fuse_activations, gna_insert_diagonals,
                                       gna_share_concat_memory};
-    TRY(gna_circuit_open(circuit, run->error));
+    // Several nodes leave half for those after them, since apart they may take far less.
+    TRY(gna_circuit_open(circuit, run->graph->spare_work / (run->node_count > 1 ? 2 : 1),
+                         run->error));
     GnaLowering lowering = {circuit, run->wires, run->is_in};
     for (int i = 0; i < run->node_count; i++)
         run->is_in[run->nodes[i]->id] = true;
@@ -152,6 +165,8 @@ static Status make_part(const Run *given) {
     const Status status = build_circuit(&run, &part->circuit);
     blank_tables(&run);
     if (status == OVR_OK) {
+        run.graph->spare_work -= part->circuit.work;
+        part->circuit.most_work = INT64_MAX; // quantising is in proportion to what has been paid
         part->is_measuring = true;
         part->next = *run.parts;
         *run.parts = part;

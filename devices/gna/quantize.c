@@ -60,7 +60,7 @@ static double weight_scale(const Quantizer *quantizer, const GnaLayer *layer) {
 
 // What a row of int8 weights is multiplied by.
 static int row_multiplier(const GnaLayer *layer, int row, double scale) {
-    const int length = gna_row_length(layer);
+    const int length = gna_row_length(&layer->primitive);
     float largest = 0;
     for (int i = 0; layer->weights && i < length; i++)
         largest = fmaxf(largest, fabsf(layer->weights[(int64_t)row * length + i]));
@@ -76,7 +76,7 @@ static void add_weights(Quantizer *quantizer, const GnaLayer *layer, GnaPrimitiv
             return;
         }
     }
-    const int64_t length = gna_row_length(layer);
+    const int64_t length = gna_row_length(&layer->primitive);
     const bool is_int8 = primitive->has_int8_weights;
     void *weights =
         add_constants(quantizer, primitive->outputs * length, is_int8 ? 1 : 2, &primitive->weights);
@@ -151,7 +151,7 @@ static GnaPrimitive quantize_layer(Quantizer *quantizer, const GnaLayer *layer) 
         primitive.input = working(quantizer, layer->input);
     else
         add_constants(quantizer, primitive.inputs, sizeof(int16_t), &primitive.input);
-    if (!gna_is_weighted(layer))
+    if (!gna_has_weights(&layer->primitive))
         return primitive;
     primitive.has_int8_weights =
         quantizer->settings->has_int8_weights && layer->may_have_int8_weights;

@@ -75,6 +75,8 @@ Status gna_settings_read(const DeviceOptions *options, GnaSettings *settings, Er
     if (device_setting(options, key))
         TRY(read_number(key, device_setting(options, key), 0, 100, &percent, error));
     settings->activation_error = percent / 100;
+    if (options->is_body) // whose parameters are not the inputs that scale factors are for
+        return OVR_OK;
     for (int i = options->config_count - 1; i >= 0; i--) // the last one given is listed first
         if (strncmp(options->config[i].name, SCALE_FACTOR, strlen(SCALE_FACTOR)) == 0)
             TRY(read_scale_factor(&options->config[i], settings, error));

@@ -40,7 +40,7 @@ static float dot(const float *a, const float *b, int length) {
 
 static float row_sum(const Operands *operands, int row, int64_t start) {
     const GnaLayer *layer = operands->layer;
-    const int length = gna_row_length(layer);
+    const int length = gna_row_length(&layer->primitive);
     const float bias = item(layer->biases, row);
     if (!layer->weights || !operands->input)
         return bias;
@@ -92,7 +92,7 @@ static void run_convolution(Operands *operands) {
             for (int position = row * step; position < end; position++) {
                 const float sum = row_sum(operands, filter, position * shape->stride);
                 operands->largest_sum = larger_magnitude(operands->largest_sum, sum);
-                best = fmaxf(best, sum);
+                best = sum > best || isnan(sum) ? sum : best;
             }
             operands->output[row * shape->outputs + filter] = best;
         }

@@ -14,7 +14,6 @@ _Static_assert((int)GNA_MOST_SEGMENTS <= (int)MOST_PIECES, "every activation mus
 typedef struct Run {
     const GnaStage *stage;
     const GnaPrimitive *primitive;
-    int first, end; // units
     char *working;
     void *scratch;
     const int16_t *input;
@@ -39,15 +38,16 @@ static int64_t finish(const Run *run, int64_t at, const int32_t *sums, int64_t c
     return 0;
 }
 
-// ---- Affine: a unit is a panel of rows ----
+// ---- Affine ----
 
-static void start_sums(const Run *run, int32_t *sums, int first, int rows, int step) {
+static void start_sums(const Run *run, int32_t *sums, int step) {
+    const int rows = run->primitive->outputs;
     const void *biases = address(run, run->primitive->biases);
     if (run->primitive->has_int8_weights) {
         for (int r = 0; r < rows; r++)
-            sums[r] = ((const GnaCompoundBias *)biases)[first + r].bias;
+            sums[r] = ((const GnaCompoundBias *)biases)[r].bias;
     } else {
-        memcpy(sums, (const int32_t *)biases + first, rows * sizeof *sums);
+        memcpy(sums, biases, rows * sizeof *sums);
     }
     memset(sums + rows, 0, (step - rows) * sizeof *sums);
     for (int64_t c = 1; c < run->primitive->batch; c++)
@@ -55,13 +55,13 @@ static void start_sums(const Run *run, int32_t *sums, int first, int rows, int s
 }
 
 // Like finish, from [batch][step] sums, which are followed by room for as many int16.
-static int64_t finish_columns(const Run *run, int32_t *sums, int first, int rows, int64_t step) {
+static int64_t finish_columns(const Run *run, int32_t *sums, int64_t step) {
     const IntegerKernels *kernels = run->stage->kernels;
-    const int batch = run->primitive->batch;
+    const int rows = run->primitive->outputs, batch = run->primitive->batch;
     if (batch == 1)
-        return finish(run, first, sums, rows);
+        return finish(run, 0, sums, rows);
     if (!run->stage->activation) {
-        int32_t *output = (int32_t *)run->output + first * batch;
+        int32_t *output = run->output;
         for (int r = 0; r < rows; r++)
             for (int c = 0; c < batch; c++)
                 *output++ = sums[c * step + r];
@@ -72,7 +72,7 @@ static int64_t finish_columns(const Run *run, int32_t *sums, int first, int rows
     for (int c = 0; c < batch; c++)
         saturations +=
             kernels->piecewise(activated + c * step, sums + c * step, rows, run->stage->activation);
-    kernels->interleave((int16_t *)run->output + first * batch, activated, step, rows, batch);
+    kernels->interleave(run->output, activated, step, rows, batch);
     return saturations;
 }
 
@@ -82,21 +82,18 @@ static int64_t run_affine(const Run *run) {
     const GnaColumns columns = gna_columns_in(run->scratch, p->inputs, p->batch);
     stage->kernels->deinterleave(columns.data, columns.step, run->input, p->inputs, p->batch);
 
-    GnaProduct product = {.first_row = run->first * stage->kernels->panel_rows,
-                          .row_count = (run->end - run->first) * stage->kernels->panel_rows,
+    GnaProduct product = {.row_count = padded_rows(stage),
                           .sums = (void *)((char *)run->scratch + gna_columns_bytes(p->inputs))};
-    const int rows = (int)min_i64(product.row_count, p->outputs - product.first_row);
-    start_sums(run, product.sums, product.first_row, rows, product.row_count);
+    start_sums(run, product.sums, product.row_count);
     int64_t saturations = 0;
     for (; product.begin < p->inputs; product.begin = product.end) {
         product.end = (int)min_i64(product.begin + stage->chunk_length, p->inputs);
         saturations += gna_matrix_multiply(&stage->matrix, &columns, product);
     }
-    return saturations +
-           finish_columns(run, product.sums, product.first_row, rows, product.row_count);
+    return saturations + finish_columns(run, product.sums, product.row_count);
 }
 
-// ---- Diagonal: one unit ----
+// ---- Diagonal ----
 
 static int64_t run_diagonal(const Run *run) {
     const GnaPrimitive *p = run->primitive;
@@ -120,7 +117,7 @@ static int64_t run_diagonal(const Run *run) {
     return saturations;
 }
 
-// ---- Convolution: a unit is a row of the output ----
+// ---- Convolution ----
 
 // The products, without biases, of `count` positions from `first` on.
 static void convolve(const Run *run, int64_t *products, int first, int count) {
@@ -163,8 +160,8 @@ static int64_t run_convolution(const Run *run) {
     int64_t *products = (int64_t *)((char *)run->scratch + gna_columns_bytes(p->taps));
     int32_t *sums = (int32_t *)(products + MOST_POSITIONS * step);
     int64_t saturations = 0;
-    for (int first = run->first; first < run->end; first += rows_at_once) {
-        const int rows = (int)min_i64(rows_at_once, run->end - first);
+    for (int first = 0, end = gna_pooled_count(p); first < end; first += rows_at_once) {
+        const int rows = (int)min_i64(rows_at_once, end - first);
         const int positions =
             (int)min_i64((rows - 1) * stride + window, gna_position_count(p) - first * stride);
         convolve(run, products, first * stride, positions);
@@ -177,7 +174,7 @@ static int64_t run_convolution(const Run *run) {
     return saturations;
 }
 
-// ---- Copy and transposition: one unit ----
+// ---- Copy and transposition ----
 
 static void run_copy(const Run *run) {
     const GnaPrimitive *p = run->primitive;
@@ -195,10 +192,9 @@ static void run_transposition(const Run *run) {
         kernels->deinterleave(run->output, p->rows, run->input, p->rows, p->columns);
 }
 
-int64_t gna_stage_run(const GnaStage *stage, int first_unit, int end_unit, void *working,
-                      void *scratch) {
+int64_t gna_stage_run(const GnaStage *stage, void *working, void *scratch) {
     const GnaPrimitive *p = stage->primitive;
-    Run run = {stage, p, first_unit, end_unit, working, scratch};
+    Run run = {stage, p, working, scratch};
     run.input = address(&run, p->input);
     run.output = run.working + p->output.offset;
     switch (p->kind) {
@@ -229,7 +225,7 @@ static void arrange_pieces(Pieces *pieces, const GnaSegment *segments, int count
 
 Status gna_stage_prepare(GnaStage *stage, const GnaNetwork *network, const GnaPrimitive *p,
                          const IntegerKernels *kernels, void *panels, Arena *arena, Error *error) {
-    *stage = (GnaStage){p, kernels, network->constants, .units = 1};
+    *stage = (GnaStage){p, kernels, network->constants};
     if (p->kind == GNA_COPY || p->kind == GNA_TRANSPOSITION)
         return OVR_OK;
     if (p->segment_count) {
@@ -246,14 +242,9 @@ Status gna_stage_prepare(GnaStage *stage, const GnaNetwork *network, const GnaPr
     }
     if (p->kind == GNA_AFFINE) {
         stage->chunk_length = gna_chunk_length(network->generation, p->batch);
-        stage->units = (int)(rows / kernels->panel_rows);
-        // Up to a batch of about four, the time goes into fetching the weights.
-        stage->unit_cost = kernels->panel_rows * p->inputs * max_i64(p->batch, 4);
         stage->scratch_bytes =
             gna_columns_bytes(p->inputs) + rows * p->batch * (sizeof(int32_t) + sizeof(int16_t));
     } else {
-        stage->units = gna_pooled_count(p);
-        stage->unit_cost = (int64_t)rows * p->taps * (p->pooling ? p->pool_stride : 1);
         stage->scratch_bytes = gna_columns_bytes(p->taps) +
                                rows * (MOST_POSITIONS * sizeof(int64_t) + sizeof(int32_t));
     }

@@ -3,7 +3,7 @@
 
 #include "devices/gna/matrix.h"
 
-// A prepared primitive. Its work is `units` like pieces, of which any range can be run alone.
+// A prepared primitive.
 typedef struct GnaStage {
     const GnaPrimitive *primitive;
     const IntegerKernels *kernels;
@@ -11,8 +11,6 @@ typedef struct GnaStage {
     int chunk_length;
     GnaMatrix matrix;
     const Pieces *activation; // or NULL
-    int units;
-    int64_t unit_cost; // roughly, in multiplications
     size_t scratch_bytes;
 } GnaStage;
 
@@ -20,5 +18,4 @@ typedef struct GnaStage {
 Status gna_stage_prepare(GnaStage *stage, const GnaNetwork *network, const GnaPrimitive *primitive,
                          const IntegerKernels *kernels, void *panels, Arena *arena, Error *error);
 // Returns the saturations.
-int64_t gna_stage_run(const GnaStage *stage, int first_unit, int end_unit, void *working,
-                      void *scratch);
+int64_t gna_stage_run(const GnaStage *stage, void *working, void *scratch);

@@ -2,6 +2,7 @@
 #include "devices/gna/unrolling.h"
 #include "ops/control.h"
 #include "ops/infer.h"
+#include "transforms/outline.h"
 #include "transforms/support.h"
 
 #include <inttypes.h>
@@ -103,13 +104,27 @@ static bool is_plain(const Body *body) {
            constant_at(condition, 0) != 0;
 }
 
-// With those of its bodies, which are copied too.
-static int64_t count_nodes(const Graph *graph) {
-    int64_t count = graph->node_ids;
-    for (const Node *node = graph->first; node; node = node->next)
+typedef struct {
+    int64_t nodes, elements;
+} Size;
+
+// With its bodies, which are copied too.
+static void add_size(const Graph *graph, Size *size) {
+    size->nodes += graph->node_ids;
+    for (const Node *node = graph->first; node; node = node->next) {
+        for (int i = 0; node_can_be_outlined(node) && i < node->output_count; i++)
+            size->elements += clamp_i64(shape_count(&node->outputs[i].shape), 0, GNA_MOST_LENGTH);
         for (int i = 0; i < node->body_count; i++)
-            count += count_nodes(node->bodies[i].graph);
-    return count;
+            add_size(node->bodies[i].graph, size);
+    }
+}
+
+static bool is_affordable(const Graph *graph, const Body *body, int64_t passes) {
+    enum { WORK_PER_ELEMENT = 8 }; // about, for the wires and weights that lowering makes
+    Size size = {1, 1};
+    add_size(body->graph, &size);
+    return passes <= (GNA_MOST_UNROLLED_NODES - graph->node_ids) / size.nodes &&
+           passes <= graph->spare_work / WORK_PER_ELEMENT / size.elements;
 }
 
 static Status unroll(Graph *graph, Node *loop, Error *error) {
@@ -120,8 +135,7 @@ static Status unroll(Graph *graph, Node *loop, Error *error) {
         inputs[i] = value_tensor(loop->inputs[i]);
     int64_t passes;
     TRY(loop_pass_limit(loop, inputs, &passes, error));
-    if (passes < 1 || !is_plain(body) ||
-        passes > (GNA_MOST_UNROLLED_NODES - graph->node_ids) / (count_nodes(body->graph) + 1))
+    if (passes < 1 || !is_plain(body) || !is_affordable(graph, body, passes))
         return OVR_OK;
     const Unroller unroller = {graph,
                                loop,

@@ -1,6 +1,9 @@
 // The GNA device against the reference device.
+#include "devices/gna/lowering.h"
 #include "devices/gna/part.h"
 #include "runtime/compiled.h"
+#include "tests/support/body_models.h"
+#include "tests/support/evaluation.h"
 #include "tests/support/ir_text.h"
 #include "tests/support/literals.h"
 #include "tests/support/testing.h"
@@ -325,12 +328,94 @@ static void floats_keep_nan_to_its_own_element(void **state) {
                 "x = Parameter f32[3,5]; r = Sqrt(x); l = Log(x); c = Concat(r, x, l) axis=1;"
                 "y = Abs(c); Result(y); Result(r)"),
             CONFIG(STRICT, "GNA_DEVICE_MODE=GNA_SW_FP32"), false, 1e-5);
+    compare(model_from_text("x = Parameter f32[1,1,16]; r = Sqrt(x); w = Const f32[2,1,2] 1;"
+                            "y = Convolution(r, w); Result(y)"),
+            CONFIG(STRICT, "GNA_DEVICE_MODE=GNA_SW_FP32"), false, 1e-5);
 }
 
 static void saturation_is_counted(void **state) {
     (void)state;
     CHECK(compare(model_from_text(DENSE "Result(m)"), CONFIG("GNA_SCALE_FACTOR=1e5"), false, 10)
               .saturations > 0);
+}
+
+// Makes a pass through `body` for each row of x, and carries h from each to the next.
+static Model *over_rows(const char *parameters, Model *body) {
+    const PortMap rows = {0, 0, true, 0, 0, -1, 1, 1};
+    return around(parameters, "TensorIterator", &body,
+                  &(Body){INPUTS(rows, {1, 1}), OUTPUTS({0, 0}), CARRIES(0, 1), NO_COUNTER}, 1);
+}
+
+// Releases the model.
+static int compiled_node_count(Model *model) {
+    ovr_compiled *compiled;
+    Error error;
+    CHECK_OK(ovr_compile(model, &(ovr_options){"GNA"}, &compiled, &error));
+    const int count = compiled->program->graph->node_ids;
+    ovr_compiled_free(compiled);
+    model_release(model);
+    return count;
+}
+
+static void a_loop_that_is_too_large_stays_a_loop(void **state) {
+    (void)state;
+    enum { FEW = 10 };
+    // 2,000 copies of the outer body are within the limit on nodes, but not with the inner one.
+    Model *inner = model_from_text("x = Parameter f32[1,1]; h = Parameter f32[1,1]; a = Add(x, h);"
+                                   "b = Abs(a); c = Abs(b); d = Abs(c); e = Abs(d); f = Abs(e);"
+                                   "g = Abs(f); i = Abs(g); j = Abs(i); k = Abs(j); Result(k)");
+    Model *outer = over_rows("x = Parameter f32[1,1]; h = Parameter f32[1,1]", inner);
+    assert_in_range(
+        compiled_node_count(over_rows("x = Parameter f32[2000,1]; h = Parameter f32[1,1]", outer)),
+        1, FEW);
+    Model *wide = model_from_text("x = Parameter f32[1,1]; h = Parameter f32[1,60000];"
+                                  "y = Add(x, h); Result(y)");
+    assert_in_range(compiled_node_count(
+                        over_rows("x = Parameter f32[2000,1]; h = Parameter f32[1,60000]", wide)),
+                    1, FEW);
+}
+
+static void a_scale_factor_is_for_the_input_alone(void **state) {
+    (void)state;
+    // Input 0 is the condition. At its scale, the branch's first parameter would clip at 0.03.
+    Model *branches[2];
+    for (int i = 0; i < 2; i++)
+        branches[i] = model_from_text("x = Parameter f32[8]; y = Relu(x); Result(y)");
+    const Body body = {INPUTS({1, 0}), OUTPUTS({0, 0}), NO_COUNTER};
+    Model *model = around("c = Parameter boolean[]; x = Parameter f32[8]", "If", branches,
+                          (Body[]){body, body}, 2);
+    CHECK(compare(model, CONFIG("GNA_SCALE_FACTOR_0=1e6"), true, 0.01).saturations == 0);
+}
+
+static void compiling_and_running_count_as_work(void **state) {
+    (void)state;
+    // It has 65,536 weights, and a run makes 64 times as many multiplications.
+    Model *model = model_from_text("x = Parameter f32[64,256]; w = Const f32[256,256] 1;"
+                                   "y = MatMul(x, w); Result(y)");
+    ovr_compiled *compiled;
+    Error error;
+    CHECK_ERROR(ovr_compile(model, &(ovr_options){"GNA", .config = CONFIG("WORK_LIMIT=6e4")},
+                            &compiled, &error),
+                "compiling for GNA needs more work");
+    ovr_request *request =
+        request_for(model, &(ovr_options){"GNA", .config = CONFIG("WORK_LIMIT=4e6")});
+    bind_input(request, model, 0, "f32[64,256] 1");
+    CHECK_ERROR(ovr_request_run(request, &error), "WORK_LIMIT");
+    ovr_request_free(request);
+    model_release(model);
+}
+
+static void a_matrix_that_gna_cannot_hold_is_not_claimed(void **state) {
+    (void)state;
+    Model *model = model_from_text("x = Parameter f32[1,12000]; w = Parameter f32[12000,12000];"
+                                   "k = Const f32[1,1] 1; y = MatMul(x, w); Result(y)");
+    // A constant of that shape, whose elements nothing reads.
+    Node *product = graph_node_named(model->graph, "y");
+    Value *weights = graph_node_named(model->graph, "k")->outputs;
+    weights->shape = product->inputs[1]->shape;
+    node_replace_input(product, 1, weights);
+    assert_string_equal(gna_objection(product, GNA_2_0), "its weights do not fit in GNA's memory");
+    model_release(model);
 }
 
 int main(void) {
@@ -349,6 +434,10 @@ int main(void) {
         cmocka_unit_test(a_long_run_is_cut_into_networks),
         cmocka_unit_test(floats_keep_nan_to_its_own_element),
         cmocka_unit_test(saturation_is_counted),
+        cmocka_unit_test(a_loop_that_is_too_large_stays_a_loop),
+        cmocka_unit_test(a_scale_factor_is_for_the_input_alone),
+        cmocka_unit_test(compiling_and_running_count_as_work),
+        cmocka_unit_test(a_matrix_that_gna_cannot_hold_is_not_claimed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -109,7 +109,7 @@ static int64_t run_plainly(const GnaSample *sample, const GnaPrimitive *p) {
 
 // Returns whether anything saturated.
 static bool compare(GnaSample actual, GnaSample expected, int seed) {
-    const int64_t *saturations = gna_sample_execute(&actual, seed % 2);
+    const int64_t *saturations = gna_sample_execute(&actual);
     int64_t total = 0;
     for (int i = 0; i < expected.network.primitive_count; i++) {
         const int64_t count = run_plainly(&expected, &expected.network.primitives[i]);
@@ -165,20 +165,11 @@ static void matches_plain_arithmetic(void **state) {
             parallel_sample(INT16_MIN, INT16_MAX, GNA_MOST_LENGTH), 0);
 }
 
-static void only_large_primitives_have_tasks(void **state) {
+static void an_unknown_instruction_set_is_refused(void **state) {
     (void)state;
-    unsetenv("OVRUN_MAX_ISA");
     GnaSample sample = parallel_sample(1, 1, 1024);
-    GnaPrimitive large = sample.network.primitives[0];
-    large.outputs = 1024;
-    large.weights = large.biases = repeated(&sample, 1, 1024 * 1024);
-    gna_sample_append(&sample, large);
     Error error;
-    const GnaExecutor *executor = NULL;
-    CHECK_OK(gna_executor_prepare(&sample.network, &sample.arena, &executor, &error));
-    assert_int_equal(gna_executor_task_count(executor, 0), 1);
-    assert_true(gna_executor_task_count(executor, 1) >= 4);
-
+    const GnaExecutor *executor;
     setenv("OVRUN_MAX_ISA", "mmx", 1);
     CHECK_ERROR(gna_executor_prepare(&sample.network, &sample.arena, &executor, &error), "\"mmx\"");
     gna_sample_free(&sample);
@@ -190,7 +181,7 @@ int main(void) {
         {"avx2", matches_plain_arithmetic, .initial_state = "avx2"},
         {"avx512", matches_plain_arithmetic, .initial_state = "avx512"},
         {"neon", matches_plain_arithmetic, .initial_state = "neon"},
-        cmocka_unit_test(only_large_primitives_have_tasks),
+        cmocka_unit_test(an_unknown_instruction_set_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

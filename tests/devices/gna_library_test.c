@@ -26,7 +26,7 @@ static void expect_our_results(Trial *trial, int seed) {
     if (trial->status != OVR_OK)
         FAIL("seed %d: %s", seed, trial->error.message);
     GnaSample ours = gna_sample_random(seed);
-    const int64_t *saturations = gna_sample_execute(&ours, false);
+    const int64_t *saturations = gna_sample_execute(&ours);
     gna_sample_expect_same(&ours, &trial->sample, seed);
     bool saturated = false;
     for (int i = 0; i < ours.network.primitive_count; i++)

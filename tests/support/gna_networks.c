@@ -196,7 +196,7 @@ GnaSample gna_sample_random(uint64_t seed) {
     return sample;
 }
 
-const int64_t *gna_sample_execute(GnaSample *sample, bool by_tasks) {
+const int64_t *gna_sample_execute(GnaSample *sample) {
     Error error;
     const GnaExecutor *executor = NULL;
     CHECK_OK(gna_executor_prepare(&sample->network, &sample->arena, &executor, &error));
@@ -206,12 +206,7 @@ const int64_t *gna_sample_execute(GnaSample *sample, bool by_tasks) {
     CHECK(saturations &&
           !posix_memalign(&scratch, CACHE_LINE, gna_executor_scratch_bytes(executor)));
     memset(scratch, 0x7f, gna_executor_scratch_bytes(executor));
-    if (!by_tasks)
-        gna_executor_run(executor, sample->working.data, scratch, saturations);
-    for (int i = 0; by_tasks && i < sample->network.primitive_count; i++)
-        for (int64_t task = gna_executor_task_count(executor, i) - 1; task >= 0; task--)
-            saturations[i] +=
-                gna_executor_run_task(executor, i, task, sample->working.data, scratch);
+    gna_executor_run(executor, sample->working.data, scratch, saturations);
     free(scratch);
     return saturations;
 }

@@ -23,9 +23,9 @@ void gna_sample_free(GnaSample *sample);
 // A few primitives of any kind and size, whose values range from tiny to saturating.
 GnaSample gna_sample_random(uint64_t seed);
 
-// Runs the sample on our executor, whole or task by task, leaving the results in its working
-// region. Returns the saturations of each primitive.
-const int64_t *gna_sample_execute(GnaSample *sample, bool by_tasks);
+// Runs the sample on our executor, leaving the results in its working region. Returns the
+// saturations of each primitive.
+const int64_t *gna_sample_execute(GnaSample *sample);
 // Fails the running test, naming the first primitive whose output differs, unless all bytes match.
 void gna_sample_expect_same(const GnaSample *actual, const GnaSample *expected, int seed);
 
