@@ -1,37 +1,26 @@
 #include "core/bounds.h"
 
-#include "core/text.h"
-
 #include <string.h>
 
-const char *parameter_bounded_shape(const Node *parameter) {
+static const char *read_bounds(const Node *parameter, Bounds bounds[MAX_RANK]) {
     const Shape *held = &parameter->outputs[0].shape;
     const char *spelled = spelling_find(&parameter->spelling, "shape");
     Shape shape;
     Error ignored;
     const bool has_bounds = spelled && held->rank != DYNAMIC && strstr(spelled, "..") &&
-                            shape_parse(spelled, &shape, &ignored) == OVR_OK &&
+                            shape_parse_bounded(spelled, &shape, bounds, &ignored) == OVR_OK &&
                             shape_equal(&shape, held);
     return has_bounds ? spelled : NULL;
 }
 
+const char *parameter_bounded_shape(const Node *parameter) {
+    Bounds unwanted[MAX_RANK];
+    return read_bounds(parameter, unwanted);
+}
+
 Bounds parameter_bounds(const Node *parameter, int axis) {
-    const char *cursor = parameter_bounded_shape(parameter);
-    for (int i = 0; cursor && i < axis; i++)
-        cursor = strchr(cursor + 1, ',');
-    Bounds bounds = {0, INT64_MAX};
-    int64_t low, high;
-    if (!cursor)
-        return bounds;
-    text_take(&cursor, axis ? "," : "[");
-    const bool has_low = text_take_int(&cursor, &low);
-    if (!text_take(&cursor, ".."))
-        return bounds;
-    if (has_low)
-        bounds.low = max_i64(low, 0);
-    if (text_take_int(&cursor, &high) && high >= 0)
-        bounds.high = max_i64(high, bounds.low);
-    return bounds;
+    Bounds bounds[MAX_RANK];
+    return read_bounds(parameter, bounds) ? bounds[axis] : (Bounds){0, INT64_MAX};
 }
 
 void parameter_drop_bounds(Node *parameter) {

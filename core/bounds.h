@@ -4,10 +4,6 @@
 
 #include "core/graph.h"
 
-typedef struct Bounds {
-    int64_t low, high; // inclusive; 0 and INT64_MAX where the file gives none
-} Bounds;
-
 // The shape as the file spells it, if that has bounds and the parameter has kept it; else NULL.
 const char *parameter_bounded_shape(const Node *parameter);
 Bounds parameter_bounds(const Node *parameter, int axis);

@@ -56,10 +56,12 @@ static void link_use(Node *node, int input, Value *value) {
     if (use->next)
         use->next->link = &use->next;
     value->uses = use;
+    value->producer->use_count++;
     node->inputs[input] = value;
 }
 
 static void unlink_use(const Use *use) {
+    use->node->inputs[use->input]->producer->use_count--;
     *use->link = use->next;
     if (use->next)
         use->next->link = use->link;
@@ -102,6 +104,12 @@ void node_replace_input(Node *node, int input, Value *value) {
 void value_replace_uses(Value *old_value, Value *new_value) {
     while (old_value->uses)
         node_replace_input(old_value->uses->node, old_value->uses->input, new_value);
+}
+
+void node_interpose(Node *node) {
+    Value *source = node->inputs[0];
+    value_replace_uses(source, &node->outputs[0]);
+    node_replace_input(node, 0, source);
 }
 
 Node *value_sole_consumer(const Value *value) {

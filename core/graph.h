@@ -68,6 +68,11 @@ typedef struct Body {
     int condition_result;    // says whether to go on, or -1
 } Body;
 
+// With no ports joined yet, no counter and no condition.
+static inline Body body_of(Graph *graph) {
+    return (Body){.graph = graph, .iteration_parameter = -1, .condition_result = -1};
+}
+
 enum NodeHint {
     HINT_DECOMPRESSION = 1 << 0, // a Convert that only widens stored weights
     HINT_PRECISE = 1 << 1,       // the file asks that its precision not be lowered
@@ -87,6 +92,8 @@ struct Node {
     Use *input_uses;
     Value *outputs;
     int input_count, output_count;
+    int use_count; // of all its outputs together
+
     Body *bodies; // for If, the then branch and the else branch
     int body_count;
     bool in_epilogue; // to be applied by the step that computes one of its inputs
@@ -129,6 +136,8 @@ void graph_move_before(Graph *graph, Node *node, Node *before);
 Status node_set_inputs(Graph *graph, Node *node, Value *const *inputs, int count, Error *error);
 void node_replace_input(Node *node, int input, Value *value);
 void value_replace_uses(Value *old_value, Value *new_value);
+// Makes every other consumer of the node's first input take the node's output instead.
+void node_interpose(Node *node);
 // The one node that uses the value, if it is used exactly once; else NULL.
 Node *value_sole_consumer(const Value *value);
 

@@ -15,6 +15,13 @@ int64_t dim_multiply(int64_t a, int64_t b) {
     return a == DYNAMIC || b == DYNAMIC ? DYNAMIC : saturating_multiply(a, b);
 }
 
+Status axis_check(int64_t axis, int rank, int *normal, Error *error) {
+    REQUIRE(axis >= -rank && axis < rank, error, "axis %" PRId64 " is out of range for rank %d",
+            axis, rank);
+    *normal = axis_from_start(axis, rank);
+    return OVR_OK;
+}
+
 bool dim_merge(int64_t *into, int64_t other) {
     if (*into == DYNAMIC)
         *into = other;
@@ -119,9 +126,10 @@ bool shape_broadcast(const Shape *a, const Shape *b, Shape *out) {
     return true;
 }
 
-ShapeText shape_text(const Shape *shape) {
+static ShapeText dims_text(const Shape *shape, const char *opening, const char *closing) {
     ShapeText result;
-    char *end = result.text + sprintf(result.text, shape->rank == DYNAMIC ? "[..." : "[");
+    char *end =
+        result.text + sprintf(result.text, "%s%s", opening, shape->rank == DYNAMIC ? "..." : "");
     for (int axis = 0; axis < shape->rank; axis++) {
         if (axis)
             *end++ = ',';
@@ -130,14 +138,23 @@ ShapeText shape_text(const Shape *shape) {
         else
             end += sprintf(end, "%" PRId64, shape->dims[axis]);
     }
-    sprintf(end, "]");
+    sprintf(end, "%s", closing);
     return result;
 }
 
-static bool take_dimension(const char **cursor, int64_t *dim) {
+ShapeText shape_text(const Shape *shape) {
+    return dims_text(shape, "[", "]");
+}
+
+ShapeText shape_list_text(const Shape *shape) {
+    return dims_text(shape, "", "");
+}
+
+static bool take_dimension(const char **cursor, int64_t *dim, Bounds *bounds) {
     int64_t low = 0;
     int64_t high;
     *dim = DYNAMIC;
+    *bounds = (Bounds){0, INT64_MAX};
     if (text_take(cursor, "?"))
         return true;
     const bool has_low = text_take_int(cursor, &low);
@@ -145,12 +162,17 @@ static bool take_dimension(const char **cursor, int64_t *dim) {
         *dim = low;
         return has_low;
     }
-    if (text_take_int(cursor, &high) && has_low && low == high)
+    const bool has_high = text_take_int(cursor, &high);
+    if (has_low)
+        bounds->low = max_i64(low, 0);
+    if (has_high && high >= 0)
+        bounds->high = max_i64(high, bounds->low);
+    if (has_low && has_high && low == high)
         *dim = low;
     return true;
 }
 
-Status shape_parse(const char *text, Shape *shape, Error *error) {
+Status shape_parse_bounded(const char *text, Shape *shape, Bounds bounds[MAX_RANK], Error *error) {
     const char *cursor = text;
     const char *closing = text_take(&cursor, "[") ? "]" : "";
     text_take(&cursor, "");
@@ -158,13 +180,18 @@ Status shape_parse(const char *text, Shape *shape, Error *error) {
     bool valid = true;
     if (shape->rank == 0 && *cursor != *closing) {
         do {
-            int64_t dim;
-            valid = take_dimension(&cursor, &dim);
-            TRY(shape_append(shape, dim, error));
+            const int axis = shape->rank;
+            TRY(shape_append(shape, DYNAMIC, error));
+            valid = take_dimension(&cursor, &shape->dims[axis], &bounds[axis]);
         } while (valid && text_take(&cursor, ","));
     }
     REQUIRE(valid && text_take(&cursor, closing) && !*cursor, error, "\"%s\" is not a shape", text);
     return shape_check(shape, error);
+}
+
+Status shape_parse(const char *text, Shape *shape, Error *error) {
+    Bounds unwanted[MAX_RANK];
+    return shape_parse_bounded(text, shape, unwanted, error);
 }
 
 AxisSplit shape_split(const Shape *shape, int axis) {

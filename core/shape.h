@@ -23,6 +23,9 @@ static inline int axis_from_start(int64_t axis, int rank) {
     return (int)(axis < 0 ? axis + rank : axis);
 }
 
+// The same for an axis that may not be.
+Status axis_check(int64_t axis, int rank, int *normal, Error *error);
+
 // Whether the two could be equal.
 static inline bool dims_compatible(int64_t a, int64_t b) {
     return a == b || a == DYNAMIC || b == DYNAMIC;
@@ -55,8 +58,18 @@ typedef struct {
     char text[MAX_RANK * 21 + 3];
 } ShapeText;
 ShapeText shape_text(const Shape *shape);
+// As an attribute lists it, without the brackets.
+ShapeText shape_list_text(const Shape *shape);
+
+// The sizes that a dimension may take.
+typedef struct Bounds {
+    int64_t low, high; // inclusive; 0 and INT64_MAX where no range says otherwise
+} Bounds;
+
 // Reads IR's syntax: "1,?,3", "[1, -1, 2..8]", "" or "...". A range of sizes becomes DYNAMIC.
 Status shape_parse(const char *text, Shape *shape, Error *error);
+// The same, and gives the bounds of each dimension.
+Status shape_parse_bounded(const char *text, Shape *shape, Bounds bounds[MAX_RANK], Error *error);
 
 // A tensor seen as [outer, extent, inner] around one axis.
 typedef struct {

@@ -1,12 +1,15 @@
 #include "core/status.h"
 
-#include <stdarg.h>
 #include <stdio.h>
+
+void error_vformat(Error *error, const char *format, va_list arguments) {
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+}
 
 void error_format(Error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    error_vformat(error, format, arguments);
     va_end(arguments);
 }
 

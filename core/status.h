@@ -3,12 +3,15 @@
 
 #include "ovrun.h"
 
+#include <stdarg.h>
+
 typedef ovr_status Status;
 typedef ovr_error Error;
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 void error_format(Error *error, const char *format, ...) PRINTF_LIKE(2);
+void error_vformat(Error *error, const char *format, va_list arguments);
 // Puts "context: " before the message, as it passes up through a file or a layer.
 void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 

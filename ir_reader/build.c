@@ -1,14 +1,8 @@
 #include "ir_reader/build.h"
 
+#include "ir_reader/constants.h"
 #include "ir_reader/legacy/legacy.h"
 #include "ops/builder.h"
-
-Shape port_shape(const OutputPort *port) {
-    Shape shape = {.rank = port->rank};
-    for (int axis = 0; axis < port->rank; axis++)
-        shape.dims[axis] = port->dims[axis];
-    return shape;
-}
 
 // The type and shape of a Parameter or Const. Early files give them only on the output port.
 static Status read_declaration(const Layer *layer, Tensor *declared, Error *error) {

@@ -9,13 +9,6 @@ Status check_ops_supported(const Network *network, Error *error);
 Status build_graph(const Network *network, Graph *graph, const Reading *reading);
 // Infers types and shapes, keeping shape arithmetic out of narrow floats.
 Status infer_network(const Network *network, Graph *graph, const Reading *reading);
-Status subtract_means(const InputMeans *means, const Reading *reading);
+
 // Gives the inputs and outputs the names and types that OpenVINO gives those of an IR v10.
 Status adapt_v10_ports(const Reading *reading);
-
-// Points `tensor`, which has its type and shape, to the elements of a Const layer.
-Status read_constant(const Spelling *spelling, Tensor *tensor, const Reading *reading);
-// A range of the .bin, or an error that says why it is not there.
-Status read_weights(int64_t offset, int64_t size, const char **bytes, const Reading *reading);
-
-Shape port_shape(const OutputPort *port);

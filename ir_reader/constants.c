@@ -1,6 +1,6 @@
-// Constants as views of the .bin.
+#include "ir_reader/constants.h"
+
 #include "core/bits.h"
-#include "ir_reader/build.h"
 #include "ops/attributes.h"
 
 #include <inttypes.h>

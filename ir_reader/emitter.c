@@ -6,6 +6,11 @@ bool emitter_note(Emitter *emitter, Status status) {
     return emitter->status == OVR_OK;
 }
 
+bool emitter_support(Emitter *emitter, bool condition, const char *what) {
+    return EMITTER_TRY(
+        emitter, condition ? OVR_OK : UNSUPPORTED(emitter->error, "%s is not supported", what));
+}
+
 void *emitter_has(Emitter *emitter, void *memory) {
     return EMITTER_TRY(emitter, memory ? OVR_OK : NO_MEMORY(emitter->error)) ? memory : NULL;
 }
@@ -18,11 +23,6 @@ Value *emitter_adopt(Emitter *emitter, Node *node) {
     node->name = name;
     node->line = emitter->line;
     return node->outputs;
-}
-
-void emitter_prune(Emitter *emitter) {
-    for (Node *node = emitter->graph->first; emitter->status == OVR_OK && node; node = node->next)
-        graph_prune(emitter->graph, node);
 }
 
 Value *emit_op(Emitter *emitter, const char *op, Value *const *inputs, int count) {

@@ -19,12 +19,14 @@ typedef struct Emitter {
 bool emitter_note(Emitter *emitter, Status status);
 #define EMITTER_TRY(emitter, expression)                                                           \
     ((emitter)->status == OVR_OK && emitter_note(emitter, expression))
+// The same for a bad file, as REQUIRE, and for something that is not supported.
+#define EMITTER_REQUIRE(emitter, condition, ...)                                                   \
+    EMITTER_TRY(emitter, (condition) ? OVR_OK : INVALID((emitter)->error, __VA_ARGS__))
+bool emitter_support(Emitter *emitter, bool condition, const char *what);
 // The same for an allocation. Returns the memory if all is well.
 void *emitter_has(Emitter *emitter, void *memory);
 // Names a new layer after its origin, and gives its first output.
 Value *emitter_adopt(Emitter *emitter, Node *node);
-// Removes the layers that nothing reads.
-void emitter_prune(Emitter *emitter);
 
 // `op` is spelled as for graph_add_op.
 Value *emit_op(Emitter *emitter, const char *op, Value *const *inputs, int count);

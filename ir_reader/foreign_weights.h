@@ -4,7 +4,7 @@
 // as people cut layers out of the XML, so its length alone is only grounds for suspicion.
 #pragma once
 
-#include "ir_reader/network.h"
+#include "ir_reader/reading.h"
 
 // The bytes beyond the graph's last constant, or 0 if they are few enough to be padding.
 size_t surplus_weights(const Graph *graph, const Reading *reading);

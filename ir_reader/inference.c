@@ -1,7 +1,6 @@
 // Inference for a graph that has just been read. Shapes are computed in f32 whatever the file
 // declares, since f16 cannot even count to 2049.
 #include "ir_reader/build.h"
-#include "ir_reader/foreign_weights.h"
 #include "ir_reader/shape_constants.h"
 #include "ops/infer.h"
 #include "ops/shape_paths.h"
@@ -105,7 +104,7 @@ static bool agrees_with_ports(const Network *network) {
     return true;
 }
 
-static Status infer_shapes(const Network *network, Graph *graph, const Reading *reading) {
+Status infer_network(const Network *network, Graph *graph, const Reading *reading) {
     static const Reconstruction LIKELIEST_FIRST[] = {{true, 0}, {false, 0},   {true, 0.5},
                                                      {true, 1}, {true, -0.5}, {true, -1}};
     ShapeConstants constants = {0};
@@ -120,11 +119,4 @@ static Status infer_shapes(const Network *network, Graph *graph, const Reading *
     }
     reconstruct(&constants, LIKELIEST_FIRST[0]);
     return graph_infer(graph, reading->error);
-}
-
-Status infer_network(const Network *network, Graph *graph, const Reading *reading) {
-    const size_t surplus = surplus_weights(graph, reading);
-    if (surplus)
-        TRY(suspect_weights(check_plausible_weights(graph, reading->error), surplus, reading));
-    return suspect_weights(infer_shapes(network, graph, reading), surplus, reading);
 }

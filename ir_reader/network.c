@@ -15,6 +15,13 @@ Status layer_blame(const Layer *layer, Status status, Error *error) {
     return status;
 }
 
+Shape port_shape(const OutputPort *port) {
+    Shape shape = {.rank = port->rank};
+    for (int axis = 0; axis < port->rank; axis++)
+        shape.dims[axis] = port->dims[axis];
+    return shape;
+}
+
 static int compare_ids(const void *a, const void *b) {
     const Layer *left = *(Layer *const *)a;
     const Layer *right = *(Layer *const *)b;

@@ -4,8 +4,8 @@
 // in scratch memory.
 #pragma once
 
-#include "core/model.h"
 #include "ir_reader/names.h"
+#include "ir_reader/reading.h"
 
 typedef struct Layer Layer;
 
@@ -69,38 +69,10 @@ struct Layer {
 
 enum { UNKNOWN_OPSET = -1 };
 
-// What <pre-process> subtracts from one channel: a number, or a plane in the .bin.
-typedef struct ChannelMean {
-    bool is_plane;
-    double value;
-    int64_t offset, size;
-} ChannelMean;
-
-typedef struct InputMeans {
-    int line;
-    const char *input_name; // "" for the first input of rank 4
-    ElementType plane_type; // OVR_UNDEFINED for the input's own
-    ChannelMean *channels;
-    int channel_count; // 0 if there is nothing to subtract
-} InputMeans;
-
-// Equal constants share their bytes. Each may be copied, so this bounds what a small file can cost.
-enum { MOST_USES_OF_A_BYTE = 256, FREELY_SHARED_BYTES = 1 << 30 };
-
-// What every step of reading has at hand.
-typedef struct Reading {
-    Model *model;
-    Arena *scratch;
-    const char *weights;
-    size_t weights_size;
-    int64_t *spare_bytes;        // how many more bytes of them constants may name
-    const char *weights_name;    // for messages
-    const char *weights_problem; // why there are none, to be told if they are needed
-    Error *error;
-} Reading;
-
 // Returns `status`, after naming the layer in the error if it is a failure.
 Status layer_blame(const Layer *layer, Status status, Error *error);
+
+Shape port_shape(const OutputPort *port);
 
 // Once the layers are filled in: numbers the parameters and results, and makes ids searchable.
 Status network_index(Network *network, const Reading *reading);

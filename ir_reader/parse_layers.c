@@ -45,12 +45,16 @@ static Status read_names(const Element *element, const char *attribute, Names *n
                        reading->error);
 }
 
-static Status read_output(const Element *element, const char *precision, OutputPort *port,
-                          const Reading *reading) {
-    TRY(read_id(element, &port->id, reading->error));
+Status parse_port(const Element *element, const char *precision, OutputPort *port, Error *error) {
     type_from_name(element_text(element, "precision", precision), &port->type);
     port->dims = element->dims;
     port->rank = element->dim_count <= MAX_RANK ? element->dim_count : DYNAMIC;
+    return read_id(element, &port->id, error);
+}
+
+static Status read_output(const Element *element, const char *precision, OutputPort *port,
+                          const Reading *reading) {
+    TRY(parse_port(element, precision, port, reading->error));
     TRY(read_layout(element, &port->layout, reading));
     return read_names(element, "names", &port->names, reading);
 }
@@ -152,10 +156,15 @@ Status parse_edges(const Element *element, Network *network, Error *error) {
     return OVR_OK;
 }
 
+Status find_layers(const Element *element, const Element **layers, Error *error) {
+    *layers = element_child(element, "layers");
+    REQUIRE(*layers, error, "line %d: <%s> has no <layers>", element->line, element->tag.type);
+    return OVR_OK;
+}
+
 Status parse_network(const Element *element, Network *network, const Reading *reading) {
-    const Element *layers = element_child(element, "layers");
-    REQUIRE(layers, reading->error, "line %d: <%s> has no <layers>", element->line,
-            element->tag.type);
+    const Element *layers;
+    TRY(find_layers(element, &layers, reading->error));
     *network =
         (Network){.layers = ARENA_NEW(reading->scratch, Layer, element_count(layers, "layer"))};
     REQUIRE_MEMORY(network->layers, reading->error);

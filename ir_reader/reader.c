@@ -1,7 +1,9 @@
 #include "ir_reader/reader.h"
 
 #include "ir_reader/build.h"
+#include "ir_reader/foreign_weights.h"
 #include "ir_reader/legacy/legacy.h"
+#include "ir_reader/means.h"
 #include "ir_reader/mistakes.h"
 #include "ir_reader/parse.h"
 
@@ -37,6 +39,15 @@ static Status read_header(const Element *net, Model *model, Error *error) {
     return OVR_OK;
 }
 
+// Another model's weights show first as shapes that make no sense.
+static Status infer_with_suspicion(const Network *network, const Reading *reading) {
+    Graph *graph = reading->model->graph;
+    const size_t surplus = surplus_weights(graph, reading);
+    if (surplus)
+        TRY(suspect_weights(check_plausible_weights(graph, reading->error), surplus, reading));
+    return suspect_weights(infer_network(network, graph, reading), surplus, reading);
+}
+
 static Status read_model(const Mapping *xml, const Reading *reading) {
     Model *model = reading->model;
     const Element *net;
@@ -57,7 +68,7 @@ static Status read_model(const Mapping *xml, const Reading *reading) {
 
     TRY(check_ops_supported(&network, reading->error));
     TRY(build_graph(&network, model->graph, reading));
-    TRY(infer_network(&network, model->graph, reading));
+    TRY(infer_with_suspicion(&network, reading));
     TRY(subtract_means(&means, reading));
     return model->ir_version == 10 ? adapt_v10_ports(reading) : OVR_OK;
 }

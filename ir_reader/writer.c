@@ -46,11 +46,11 @@ static void write_hints(XmlWriter *xml, const Node *node) {
     for (int i = 0; i < COUNT_OF(HINT_SPELLINGS); i++) {
         if (hints & HINT_SPELLINGS[i].hint) {
             begin_info_entry(xml, HINT_SPELLINGS[i].name);
-            xml_end(xml, "attribute");
+            xml_end(xml);
         }
         hints &= ~HINT_SPELLINGS[i].hint;
     }
-    xml_end(xml, "rt_info");
+    xml_end(xml);
 }
 
 static void begin_port(XmlWriter *xml, int id, const Value *value) {
@@ -66,10 +66,10 @@ static void end_port(XmlWriter *xml, const Value *value, const char *layout) {
         xml_begin(xml, "rt_info");
         begin_info_entry(xml, "layout");
         xml_attribute(xml, "layout", layout);
-        xml_end(xml, "attribute");
-        xml_end(xml, "rt_info");
+        xml_end(xml);
+        xml_end(xml);
     }
-    xml_end(xml, "port");
+    xml_end(xml);
 }
 
 static void write_inputs(XmlWriter *xml, const Node *node) {
@@ -80,7 +80,7 @@ static void write_inputs(XmlWriter *xml, const Node *node) {
         begin_port(xml, i, node->inputs[i]);
         end_port(xml, node->inputs[i], NULL);
     }
-    xml_end(xml, "input");
+    xml_end(xml);
 }
 
 // The model output that a value is, or else the value itself.
@@ -103,17 +103,15 @@ static Status write_outputs(const Writer *writer, const Node *node) {
         TRY(write_names(writer, "names", lends_names ? output : value));
         end_port(writer->xml, value, value->layout ? value->layout : output->layout);
     }
-    xml_end(writer->xml, "output");
+    xml_end(writer->xml);
     return OVR_OK;
 }
 
 static void write_declaration(XmlWriter *xml, const Node *node) {
     const Value *value = &node->outputs[0];
     const char *bounded = parameter_bounded_shape(node);
-    ShapeText bracketed = shape_text(&value->shape);
-    *strchr(bracketed.text, ']') = '\0';
     xml_attribute(xml, "element_type", type_name(value->type));
-    xml_attribute(xml, "shape", bounded ? bounded : bracketed.text + 1);
+    xml_attribute(xml, "shape", bounded ? bounded : shape_list_text(&value->shape).text);
 }
 
 static void write_data(const Writer *writer, const Node *node) {
@@ -132,7 +130,7 @@ static void write_data(const Writer *writer, const Node *node) {
     }
     for (int i = 0; !is_declared && i < node->spelling.attribute_count; i++)
         xml_attribute(xml, node->spelling.attributes[i].name, node->spelling.attributes[i].value);
-    xml_end(xml, "data");
+    xml_end(xml);
 }
 
 static void write_map_entry(XmlWriter *xml, const char *side, int outer, const Node *inner,
@@ -149,7 +147,7 @@ static void write_map_entry(XmlWriter *xml, const char *side, int outer, const N
     }
     if (purpose)
         xml_attribute(xml, "purpose", purpose);
-    xml_end(xml, side);
+    xml_end(xml);
 }
 
 static void write_port_map(XmlWriter *xml, const char *tag, const Node *node, const Body *body) {
@@ -171,7 +169,7 @@ static void write_port_map(XmlWriter *xml, const char *tag, const Node *node, co
     if (body->condition_result >= 0)
         write_map_entry(xml, "output", -1, results[body->condition_result], NULL,
                         "execution_condition");
-    xml_end(xml, tag);
+    xml_end(xml);
 }
 
 static void write_back_edges(XmlWriter *xml, const Body *body) {
@@ -181,9 +179,9 @@ static void write_back_edges(XmlWriter *xml, const Body *body) {
         xml_begin(xml, "edge");
         xml_int_attribute(xml, "from-layer", body->graph->results[edge->result]->id);
         xml_int_attribute(xml, "to-layer", body->graph->parameters[edge->parameter]->id);
-        xml_end(xml, "edge");
+        xml_end(xml);
     }
-    xml_end(xml, "back_edges");
+    xml_end(xml);
 }
 
 static Status write_body(const Writer *writer, const Node *node, int index) {
@@ -196,7 +194,7 @@ static Status write_body(const Writer *writer, const Node *node, int index) {
         write_back_edges(writer->xml, &node->bodies[index]);
     xml_begin(writer->xml, tags[0]);
     TRY(write_graph(writer, node->bodies[index].graph));
-    xml_end(writer->xml, tags[0]);
+    xml_end(writer->xml);
     return OVR_OK;
 }
 
@@ -232,7 +230,7 @@ static Status write_layer(const Writer *writer, const Node *node) {
         TRY(write_outputs(writer, node));
     for (int i = 0; i < node->body_count; i++)
         TRY(write_body(writer, node, i));
-    xml_end(writer->xml, "layer");
+    xml_end(writer->xml);
     return OVR_OK;
 }
 
@@ -246,10 +244,10 @@ static void write_edges(XmlWriter *xml, const Graph *graph) {
             xml_int_attribute(xml, "from-port", output_port_id(value->producer, value->index));
             xml_int_attribute(xml, "to-layer", node->id);
             xml_int_attribute(xml, "to-port", i);
-            xml_end(xml, "edge");
+            xml_end(xml);
         }
     }
-    xml_end(xml, "edges");
+    xml_end(xml);
 }
 
 // The order of the Parameter and Result layers is the order of the inputs and outputs.
@@ -262,7 +260,7 @@ static Status write_graph(const Writer *writer, const Graph *graph) {
             TRY(write_layer(writer, node));
     for (int i = 0; i < graph->result_count; i++)
         TRY(write_layer(writer, graph->results[i]));
-    xml_end(writer->xml, "layers");
+    xml_end(writer->xml);
     write_edges(writer->xml, graph);
     return OVR_OK;
 }
@@ -273,26 +271,31 @@ static Status flush(FILE *stream, const char *what, Error *error) {
     return OVR_OK;
 }
 
-static Status write_model(Writer *writer, const Model *model, FILE *bin) {
-    XmlWriter *xml = writer->xml;
+static Status write_net(const Writer *writer, const Model *model) {
+    xml_begin(writer->xml, "net");
+    xml_attribute(writer->xml, "name", model->name);
+    xml_attribute(writer->xml, "version", "11");
+    TRY(write_graph(writer, model->graph));
+    TRY(write_model_info(writer->xml, model, writer->scratch, writer->error));
+    xml_end(writer->xml);
+    return OVR_OK;
+}
+
+static Status write_model(Writer *writer, const Model *model, FILE *xml, FILE *bin) {
     TRY(write_weights(model->graph, bin, writer->scratch, &writer->constants, writer->error));
     TRY(flush(bin, "weights", writer->error));
-    fputs("<?xml version=\"1.0\"?>\n", xml->stream);
-    xml_begin(xml, "net");
-    xml_attribute(xml, "name", model->name);
-    xml_attribute(xml, "version", "11");
-    TRY(write_graph(writer, model->graph));
-    TRY(write_model_info(xml, model, writer->scratch, writer->error));
-    xml_end(xml, "net");
-    REQUIRE(!xml->bad_text, writer->error,
-            "a name or attribute is not UTF-8 or has a control character, which XML cannot hold");
-    return flush(xml->stream, "XML", writer->error);
+    xml_open(writer->xml, xml);
+    const Status status = write_net(writer, model);
+    const Status closed = xml_close(writer->xml, status == OVR_OK ? writer->error : &(Error){0});
+    TRY(status);
+    TRY(closed);
+    return flush(xml, "XML", writer->error);
 }
 
 Status ir_write(const Model *model, FILE *xml, FILE *bin, Error *error) {
     Arena scratch = {0};
-    Writer writer = {.xml = &(XmlWriter){.stream = xml}, .scratch = &scratch, .error = error};
-    const Status status = write_model(&writer, model, bin);
+    Writer writer = {.xml = &(XmlWriter){0}, .scratch = &scratch, .error = error};
+    const Status status = write_model(&writer, model, xml, bin);
     arena_free(&scratch);
     return status;
 }

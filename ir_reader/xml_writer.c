@@ -1,64 +1,67 @@
 #include "ir_reader/xml_writer.h"
 
 #include <inttypes.h>
-#include <libxml/tree.h>
+#include <libxml/chvalid.h>
 
-bool xml_is_name(const char *text) {
-    return xmlCheckUTF8((const xmlChar *)text) && xmlValidateNCName((const xmlChar *)text, 0) == 0;
+static void note(XmlWriter *writer, int result) {
+    writer->lacked_memory |= result < 0;
 }
 
-static void start_line(XmlWriter *writer) {
-    if (writer->in_tag)
-        fputs(">\n", writer->stream);
-    writer->in_tag = false;
-    for (int i = 0; i < writer->depth; i++)
-        fputc('\t', writer->stream);
+// libxml2 would print a failure that it heard of. The stream remembers it.
+static int write_bytes(void *stream, const char *bytes, int size) {
+    fwrite(bytes, 1, size, stream);
+    return size;
+}
+
+void xml_open(XmlWriter *writer, FILE *stream) {
+    xmlOutputBuffer *output = xmlOutputBufferCreateIO(write_bytes, NULL, stream, NULL);
+    *writer = (XmlWriter){output ? xmlNewTextWriter(output) : NULL};
+    if (!writer->text)
+        xmlOutputBufferClose(output);
+    note(writer, xmlTextWriterSetIndent(writer->text, true));
+    note(writer, xmlTextWriterSetIndentString(writer->text, BAD_CAST "\t"));
+    note(writer, xmlTextWriterStartDocument(writer->text, NULL, "UTF-8", NULL));
+}
+
+Status xml_close(XmlWriter *writer, Error *error) {
+    note(writer, xmlTextWriterFlush(writer->text));
+    xmlFreeTextWriter(writer->text);
+    REQUIRE_MEMORY(!writer->lacked_memory, error);
+    REQUIRE(!writer->bad_text, error,
+            "a name or attribute is not UTF-8 or has a control character, which XML cannot hold");
+    return OVR_OK;
+}
+
+bool xml_is_name(const char *text) {
+    return xmlCheckUTF8(BAD_CAST text) && xmlValidateNCName(BAD_CAST text, 0) == 0;
+}
+
+static bool is_xml_text(const xmlChar *text) {
+    for (const xmlChar *at = text; *at; at++)
+        if (!xmlIsChar_ch(*at))
+            return false;
+    return xmlCheckUTF8(text);
 }
 
 void xml_begin(XmlWriter *writer, const char *name) {
-    start_line(writer);
-    fprintf(writer->stream, "<%s", name);
-    writer->in_tag = true;
-    writer->depth++;
-}
-
-static void write_character(XmlWriter *writer, unsigned char character) {
-    switch (character) {
-    case '&': fputs("&amp;", writer->stream); break;
-    case '<': fputs("&lt;", writer->stream); break;
-    case '>': fputs("&gt;", writer->stream); break;
-    case '"': fputs("&quot;", writer->stream); break;
-    case '\t':
-    case '\n':
-    case '\r': fprintf(writer->stream, "&#%d;", character); break;
-    default: writer->bad_text |= character < ' '; fputc(character, writer->stream);
-    }
+    note(writer, xmlTextWriterStartElement(writer->text, BAD_CAST name));
 }
 
 void xml_attribute(XmlWriter *writer, const char *name, const char *value) {
-    writer->bad_text |= !xmlCheckUTF8((const xmlChar *)value);
-    fprintf(writer->stream, " %s=\"", name);
-    for (; *value; value++)
-        write_character(writer, *value);
-    fputc('"', writer->stream);
+    if (is_xml_text(BAD_CAST value))
+        note(writer, xmlTextWriterWriteAttribute(writer->text, BAD_CAST name, BAD_CAST value));
+    else
+        writer->bad_text = true;
 }
 
 void xml_int_attribute(XmlWriter *writer, const char *name, int64_t value) {
-    fprintf(writer->stream, " %s=\"%" PRId64 "\"", name, value);
+    note(writer, xmlTextWriterWriteFormatAttribute(writer->text, BAD_CAST name, "%" PRId64, value));
 }
 
-void xml_end(XmlWriter *writer, const char *name) {
-    writer->depth--;
-    if (writer->in_tag) {
-        fputs(" />\n", writer->stream);
-        writer->in_tag = false;
-        return;
-    }
-    start_line(writer);
-    fprintf(writer->stream, "</%s>\n", name);
+void xml_end(XmlWriter *writer) {
+    note(writer, xmlTextWriterEndElement(writer->text));
 }
 
 void xml_int_element(XmlWriter *writer, const char *name, int64_t value) {
-    start_line(writer);
-    fprintf(writer->stream, "<%s>%" PRId64 "</%s>\n", name, value, name);
+    note(writer, xmlTextWriterWriteFormatElement(writer->text, BAD_CAST name, "%" PRId64, value));
 }

@@ -2,8 +2,6 @@
 
 #include "core/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 void attr_check(AttributeReader *reader, bool condition, const char *format, ...) {
@@ -11,7 +9,7 @@ void attr_check(AttributeReader *reader, bool condition, const char *format, ...
         return;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reader->error->message, sizeof reader->error->message, format, arguments);
+    error_vformat(reader->error, format, arguments);
     va_end(arguments);
     reader->status = OVR_INVALID;
 }

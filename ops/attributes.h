@@ -17,7 +17,8 @@ typedef struct Floats {
 typedef struct AttributeReader {
     const Spelling *spelling;
     const Op *op;
-    int version; // of the op, not of the opset
+    int version;          // of the op, not of the opset
+    Value *const *inputs; // whose types and shapes may not be known yet
     int input_count;
     int output_count; // a parser may change it
     Arena *arena;

@@ -15,8 +15,7 @@ static Status check_input_count(const Op *op, int count, Error *error) {
     return OVR_OK;
 }
 
-// Sets the op, attributes and output count of `draft` from its spelling and input count.
-static Status parse_op(Node *draft, Arena *arena, Error *error) {
+static Status read_spelling(Node *draft, Value *const *inputs, Arena *arena, Error *error) {
     const Spelling *spelling = &draft->spelling;
     int version;
     const Op *op = op_find(spelling->type, spelling->opset, &version);
@@ -24,8 +23,14 @@ static Status parse_op(Node *draft, Arena *arena, Error *error) {
         return UNSUPPORTED(error, "opset%d has no such operation", spelling->opset);
     TRY(check_input_count(op, draft->input_count, error));
     const int outputs = op->outputs == OP_ANY ? draft->output_count : (int)max_i64(op->outputs, 1);
-    AttributeReader reader = {spelling, op,    version, draft->input_count,
-                              outputs,  arena, OVR_OK,  error};
+    AttributeReader reader = {.spelling = spelling,
+                              .op = op,
+                              .version = version,
+                              .inputs = inputs,
+                              .input_count = draft->input_count,
+                              .output_count = outputs,
+                              .arena = arena,
+                              .error = error};
     draft->op = op;
     draft->attrs = arena_alloc(arena, 1, op->attrs_size);
     REQUIRE_MEMORY(draft->attrs, error);
@@ -35,13 +40,18 @@ static Status parse_op(Node *draft, Arena *arena, Error *error) {
     return reader.status;
 }
 
+// Sets the op, attributes and output count of `draft` from its spelling and inputs.
+static Status parse_op(Node *draft, Value *const *inputs, Arena *arena, Error *error) {
+    return node_blame(draft, read_spelling(draft, inputs, arena, error), error);
+}
+
 Status graph_declare_node(Graph *graph, const NodeSpec *spec, Node **inserted, Error *error) {
     Node draft = {.name = spec->name ? spec->name : "",
                   .line = spec->line,
                   .spelling = spec->spelling,
                   .input_count = spec->input_count,
                   .output_count = spec->output_count};
-    TRY(node_blame(&draft, parse_op(&draft, graph->arena, error), error));
+    TRY(parse_op(&draft, spec->inputs, graph->arena, error));
     Node *node = graph_insert(graph, spec->before, draft.output_count);
     REQUIRE_MEMORY(node, error);
     node->op = draft.op;
@@ -147,27 +157,33 @@ Status graph_add_result(Graph *graph, Value *value, Node **node, Error *error) {
     return graph_register_result(graph, *node, error);
 }
 
-Status node_rewrite(Graph *graph, Node *node, const char *text, Value *const *inputs, int count,
-                    Error *error) {
+Status node_replace_inputs(Graph *graph, Node *node, Value *const *inputs, int count,
+                           Error *error) {
     const Node old = *node;
-    Node draft = {.name = node->name, .input_count = count, .output_count = node->output_count};
-    TRY(spelling_parse(text, graph->arena, &draft.spelling, error));
-    TRY(node_blame(&draft, parse_op(&draft, graph->arena, error), error));
-    REQUIRE(draft.output_count == node->output_count, error, "%s cannot stand in for %s", text,
-            node->op->name);
     TRY(node_set_inputs(graph, node, inputs, count, error));
-    node->op = draft.op;
-    node->attrs = draft.attrs;
-    node->spelling = draft.spelling;
-    node->body_count = 0;
     for (int i = 0; i < old.input_count; i++)
         graph_prune(graph, old.inputs[i]->producer);
     return OVR_OK;
 }
 
+Status node_rewrite(Graph *graph, Node *node, const char *text, Value *const *inputs, int count,
+                    Error *error) {
+    Node draft = {.name = node->name, .input_count = count, .output_count = node->output_count};
+    TRY(spelling_parse(text, graph->arena, &draft.spelling, error));
+    TRY(parse_op(&draft, inputs, graph->arena, error));
+    REQUIRE(draft.output_count == node->output_count, error, "%s cannot stand in for %s", text,
+            node->op->name);
+    TRY(node_replace_inputs(graph, node, inputs, count, error));
+    node->op = draft.op;
+    node->attrs = draft.attrs;
+    node->spelling = draft.spelling;
+    node->body_count = 0;
+    return OVR_OK;
+}
+
 Status node_respell(Graph *graph, Node *node, const Spelling *spelling, Error *error) {
     node->spelling = *spelling;
-    return node_blame(node, parse_op(node, graph->arena, error), error);
+    return parse_op(node, node->inputs, graph->arena, error);
 }
 
 Status node_make_constant(Graph *graph, Node *node, const Tensor *data, Error *error) {
@@ -177,12 +193,7 @@ Status node_make_constant(Graph *graph, Node *node, const Tensor *data, Error *e
 }
 
 static bool is_dead(const Node *node) {
-    if (node->removed || (node->op->flags & OP_SINK))
-        return false;
-    for (int i = 0; i < node->output_count; i++)
-        if (node->outputs[i].uses)
-            return false;
-    return true;
+    return !node->removed && node->use_count == 0 && !(node->op->flags & OP_SINK);
 }
 
 void graph_prune(Graph *graph, Node *node) {
@@ -203,6 +214,11 @@ void graph_prune(Graph *graph, Node *node) {
             }
         }
     }
+}
+
+void graph_prune_all(Graph *graph) {
+    for (Node *node = graph->first; node; node = node->next)
+        graph_prune(graph, node);
 }
 
 bool value_is_constant(const Value *value) {

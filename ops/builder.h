@@ -37,6 +37,8 @@ Status graph_add_parameter(Graph *graph, ElementType type, const Shape *shape, N
                            Error *error);
 Status graph_add_result(Graph *graph, Value *value, Node **node, Error *error);
 
+// node_set_inputs, after which the producers that are left unused are removed.
+Status node_replace_inputs(Graph *graph, Node *node, Value *const *inputs, int count, Error *error);
 // Turns a node into another op that gives the same outputs. Its name, place and consumers stay,
 // and producers that are left unused are removed. The caller may then fill in node->attrs.
 Status node_rewrite(Graph *graph, Node *node, const char *text, Value *const *inputs, int count,
@@ -47,5 +49,6 @@ Status node_respell(Graph *graph, Node *node, const Spelling *spelling, Error *e
 Status node_make_constant(Graph *graph, Node *node, const Tensor *data, Error *error);
 // Removes the node if nothing needs it, and then any of its producers that nothing needs.
 void graph_prune(Graph *graph, Node *node);
+void graph_prune_all(Graph *graph);
 
 bool value_is_constant(const Value *value);

@@ -1,12 +1,7 @@
 #include "ops/control.h"
 
-#include "ops/support.h"
-
+#include <inttypes.h>
 #include <stdlib.h>
-
-static Status normal_axis(const PortMap *map, int rank, int *axis, Error *error) {
-    return op_axis(&(OpCall){.error = error}, map->axis, rank, axis);
-}
 
 Status loop_slicing(const PortMap *map, const Shape *shape, Slicing *slicing, Error *error) {
     const int64_t size = map->part_size;
@@ -17,7 +12,7 @@ Status loop_slicing(const PortMap *map, const Shape *shape, Slicing *slicing, Er
     *slicing = (Slicing){.step = map->stride < 0 ? -size : size, .size = size, .count = DYNAMIC};
     if (shape->rank == DYNAMIC)
         return OVR_OK;
-    TRY(normal_axis(map, shape->rank, &slicing->axis, error));
+    TRY(axis_check(map->axis, shape->rank, &slicing->axis, error));
     const int64_t extent = shape->dims[slicing->axis];
     slicing->count = extent;
     if (extent <= 0)
@@ -89,7 +84,7 @@ Status loop_pass_limit(const Node *node, const Tensor *inputs, int64_t *limit, E
 Status loop_part_shape(const PortMap *map, const Shape *result, Shape *part, int *axis,
                        Error *error) {
     *part = result->rank == 0 ? SHAPE(1) : *result;
-    return normal_axis(map, part->rank, axis, error);
+    return axis_check(map->axis, part->rank, axis, error);
 }
 
 const BackEdge *body_edge_to(const Body *body, int parameter) {

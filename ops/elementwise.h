@@ -3,6 +3,8 @@
 
 #include "ops/op.h"
 
+#include <math.h>
+
 typedef enum { AUTO_BROADCAST_NONE, AUTO_BROADCAST_NUMPY, AUTO_BROADCAST_PDPD } AutoBroadcast;
 
 // Of every arithmetic, comparison, logical and bitwise op with two inputs, and of Select.
@@ -30,6 +32,10 @@ typedef struct RoundAttrs {
 typedef struct GeluAttrs {
     bool tanh_form;
 } GeluAttrs;
+
+static inline double logistic(double x) {
+    return 1 / (1 + exp(-x));
+}
 
 // The shape of an input, padded with ones to the output's rank.
 Shape elementwise_align(const ElementwiseAttrs *attrs, int input, const Shape *shape, int rank);

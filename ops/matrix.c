@@ -10,7 +10,7 @@ static int64_t item_size(ElementType type) {
     return type == OVR_F32 ? 4 : 8;
 }
 
-ElementType matrix_type(const OpCall *call) {
+static ElementType matrix_type(const OpCall *call) {
     const ElementType type = call->out[0].type;
     if (!type_is_float(type))
         return OVR_I64;

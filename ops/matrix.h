@@ -14,11 +14,8 @@ typedef struct Matrix {
     bool transposed; // what is stored is the transpose
 } Matrix;
 
-// The type that products are computed in: i64 if output 0 is an integer, f64 if it is held in f64,
-// else f32.
-ElementType matrix_type(const OpCall *call);
-
-// A zeroed scratch tensor of that type.
+// A zeroed scratch tensor of the type that products are computed in: i64 if output 0 is an integer,
+// f64 if it is held in f64, else f32.
 Status matrix_scratch(const OpCall *call, Shape shape, Tensor *tensor);
 // The tensor as an aligned array of that type: itself if it is one, else a copy in scratch memory.
 Status matrix_operand(const OpCall *call, const Tensor *tensor, Tensor *operand);

@@ -2,68 +2,6 @@
 
 #include "ops/indexing.h"
 
-bool op_is_rearrangement(const Op *op) {
-    return op->evaluate == op_evaluate_rearrangement;
-}
-
-Status op_rearrangement(const OpCall *call, int output, Rearrangement *walk) {
-    const Rearranger *rearranger = call->node->op->variant;
-    *walk = (Rearrangement){0};
-    return rearranger->describe(call, output, walk);
-}
-
-Strides rearrangement_strides(const Rearrangement *walk, const Strides *input) {
-    Strides strides = {.offset = input->offset};
-    for (int axis = 0; axis < MAX_RANK; axis++)
-        if (walk->start[axis])
-            strides.offset += walk->start[axis] * input->step[axis];
-    for (int i = 0; i < walk->shape.rank; i++)
-        if (walk->axis[i] != NO_AXIS)
-            strides.step[i] = walk->step[i] * input->step[walk->axis[i]];
-    return strides;
-}
-
-Status op_evaluate_rearrangement(OpCall *call) {
-    const Strides input = strides_dense(&call->in[0].shape);
-    for (int i = 0; i < call->out_count; i++) {
-        Rearrangement walk;
-        TRY(op_rearrangement(call, i, &walk));
-        const Strides to = strides_dense(&walk.shape);
-        const Strides from = rearrangement_strides(&walk, &input);
-        strided_copy(&call->out[i], &to, &call->in[0], &from, &walk.shape);
-    }
-    return OVR_OK;
-}
-
-Status op_infer_rearrangement(OpCall *call) {
-    Rearrangement walk;
-    TRY(op_rearrangement(call, 0, &walk));
-    call->out[0].shape = walk.shape;
-    return OVR_OK;
-}
-
-Rearrangement rearrangement_identity(const Shape *shape) {
-    Rearrangement walk = {.shape = *shape};
-    for (int axis = 0; axis < shape->rank; axis++) {
-        walk.axis[axis] = axis;
-        walk.step[axis] = 1;
-    }
-    return walk;
-}
-
-Status rearrangement_add(Rearrangement *walk, int64_t extent, int axis, int64_t step,
-                         Error *error) {
-    TRY(shape_append(&walk->shape, extent, error));
-    walk->axis[walk->shape.rank - 1] = axis;
-    walk->step[walk->shape.rank - 1] = step;
-    return OVR_OK;
-}
-
-Status rearrangement_add_factor(Rearrangement *walk, int64_t extent, int axis, int64_t step,
-                                Error *error) {
-    return extent == 1 ? OVR_OK : rearrangement_add(walk, extent, axis, step, error);
-}
-
 Status gather_geometry(const OpCall *call, GatherGeometry *geometry) {
     const Shape *data = &call->in[0].shape;
     const Shape *indices = &call->in[1].shape;
@@ -99,13 +37,6 @@ void gather_starts(const GatherGeometry *geometry, const GatherAttrs *attrs, con
         run += length;
         starts += length;
     }
-}
-
-// Older versions leave negative indices undefined. OpenVINO wraps them when they pick dimensions.
-GatherAttrs gather_attrs(const Node *node) {
-    GatherAttrs attrs = *(const GatherAttrs *)node->attrs;
-    attrs.wraps_negative |= node->inputs[0]->producer->op->flags & OP_READS_SHAPE;
-    return attrs;
 }
 
 Status roll_shifts(const OpCall *call, int64_t *shifts) {

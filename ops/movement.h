@@ -1,50 +1,10 @@
-// The geometry of the ops that move elements without changing them.
+// The geometry of Concat, Gather, Roll and Pad, which move elements without changing them.
 //
 // The functions that take a call expect one that has passed inference with static shapes and the
 // values of its shape inputs.
 #pragma once
 
 #include "ops/support.h"
-
-// ---- Rearrangements: ops whose outputs are strided readings of input 0 ----
-
-enum { NO_AXIS = -1 };
-
-// Walking `shape` in row-major order gives the output's elements in row-major order. It is the
-// output's own shape, unless the op interleaves axes (Tile, ShuffleChannels, DepthToSpace and
-// SpaceToDepth): then several axes of the walk make up one of the output, and none has extent 1.
-typedef struct Rearrangement {
-    Shape shape;
-    // One step along axis i of the walk is step[i] steps along axis[i] of the input. Several may
-    // share an input axis. With NO_AXIS, the walk stays where it is.
-    int axis[MAX_RANK];
-    int64_t step[MAX_RANK];
-    int64_t start[MAX_RANK]; // the input index of the first element
-} Rearrangement;
-
-bool op_is_rearrangement(const Op *op);
-// Reads the shapes of the call's tensors, and the values of its shape inputs only.
-Status op_rearrangement(const OpCall *call, int output, Rearrangement *walk);
-// The strides over walk->shape that perform the walk, on an input that is laid out as `input`.
-Strides rearrangement_strides(const Rearrangement *walk, const Strides *input);
-
-// To define such an op, make one of these its `variant` and op_evaluate_rearrangement its
-// `evaluate`. `describe` starts from a zeroed walk.
-typedef struct Rearranger {
-    Status (*describe)(const OpCall *call, int output, Rearrangement *walk);
-} Rearranger;
-
-Status op_evaluate_rearrangement(OpCall *call);
-// `infer`, where `describe` makes the checks, copes with unknowns and walks the output's own shape.
-Status op_infer_rearrangement(OpCall *call);
-
-// The walk that reads a tensor of this shape as it is.
-Rearrangement rearrangement_identity(const Shape *shape);
-// Appends an axis to the walk.
-Status rearrangement_add(Rearrangement *walk, int64_t extent, int axis, int64_t step, Error *error);
-// The same, but leaves out an extent of 1, so that interleaving needs as few axes as it can.
-Status rearrangement_add_factor(Rearrangement *walk, int64_t extent, int axis, int64_t step,
-                                Error *error);
 
 // ---- Concat ----
 
@@ -79,8 +39,6 @@ static inline int64_t gather_position(const GatherAttrs *attrs, int64_t index, i
 // tensor_pick.
 void gather_starts(const GatherGeometry *geometry, const GatherAttrs *attrs, const Tensor *indices,
                    int64_t first, int64_t count, int64_t *starts);
-// The attributes that hold for this node.
-GatherAttrs gather_attrs(const Node *node);
 
 // ---- Roll ----
 

@@ -3,6 +3,8 @@
 #include "ops/reduce.h"
 #include "ops/support.h"
 
+#include <math.h>
+
 Status mvn_axes(const OpCall *call, unsigned *mask) {
     if (call->in_count > 1)
         return reduce_axes(call, mask);
@@ -31,4 +33,23 @@ double row_center(Number *items, int64_t length) {
     for (int64_t i = 0; i < length; i++)
         items[i].real -= total / (double)length;
     return row_sum_of_squares(items, length) / (double)length;
+}
+
+void row_subtract_largest(Number *items, int64_t length, int64_t step) {
+    Number largest = {.real = -INFINITY};
+    for (int64_t i = 0; i < length; i++)
+        largest = number_max(OVR_F64, largest, items[i * step]);
+    for (int64_t i = 0; i < length; i++)
+        items[i * step].real -= largest.real;
+}
+
+void row_softmax(Number *items, int64_t length, int64_t step) {
+    row_subtract_largest(items, length, step);
+    double total = 0;
+    for (int64_t i = 0; i < length; i++) {
+        items[i * step].real = exp(items[i * step].real);
+        total += items[i * step].real;
+    }
+    for (int64_t i = 0; i < length; i++)
+        items[i * step].real /= total;
 }

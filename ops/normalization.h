@@ -46,3 +46,6 @@ Status mvn_axes(const OpCall *call, unsigned *mask);
 double row_sum_of_squares(const Number *items, int64_t length);
 // Subtracts the mean, and returns the variance.
 double row_center(Number *items, int64_t length);
+// These two take scores that lie `step` apart. The first keeps exp from overflowing on them.
+void row_subtract_largest(Number *items, int64_t length, int64_t step);
+void row_softmax(Number *items, int64_t length, int64_t step);

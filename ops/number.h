@@ -85,7 +85,7 @@ static inline Number number_of(ElementType kind, int64_t value) {
     return kind == OVR_F64 ? (Number){.real = (double)value} : (Number){.integer = value};
 }
 
-// The count must be positive. Integers truncate.
+// For integers, which truncate, the count must be positive.
 static inline Number number_divide_by(ElementType kind, Number sum, int64_t count) {
     if (kind == OVR_F64)
         return (Number){.real = sum.real / (double)count};

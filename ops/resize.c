@@ -60,10 +60,11 @@ static Status read_axes(const OpCall *call, Axis *axes) {
     REQUIRE(dims_compatible(shape_count(target), count), call->error,
             "it resizes %" PRId64 " axes, but its %s have shape %s", count,
             attrs->by_scales ? "scales" : "sizes", shape_text(target).text);
+    unsigned seen = 0;
     for (int item = 0; item < count; item++) {
         int axis;
-        TRY(op_axis(call, all ? item : tensor_get_int(&listed, item), data->rank, &axis));
-        REQUIRE(!axes[axis].listed, call->error, "axis %d is listed twice", axis);
+        TRY(op_axis_once(call, all ? item : tensor_get_int(&listed, item), data->rank, &seen,
+                         &axis));
         axes[axis].listed = true;
         TRY(read_target(call, item, &axes[axis]));
     }

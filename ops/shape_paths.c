@@ -18,23 +18,26 @@ static bool *result_mark(const Body *body, int index) {
 }
 
 // Returns whether this marked anything new.
-static bool follow_back_edges(const Body *body) {
+static bool follow_back_edges(const Body *body, bool all) {
     bool marked = false;
     for (int i = 0; i < body->back_edge_count; i++) {
         const BackEdge *edge = &body->back_edges[i];
-        if (*parameter_mark(body, edge->parameter) && !*result_mark(body, edge->result))
+        if ((all || *parameter_mark(body, edge->parameter)) && !*result_mark(body, edge->result))
             marked = *result_mark(body, edge->result) = true;
     }
     return marked;
 }
 
+// A chain of back edges takes a round through the body for each, so a long one counts as all.
 static void mark_through_body(Node *node, const Body *body) {
+    enum { MOST_ROUNDS = 16 };
+    int rounds = 0;
     for (int i = 0; i < body->output_count; i++)
         if (node->outputs[body->outputs[i].outer].on_shape_path)
             *result_mark(body, body->outputs[i].inner) = true;
     do
         mark_upstream(body->graph);
-    while (follow_back_edges(body));
+    while (follow_back_edges(body, ++rounds >= MOST_ROUNDS));
     for (int i = 0; i < body->input_count; i++)
         if (*parameter_mark(body, body->inputs[i].inner))
             node->inputs[body->inputs[i].outer]->on_shape_path = true;

@@ -66,9 +66,13 @@ Status op_require_scalar(const OpCall *call, int input) {
 }
 
 Status op_axis(const OpCall *call, int64_t axis, int rank, int *normal) {
-    REQUIRE(axis >= -rank && axis < rank, call->error,
-            "axis %" PRId64 " is out of range for rank %d", axis, rank);
-    *normal = axis_from_start(axis, rank);
+    return axis_check(axis, rank, normal, call->error);
+}
+
+Status op_axis_once(const OpCall *call, int64_t axis, int rank, unsigned *listed, int *normal) {
+    TRY(op_axis(call, axis, rank, normal));
+    REQUIRE(!(*listed >> *normal & 1), call->error, "axis %d is listed twice", *normal);
+    *listed |= 1U << *normal;
     return OVR_OK;
 }
 

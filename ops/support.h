@@ -29,6 +29,8 @@ Status op_require_shape(const OpCall *call, int input, Shape expected);
 Status op_require_scalar(const OpCall *call, int input);
 // Turns an axis in [-rank, rank) into one in [0, rank).
 Status op_axis(const OpCall *call, int64_t axis, int rank, int *normal);
+// The same for the next axis of a list that may not repeat one. `listed` gains its bit.
+Status op_axis_once(const OpCall *call, int64_t axis, int rank, unsigned *listed, int *normal);
 // Broadcasts `other` into `shape` by NumPy's rule.
 Status op_broadcast(const OpCall *call, Shape *shape, const Shape *other);
 

@@ -3,7 +3,6 @@
 
 Status remove_dead_code(Graph *graph, Error *error) {
     (void)error;
-    for (Node *node = graph->first; node; node = node->next)
-        graph_prune(graph, node);
+    graph_prune_all(graph);
     return OVR_OK;
 }

@@ -186,10 +186,8 @@ static Status compose(const Chain *chain, Arena *scratch, Affine *affine, Error 
 
 static Status add_vector(Graph *graph, Node *before, const double *numbers, int64_t count,
                          Value **vector, Error *error) {
-    Tensor elements;
-    TRY(add_blank_constant(graph, before, OVR_F32, SHAPE(count), &elements, vector, error));
-    tensor_write(&elements, 0, count, OVR_F64, numbers);
-    return OVR_OK;
+    return add_constant_copy(graph, before, OVR_F32,
+                             (Tensor){OVR_F64, SHAPE(count), (void *)numbers}, vector, error);
 }
 
 static Status end_in_norm(Graph *graph, const Node *norm, Node *last, const Affine *affine,

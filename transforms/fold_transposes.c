@@ -2,41 +2,17 @@
 #include "transforms/passes.h"
 #include "transforms/support.h"
 
-// Output axis i is input axis axes[i].
-typedef struct Order {
-    int rank;
-    int64_t axes[MAX_RANK];
-} Order;
-
-// False unless the node is a Transpose by a known and valid order.
-static bool read_order(const Node *node, Order *order) {
-    if (!node_is(node, "Transpose"))
-        return false;
-    const Tensor listed = value_tensor(node->inputs[1]);
-    const int rank = node->inputs[0]->shape.rank;
-    if (rank == DYNAMIC || !listed.data)
-        return false;
-    const int64_t count = tensor_count(&listed); // none means the reverse
-    *order = (Order){.rank = rank};
-    for (int i = 0; i < rank && (count == 0 || count == rank); i++)
-        order->axes[i] = count ? tensor_get_int(&listed, i) : rank - 1 - i;
-    unsigned seen = 0;
-    for (int i = 0; i < rank; i++)
-        seen |= order->axes[i] >= 0 && order->axes[i] < rank ? 1U << order->axes[i] : 0;
-    return seen == (1U << rank) - 1 && (count == 0 || count == rank);
-}
-
-static int leading_axes_kept(const Order *order) {
+static int leading_axes_kept(const Permutation *order) {
     int kept = 0;
     while (kept < order->rank && order->axes[kept] == kept)
         kept++;
     return kept;
 }
 
-static Status simplify_transpose(Graph *graph, Node *node, Order order, Error *error) {
+static Status simplify_transpose(Graph *graph, Node *node, Permutation order, Error *error) {
     Value *inputs[2] = {node->inputs[0]};
-    Order earlier;
-    if (read_order(inputs[0]->producer, &earlier) && earlier.rank == order.rank) {
+    Permutation earlier;
+    if (node_permutation(inputs[0]->producer, &earlier) && earlier.rank == order.rank) {
         inputs[0] = inputs[0]->producer->inputs[0];
         for (int i = 0; i < order.rank; i++)
             order.axes[i] = earlier.axes[order.axes[i]];
@@ -47,16 +23,15 @@ static Status simplify_transpose(Graph *graph, Node *node, Order order, Error *e
     }
     if (inputs[0] == node->inputs[0])
         return OVR_OK;
-    Tensor axes;
-    TRY(add_blank_constant(graph, node, OVR_I64, SHAPE(order.rank), &axes, &inputs[1], error));
-    tensor_write(&axes, 0, order.rank, OVR_I64, order.axes);
+    TRY(add_constant_copy(graph, node, OVR_I64, (Tensor){OVR_I64, SHAPE(order.rank), order.axes},
+                          &inputs[1], error));
     return node_replace_inputs(graph, node, inputs, 2, error);
 }
 
 static Status absorb_into_matmul(Graph *graph, Node *node, Error *error) {
     const Node *transpose = node->inputs[1]->producer;
-    Order order;
-    if (!read_order(transpose, &order) || leading_axes_kept(&order) != order.rank - 2)
+    Permutation order;
+    if (!node_permutation(transpose, &order) || leading_axes_kept(&order) != order.rank - 2)
         return OVR_OK;
     MatMulAttrs *attrs = node_unshare_attrs(graph, node);
     REQUIRE_MEMORY(attrs, error);
@@ -67,8 +42,8 @@ static Status absorb_into_matmul(Graph *graph, Node *node, Error *error) {
 
 Status fold_transposes(Graph *graph, Error *error) {
     for (Node *node = graph->first; node; node = node->next) {
-        Order order;
-        if (read_order(node, &order))
+        Permutation order;
+        if (node_permutation(node, &order))
             TRY(simplify_transpose(graph, node, order, error));
         else if (node_is(node, "MatMul"))
             TRY(absorb_into_matmul(graph, node, error));

@@ -18,6 +18,10 @@ static bool clamps_to_six(const Match *match) {
     return bounds->min == 0 && bounds->max == 6;
 }
 
+static bool is_fusable(const Match *match) {
+    return is_fusable_type(match->root->outputs[0].type);
+}
+
 static bool slope_is_at_most_one(const Match *match) {
     return match_number(match, "slope", 0) <= 1;
 }
@@ -41,7 +45,7 @@ static const Rule RULES[] = {
     {"x * Convert(Greater(x, $threshold))", "ThresholdedRelu(x)", NULL, set_threshold},
 
     {"clamp:Clamp(x + 3) / 6", "HSigmoid(x)", clamps_to_six},
-    {"HardSigmoid(x, " SIXTH ", 0.5)", "HSigmoid(x)"},
+    {"HardSigmoid(x, " SIXTH ", 0.5)", "HSigmoid(x)", is_fusable},
     {"x * clamp:Clamp(x + 3) / 6", "HSwish(x)", clamps_to_six},
     {"x * HSigmoid(x)", "HSwish(x)"},
 

@@ -68,11 +68,8 @@ static Status transpose_matrices(const Match *match, Value **value) {
 }
 
 static Status add_scalar(const Match *match, double number, Value **value) {
-    Tensor element;
-    TRY(add_blank_constant(match->graph, match->root, match->root->outputs[0].type, SCALAR_SHAPE,
-                           &element, value, match->error));
-    tensor_set_float(&element, 0, number);
-    return OVR_OK;
+    return add_constant_copy(match->graph, match->root, match->root->outputs[0].type,
+                             (Tensor){OVR_F64, SCALAR_SHAPE, &number}, value, match->error);
 }
 
 static Status make_attention(const Match *match) {

@@ -4,12 +4,14 @@
 //                                        `-> Assign
 //
 // Nothing else may read the elements on the way, as they will no longer lie in any tensor.
+#include "core/text.h"
 #include "ops/attention.h"
 #include "ops/cache.h"
 #include "transforms/passes.h"
 #include "transforms/support.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { GROUP_AXIS = 2 };
@@ -23,7 +25,7 @@ typedef struct {
 
 typedef struct {
     Graph *graph;
-    const char **accesses; // the variable of each ReadValue and Assign
+    const char **accesses; // the variable of each ReadValue and Assign, sorted
     int access_count;
     Error *error;
 } Fuser;
@@ -129,14 +131,21 @@ static bool picks_beams(const Node *node) {
            node_is(node->inputs[1]->producer, "Parameter") && count_readers(&node->outputs[0]) == 1;
 }
 
+// For a variable that is both read and assigned.
+static bool has_third_access(const Fuser *fuser, const char *id) {
+    const char **found = bsearch(&id, fuser->accesses, fuser->access_count, sizeof id, text_order);
+    const int64_t at = found - fuser->accesses;
+    int count = 0;
+    for (int64_t i = max_i64(at - 2, 0); i < min_i64(at + 3, fuser->access_count); i++)
+        count += strcmp(fuser->accesses[i], id) == 0;
+    return count > 2;
+}
+
 static bool is_growing_variable(const Fuser *fuser, const CachePath *path) {
     const Value *state = &path->reader->outputs[0];
     const int64_t *dims = state->shape.dims;
-    int accesses = 0;
-    for (int i = 0; i < fuser->access_count; i++)
-        accesses += strcmp(fuser->accesses[i], node_variable_id(path->reader)) == 0;
-    return accesses == 2 &&
-           strcmp(node_variable_id(path->writer), node_variable_id(path->reader)) == 0 &&
+    return strcmp(node_variable_id(path->writer), node_variable_id(path->reader)) == 0 &&
+           !has_third_access(fuser, node_variable_id(path->reader)) &&
            !path->writer->outputs[0].uses && count_readers(state) == 1 &&
            is_fusable_type(state->type) && state->shape.rank == CACHE_RANK &&
            dims[CACHE_HEADS] > 0 && dims[CACHE_LENGTH] == DYNAMIC && dims[CACHE_WIDTH] > 0 &&
@@ -198,13 +207,12 @@ static Status add_reader(const Fuser *fuser, const CachePath *path, Node **reade
 static Status add_scaled_shape(const Fuser *fuser, Node *asker, Value *value, const Shape *factors,
                                Value **product) {
     Node *node;
-    Tensor elements;
     TRY(add_op_with_attrs(fuser->graph, asker, "ShapeOf", asker->attrs, &value, 1, &node,
                           fuser->error));
     Value *inputs[2] = {&node->outputs[0]};
-    TRY(add_blank_constant(fuser->graph, asker, inputs[0]->type, SHAPE(CACHE_RANK), &elements,
-                           &inputs[1], fuser->error));
-    tensor_write(&elements, 0, CACHE_RANK, OVR_I64, factors->dims);
+    TRY(add_constant_copy(fuser->graph, asker, inputs[0]->type,
+                          (Tensor){OVR_I64, SHAPE(CACHE_RANK), (void *)factors->dims}, &inputs[1],
+                          fuser->error));
     TRY(graph_add_op(fuser->graph, asker, "Multiply", inputs, 2, &node, fuser->error));
     *product = &node->outputs[0];
     return OVR_OK;
@@ -253,7 +261,7 @@ static bool is_trimmed(const Value *mask) {
 // The layers share one reading of their mask.
 static Status read_mask(const Fuser *fuser, Node *attention, Value *mask, Value **outputs) {
     Node *reading = NULL;
-    for (const Use *use = mask->uses; use; use = use->next)
+    for (const Use *use = mask->uses; use && !reading; use = use->next)
         if (node_is(use->node, "ReadMask"))
             reading = use->node;
     if (!reading)
@@ -304,7 +312,10 @@ Status fuse_caches(Graph *graph, Error *error) {
         REQUIRE_MEMORY(fuser.accesses, error);
         fuser.accesses[fuser.access_count++] = node_variable_id(node);
     }
-    for (Node *node = graph->first; node && fuser.access_count; node = node->next) {
+    if (fuser.access_count == 0)
+        return OVR_OK;
+    qsort(fuser.accesses, fuser.access_count, sizeof *fuser.accesses, text_order);
+    for (Node *node = graph->first; node; node = node->next) {
         CachePath keys;
         CachePath values;
         if (is_plain_attention(node) && find_path(&fuser, node->inputs[ATTENTION_KEY], &keys) &&

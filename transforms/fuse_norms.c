@@ -1,33 +1,11 @@
-#include "ops/call.h"
 #include "ops/fused.h"
 #include "ops/normalization.h"
 #include "ops/reduce.h"
 #include "transforms/passes.h"
 #include "transforms/rules.h"
 
-// The axes of an MVN or a reduction, a bit for each, or none if they are not known.
-static unsigned known_axes(const Node *node) {
-    const Tensor in[] = {value_tensor(node->inputs[0]),
-                         value_tensor(node->inputs[node->input_count - 1])};
-    if (in[0].shape.rank < 1 || (node->input_count > 1 && !in[1].data))
-        return 0;
-    Error ignored; // a run will report it
-    const OpCall call = {.node = node,
-                         .attrs = node->attrs,
-                         .in = in,
-                         .in_count = node->input_count,
-                         .error = &ignored};
-    unsigned axes;
-    return (node_is(node, "MVN") ? mvn_axes : reduce_axes)(&call, &axes) == OVR_OK ? axes : 0;
-}
-
-static bool spans_axes_from(const Node *node, int first) {
-    const unsigned axes = known_axes(node);
-    return axes && axes == (1U << node->inputs[0]->shape.rank) - (1U << first);
-}
-
 static bool spans_last_axis(const Node *node) {
-    return spans_axes_from(node, node->inputs[0]->shape.rank - 1);
+    return node_spans_axes_from(node, node->inputs[0]->shape.rank - 1);
 }
 
 static bool standardizes(const Match *match) {
@@ -74,7 +52,7 @@ static bool is_absent_or_per_group(const Match *match, const char *name) {
 
 static bool is_group_norm(const Match *match) {
     return standardizes(match) && splits_into_groups(match) && restores_shape(match) &&
-           spans_axes_from(match_value(match, "mvn")->producer, 2) &&
+           node_spans_axes_from(match_value(match, "mvn")->producer, 2) &&
            is_absent_or_per_group(match, "scale") && is_absent_or_per_group(match, "shift");
 }
 
@@ -82,7 +60,7 @@ static bool is_group_norm(const Match *match) {
 static bool is_instance_norm(const Match *match) {
     const Shape *shape = &match_value(match, "x")->shape;
     return standardizes(match) && shape->rank > 3 && shape->dims[1] >= 1 &&
-           shape->dims[1] <= MOST_CHANNELS && spans_axes_from(match->root, 2);
+           shape->dims[1] <= MOST_CHANNELS && node_spans_axes_from(match->root, 2);
 }
 
 static int64_t group_count(const Match *match) {

@@ -11,12 +11,6 @@ static bool is_quantized_type(ElementType type) {
     return type_is_integer(type) && type_bits(type) <= 8;
 }
 
-static bool is_code(ElementType type, double number, double tolerance) {
-    const double code = rint(number);
-    return fabs(number - code) <= tolerance && code >= type_lowest(type) &&
-           code <= type_highest(type);
-}
-
 // ---- Quantize ----
 
 typedef struct Grid {
@@ -29,6 +23,12 @@ static Grid grid_at(const Match *match, int64_t index) {
     const double high = constant_at(match_value(match, "high"), index);
     const double scale = (high - low) / (type_highest(type) - type_lowest(type));
     return (Grid){scale, type_lowest(type) - low / scale};
+}
+
+static bool has_code_for_zero(Grid grid, ElementType type) {
+    const double code = rint(grid.zero_point);
+    return fabs(grid.zero_point - code) <= ZERO_POINT_TOLERANCE && code >= type_lowest(type) &&
+           code <= type_highest(type);
 }
 
 // The shape of the input limits, or an unknown one if they vary in different ways.
@@ -60,7 +60,7 @@ static bool is_quantization(const Match *match) {
     for (int64_t i = shape_count(&shape); i-- > 0;) {
         const Grid grid = grid_at(match, i);
         if (!isnormal((float)grid.scale) || grid.scale < 0 ||
-            !is_code(match->root->outputs[0].type, grid.zero_point, ZERO_POINT_TOLERANCE))
+            !has_code_for_zero(grid, match->root->outputs[0].type))
             return false;
     }
     return true;
@@ -85,30 +85,25 @@ static Status make_quantize(const Match *match) {
 
 // ---- Dequantize ----
 
+static Tensor zero_points_of(const Match *match) {
+    static const uint8_t NONE = 0;
+    const Value *zero = match_value(match, "zero");
+    return zero ? value_tensor(zero) : (Tensor){OVR_U8, SCALAR_SHAPE, (void *)&NONE};
+}
+
 static bool is_dequantization(const Match *match) {
     const Value *q = match_value(match, "q");
     const Value *zero = match_value(match, "zero");
-    if (!is_quantized_type(q->type) || type_bits(match->root->outputs[0].type) < 16 ||
-        !constant_fits(match_value(match, "scale"), &q->shape) ||
-        (zero && !constant_fits(zero, &q->shape)))
-        return false;
-    for (int64_t i = zero ? shape_count(&zero->shape) : 0; i-- > 0;)
-        if (!is_code(q->type, constant_at(zero, i), 0))
-            return false;
-    return true;
+    const Tensor zero_points = zero_points_of(match);
+    return is_quantized_type(q->type) && type_bits(match->root->outputs[0].type) >= 16 &&
+           constant_fits(match_value(match, "scale"), &q->shape) &&
+           (!zero || constant_fits(zero, &q->shape)) && tensor_holds_codes(&zero_points, q->type);
 }
 
 static Status make_dequantize(const Match *match) {
-    const Value *zero = match_value(match, "zero");
     Value *inputs[3] = {match_value(match, "q"), match_value(match, "scale")};
-    Tensor zero_points;
-    TRY(add_blank_constant(match->graph, match->root, inputs[0]->type,
-                           zero ? zero->shape : SCALAR_SHAPE, &zero_points, &inputs[2],
-                           match->error));
-    if (zero) {
-        const Tensor floats = value_tensor(zero);
-        tensor_copy(&zero_points, 0, &floats, 0, tensor_count(&floats));
-    }
+    TRY(add_constant_copy(match->graph, match->root, inputs[0]->type, zero_points_of(match),
+                          &inputs[2], match->error));
     return node_rewrite(match->graph, match->root, "Dequantize", inputs, 3, match->error);
 }
 

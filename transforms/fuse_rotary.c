@@ -1,10 +1,13 @@
 #include "ops/call.h"
 #include "ops/movement.h"
+#include "ops/rearrangement.h"
 #include "transforms/passes.h"
 #include "transforms/rules.h"
 
 // Stands in for a dimension that is not known. No model slices at so large a constant.
 static const int64_t ANY_LENGTH = INT32_MAX - 1;
+
+enum { MOST_PARTS = 16 }; // of a Split, which is inferred anew for each half
 
 static int64_t width_of(const Value *value) {
     return value->shape.rank > 0 ? value->shape.dims[value->shape.rank - 1] : DYNAMIC;
@@ -24,7 +27,7 @@ static bool walks_half(const Rearrangement *walk, const Shape *whole, int64_t st
 static bool is_half_of(const Value *part, const Value *x, int64_t start) {
     const Node *node = part->producer;
     if (!node_is_any(node, "Slice StridedSlice Split VariadicSplit") || node->inputs[0] != x ||
-        !node_has_known_operands(node))
+        node->output_count > MOST_PARTS || !node_has_known_operands(node))
         return false;
     Arena scratch = {0};
     Error ignored;
@@ -35,9 +38,10 @@ static bool is_half_of(const Value *part, const Value *x, int64_t start) {
         Shape *whole = (Shape *)&call.in[0].shape;
         for (int axis = 0; axis < whole->rank; axis++)
             dim_merge(&whole->dims[axis], ANY_LENGTH);
-        is_half = node->op->infer(&call) == OVR_OK &&
-                  op_rearrangement(&call, part->index, &walk) == OVR_OK &&
-                  walks_half(&walk, whole, start);
+        is_half = node->op->infer(&call) == OVR_OK && op_rearrangement(&call, &walk) == OVR_OK;
+        for (int i = 1; is_half && i <= part->index; i++)
+            rearrangement_next(&walk, &call.out[i].shape);
+        is_half = is_half && walks_half(&walk, whole, start);
     }
     arena_free(&scratch);
     return is_half;

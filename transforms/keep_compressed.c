@@ -6,8 +6,6 @@
 #include "transforms/passes.h"
 #include "transforms/support.h"
 
-#include <math.h>
-
 enum { FEWEST_COLUMNS = 8 };
 
 // How many blocks `shared` has along axes [begin, end) of `whole`, or 0 if they are not runs.
@@ -58,15 +56,6 @@ static bool take_operand(const Value **data, const char *op, int64_t rows, Tenso
     return false;
 }
 
-static bool are_codes(const Tensor *zero_points, ElementType type) {
-    for (int64_t i = zero_points->type == type ? 0 : tensor_count(zero_points); i-- > 0;) {
-        const double number = tensor_get_float(zero_points, i);
-        if (number != rint(number) || number < type_lowest(type) || number > type_highest(type))
-            return false;
-    }
-    return true;
-}
-
 static bool find_weights(const Value *matrix, Compressed *weights) {
     static const float ONE = 1;
     static const uint8_t ZERO = 0;
@@ -87,8 +76,9 @@ static bool find_weights(const Value *matrix, Compressed *weights) {
         return false;
     weights->codes = (Tensor){data->stored_type, matrix->shape, (void *)data->data};
     return type_bits(data->stored_type) <= 8 &&
-           (type_is_integer(data->stored_type) ? are_codes(&weights->zero_points, data->stored_type)
-                                               : type_is_float(data->stored_type) && !is_shifted);
+           (type_is_integer(data->stored_type)
+                ? tensor_holds_codes(&weights->zero_points, data->stored_type)
+                : type_is_float(data->stored_type) && !is_shifted);
 }
 
 static Status rewrite(Graph *graph, Node *node, const char *op, Value *input, Compressed weights,

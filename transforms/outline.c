@@ -60,8 +60,7 @@ static Status move_node(Outliner *outliner, Node *node) {
     if (!outliner->body) {
         outliner->body = ARENA_NEW(arena, Body, 1);
         REQUIRE_MEMORY(outliner->body, outliner->error);
-        *outliner->body =
-            (Body){.graph = graph_create(arena), .iteration_parameter = -1, .condition_result = -1};
+        *outliner->body = body_of(graph_create(arena));
         outliner->first = node;
     }
     Graph *inside = outliner->body->graph;

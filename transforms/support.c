@@ -1,7 +1,10 @@
 #include "transforms/support.h"
 
 #include "ops/infer.h"
+#include "ops/normalization.h"
+#include "ops/reduce.h"
 
+#include <math.h>
 #include <string.h>
 
 bool node_is_any(const Node *node, const char *op_names) {
@@ -33,6 +36,50 @@ bool node_has_known_operands(const Node *node) {
 
 bool node_only_reshapes(const Node *node) {
     return node_is_any(node, "Reshape Squeeze Unsqueeze Identity");
+}
+
+// The axes of an MVN or a reduction, a bit for each, or none if they are not known.
+static unsigned known_axes(const Node *node) {
+    const Tensor in[] = {value_tensor(node->inputs[0]),
+                         value_tensor(node->inputs[node->input_count - 1])};
+    if (in[0].shape.rank < 1 || (node->input_count > 1 && !in[1].data))
+        return 0;
+    Error ignored; // a run will report it
+    const OpCall call = {.node = node,
+                         .attrs = node->attrs,
+                         .in = in,
+                         .in_count = node->input_count,
+                         .error = &ignored};
+    unsigned axes;
+    return (node_is(node, "MVN") ? mvn_axes : reduce_axes)(&call, &axes) == OVR_OK ? axes : 0;
+}
+
+bool node_spans_axes_from(const Node *node, int first) {
+    const unsigned axes = known_axes(node);
+    return axes && axes == (1U << node->inputs[0]->shape.rank) - (1U << first);
+}
+
+bool node_permutation(const Node *node, Permutation *order) {
+    if (!node_is(node, "Transpose"))
+        return false;
+    const Tensor listed = value_tensor(node->inputs[1]);
+    const int rank = node->inputs[0]->shape.rank;
+    if (rank == DYNAMIC || !listed.data)
+        return false;
+    const int64_t count = tensor_count(&listed); // none means the reverse
+    if (count != 0 && count != rank)
+        return false;
+    Error ignored; // a run will report it
+    unsigned seen = 0;
+    *order = (Permutation){.rank = rank};
+    for (int i = 0; i < rank; i++) {
+        int axis = rank - 1 - i;
+        if (count && axis_check(tensor_get_int(&listed, i), rank, &axis, &ignored) != OVR_OK)
+            return false;
+        order->axes[i] = axis;
+        seen |= 1U << axis;
+    }
+    return seen == (1U << rank) - 1;
 }
 
 static bool is_exact_conversion(const Node *node) {
@@ -72,15 +119,6 @@ void node_bypass(Graph *graph, Node *node, Value *replacement) {
     graph_prune(graph, node);
 }
 
-Status node_replace_inputs(Graph *graph, Node *node, Value *const *inputs, int count,
-                           Error *error) {
-    const Node old = *node;
-    TRY(node_set_inputs(graph, node, inputs, count, error));
-    for (int i = 0; i < old.input_count; i++)
-        graph_prune(graph, old.inputs[i]->producer);
-    return OVR_OK;
-}
-
 void *node_unshare_attrs(Graph *graph, Node *node) {
     void *attrs = arena_copy(graph->arena, node->attrs, 1, node->op->attrs_size);
     if (attrs)
@@ -91,6 +129,15 @@ void *node_unshare_attrs(Graph *graph, Node *node) {
 double constant_at(const Value *constant, int64_t index) {
     const Tensor elements = value_tensor(constant);
     return tensor_get_float(&elements, tensor_count(&elements) == 1 ? 0 : index);
+}
+
+bool tensor_holds_codes(const Tensor *numbers, ElementType type) {
+    for (int64_t i = numbers->type == type ? 0 : tensor_count(numbers); i-- > 0;) {
+        const double number = tensor_get_float(numbers, i);
+        if (number != rint(number) || number < type_lowest(type) || number > type_highest(type))
+            return false;
+    }
+    return true;
 }
 
 bool constant_fits(const Value *operand, const Shape *data) {
@@ -121,4 +168,12 @@ Status add_blank_constant(Graph *graph, Node *before, ElementType type, Shape sh
     *elements = (Tensor){type_computed_in(type, OVR_F32), shape, NULL};
     TRY(tensor_allocate(elements, graph->arena, error));
     return graph_add_constant(graph, before, type, elements, value, error);
+}
+
+Status add_constant_copy(Graph *graph, Node *before, ElementType type, Tensor numbers,
+                         Value **value, Error *error) {
+    Tensor elements;
+    TRY(add_blank_constant(graph, before, type, numbers.shape, &elements, value, error));
+    tensor_copy(&elements, 0, &numbers, 0, tensor_count(&numbers));
+    return OVR_OK;
 }

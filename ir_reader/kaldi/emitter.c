@@ -60,12 +60,10 @@ Value *emit_columns(Emitter *emitter, Value *value, int64_t first, int64_t count
 }
 
 Value *emit_read_state(Emitter *emitter, ElementType type, Shape shape) {
-    ShapeText bracketed = shape_text(&shape);
-    *strchr(bracketed.text, ']') = '\0';
     char *op = arena_printf(
         emitter->graph->arena,
         "ReadValue-6 variable_id=%s/state_%d variable_type=%s variable_shape=%s", emitter->origin,
-        emitter->graph->node_ids, type_name(type), bracketed.text + 1);
+        emitter->graph->node_ids, type_name(type), shape_list_text(&shape).text);
     return emit_op(emitter, emitter_has(emitter, op), NULL, 0);
 }
 

@@ -25,7 +25,7 @@ Value *emit_columns(Emitter *emitter, Value *value, int64_t first, int64_t count
 Value *emit_read_state(Emitter *emitter, ElementType type, Shape shape);
 void emit_write_state(Emitter *emitter, const Value *read, Value *next);
 
-// What a component makes of its input. In layers.c.
+// What a component makes of its input.
 Value *emit_component(Emitter *emitter, const Component *component, Value *input);
 // The share of an affine component's output that is due to `input`, which is its input's columns
 // from `first` on. The share that starts at column 0 has the bias.

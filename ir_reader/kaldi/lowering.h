@@ -24,7 +24,10 @@ static inline Value **value_of(const Lowering *lowering, const NnetNode *node) {
     return &lowering->values[node - lowering->table->nnet->nodes];
 }
 
-// These three are in streams.c. They give frames at a latency, as timing.h defines it.
+// Fills the graph with what `output` needs.
+Status lower_network(Lowering *lowering, const NnetNode *output);
+
+// These three give frames at a latency, as timing.h defines it.
 Value *lower_descriptor(Lowering *lowering, const Descriptor *descriptor, int64_t latency);
 // Joins the descriptors from `first` up to `end`, which may be NULL.
 Value *lower_joined(Lowering *lowering, const Descriptor *first, const Descriptor *end,

@@ -115,7 +115,7 @@ static Status add_iterator(const Recurrence *loop, Node **iterator) {
 
 Value *recurrence_end(Recurrence *loop) {
     Emitter *emitter = loop->emitter;
-    emitter_prune(emitter);
+    graph_prune_all(loop->body);
     emitter->graph = loop->outer;
     Node *iterator = NULL;
     if (!EMITTER_TRY(emitter, add_iterator(loop, &iterator)) || !iterator)

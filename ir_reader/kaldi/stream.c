@@ -41,9 +41,7 @@ int kaldi_peek(KaldiStream *stream) {
 }
 
 bool kaldi_looking_at(KaldiStream *stream, const char *text) {
-    const int64_t length = (int64_t)strlen(text);
-    return kaldi_peek(stream) >= 0 && length <= stream->end - stream->at &&
-           memcmp(stream->at, text, length) == 0;
+    return kaldi_peek(stream) >= 0 && bytes_start_with(stream->at, stream->end - stream->at, text);
 }
 
 bool kaldi_has_magic(const char *bytes, size_t size) {
@@ -115,9 +113,9 @@ Status kaldi_read_number(KaldiStream *stream, KaldiNumber *number) {
 }
 
 static Status allocate(KaldiStream *stream, int64_t rows, int64_t columns, KaldiMatrix *matrix) {
-    const bool empty = rows == 0 || columns == 0;
-    *matrix = (KaldiMatrix){empty ? 0 : rows, empty ? 0 : columns,
-                            ARENA_NEW(stream->arena, float, rows *columns)};
+    const int64_t count = rows * columns;
+    *matrix = (KaldiMatrix){count ? rows : 0, count ? columns : 0,
+                            ARENA_NEW(stream->arena, float, count)};
     REQUIRE_MEMORY(matrix->data, stream->error);
     return OVR_OK;
 }

@@ -191,9 +191,13 @@ static Value *reduce_log(Translation *t) {
     return APPLY(t, "Log-1", reduce(t));
 }
 
+// Taking out the largest keeps exp from overflowing. It is clamped so that infinities stay such.
 static Value *reduce_log_exp(Translation *t) {
-    t->in[0] = APPLY(t, "Exp-1", t->in[0]);
-    return reduce_log(t);
+    Value *largest = APPLY(t, "ReduceMax-1 keep_dims=true", t->in[0], t->in[1]);
+    largest = APPLY(t, "Clamp-1 min=-3.4e38 max=3.4e38", largest);
+    t->in[0] = APPLY(t, "Exp-1", APPLY(t, "Subtract-1", t->in[0], largest));
+    Value *rest = reduce_log(t);
+    return emit_add(t->emitter, rest, APPLY(t, "ReduceMax-1 keep_dims=$|true", largest, t->in[1]));
 }
 
 static Value *convert(Translation *t) {

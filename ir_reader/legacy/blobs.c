@@ -1,5 +1,5 @@
 // The weights that a layer holds itself: flat ranges of the .bin, with no shape.
-#include "ir_reader/build.h"
+#include "ir_reader/constants.h"
 #include "ir_reader/legacy/translation.h"
 
 #include <inttypes.h>
@@ -28,7 +28,9 @@ ElementType blob_type(Translation *t, const Element *blob, const char *fallback)
     ElementType type = OVR_UNDEFINED;
     type_from_name(name, &type);
     const bool is_known = type != OVR_UNDEFINED && type != OVR_STRING;
-    return support(t, is_known, TEXT(t, "a blob of precision \"%.32s\"", name)) ? type : OVR_F32;
+    return emitter_support(t->emitter, is_known, TEXT(t, "a blob of precision \"%.32s\"", name))
+               ? type
+               : OVR_F32;
 }
 
 Value *blob_constant(Translation *t, const Element *blob, ElementType type, const Shape *shape) {
@@ -65,7 +67,8 @@ Value *weights_of(Translation *t, const char *name, int index, const Shape *shap
         return NULL;
     // Integers here were scaled by rules that the file does not hold.
     const ElementType type = blob_type(t, blob, t->layer->precision);
-    support(t, type == OVR_F32 || type == OVR_F16, TEXT(t, "%s for <%s>", type_name(type), name));
+    emitter_support(t->emitter, type == OVR_F32 || type == OVR_F16,
+                    TEXT(t, "%s for <%s>", type_name(type), name));
     return blob_constant(t, blob, type, shape);
 }
 

@@ -1,6 +1,5 @@
 #include "ir_reader/legacy/graph.h"
 
-#include "core/text.h"
 #include "ir_reader/build.h"
 #include "ir_reader/legacy/legacy.h"
 #include "ir_reader/legacy/records.h"
@@ -87,11 +86,6 @@ static Status name_ports(Node **ports, int count, const char *role, const Readin
     return OVR_OK;
 }
 
-// Some inputs of layers, such as the target of a Reshape, are replaced in translation.
-static void remove_unused(Graph *graph) {
-    emitter_prune(&(Emitter){.graph = graph});
-}
-
 // Means were subtracted in floats, whatever the type of the image.
 static void make_images_float(const Network *network) {
     for (int i = 0; i < network->layer_count; i++) {
@@ -115,46 +109,6 @@ Status legacy_read(const Element *net, const InputMeans *means, const Reading *r
         TRY(add_output(&result->inputs[i], reading));
     TRY(name_ports(graph->parameters, graph->parameter_count, "inputs", reading));
     TRY(name_ports(graph->results, graph->result_count, "outputs", reading));
-    remove_unused(graph);
+    graph_prune_all(graph); // translation replaces some inputs, such as a Reshape's target
     return subtract_means(means, reading);
-}
-
-const Element *legacy_form_in_v10(const Element *element, const Layer *layer) {
-    const bool has_no_opset =
-        text_alike(layer->version, "experimental") || text_alike(layer->version, "extension");
-    const bool is_op = layer->spelling.opset != UNKNOWN_OPSET && !element_child(element, "blobs");
-    const LayerForm *form = catalogue_find(legacy_type(element));
-    // State and bodies had ops of their own by then.
-    const bool fits = form && layer->kind == LAYER_OP && layer->output_count == 1 &&
-                      layer->input_count > 0 && layer->body_count == 0 &&
-                      strcmp(form->type, "Memory") != 0;
-    return has_no_opset && !is_op && fits ? element : NULL;
-}
-
-Status legacy_build_in_v10(Layer *layer, Value **inputs, Graph *graph, const Reading *reading) {
-    // Inference comes later, so the ports have to say what the inputs are.
-    for (int i = 0; i < layer->input_count; i++) {
-        const OutputPort *port = &layer->inputs[i].source->outputs[layer->inputs[i].source_output];
-        if (inputs[i]->type == OVR_UNDEFINED) {
-            inputs[i]->type = port->type;
-            inputs[i]->shape = port_shape(port);
-        }
-        const bool is_known = inputs[i]->type != OVR_UNDEFINED &&
-                              shape_is_static(&inputs[i]->shape) && shape_count(&inputs[i]->shape);
-        if (!is_known)
-            return layer_blame(layer,
-                               INVALID(reading->error, "input %d has no type or fixed shape", i),
-                               reading->error);
-        TRY(layer_blame(layer, shape_check(&inputs[i]->shape, reading->error), reading->error));
-    }
-    Value *output = NULL;
-    layer->precision = type_precision_name(layer->outputs[0].type);
-    TRY(translate_layer(layer, inputs, &output, graph, reading));
-    // The layers that follow expect the declared type, on a node with one output.
-    const ElementType type = layer->outputs[0].type ? layer->outputs[0].type : output->type;
-    TRY(graph_add_convert(graph, NULL, output, type, &layer->node, reading->error));
-    output->producer->name = layer->node->name;
-    layer->node->name = layer->name;
-    layer->node->hints |= type_is_narrow_float(type) ? HINT_NO_ROUNDING : 0;
-    return OVR_OK;
 }

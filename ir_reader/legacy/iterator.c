@@ -114,16 +114,14 @@ static Status read_back_edges(const Inside *inside, Body *body) {
 static Status build_body(Translation *t, Body *body) {
     Error *error = t->emitter->error;
     REQUIRE(t->layer->body_count, error, "it has no <body>");
-    *body = (Body){.graph = graph_create(t->emitter->graph->arena),
-                   .iteration_parameter = -1,
-                   .condition_result = -1};
+    *body = body_of(graph_create(t->emitter->graph->arena));
     REQUIRE_MEMORY(body->graph, error);
     const Inside inside = {t, &t->layer->bodies->network, body->graph};
     TRY(legacy_build_layers(inside.network, body->graph, t->reading));
     TRY(read_maps(&inside, true, &body->inputs, &body->input_count));
     TRY(read_maps(&inside, false, &body->outputs, &body->output_count));
     TRY(read_back_edges(&inside, body));
-    emitter_prune(&(Emitter){.graph = body->graph});
+    graph_prune_all(body->graph);
     for (int i = 0; i < body->input_count; i++) {
         const PortMap *map = &body->inputs[i];
         const ElementType type = body->graph->parameters[map->inner]->outputs[0].type;

@@ -1,6 +1,5 @@
 // What is done for every layer: its inputs are converted, and its outputs checked against the dims
 // in the file, so that a misread attribute is an error and not a wrong result.
-#include "ir_reader/build.h"
 #include "ir_reader/legacy/records.h"
 #include "ir_reader/legacy/translation.h"
 #include "ops/infer.h"

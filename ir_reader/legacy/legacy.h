@@ -1,6 +1,7 @@
 // IR v2 to v7, whose layers hold their own weights and each stand for several of today's ops.
 #pragma once
 
+#include "ir_reader/means.h"
 #include "ir_reader/network.h"
 #include "ir_reader/xml.h"
 

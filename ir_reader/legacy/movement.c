@@ -146,7 +146,7 @@ static const char *slice_mask(Translation *t, const char *name, bool off) {
     Shape mask = {.rank = (int)min_i64(shape_count(&t->in[1]->shape), MAX_RANK)};
     for (int i = 0; i < given.count && i < mask.rank; i++)
         mask.dims[i] = (given.items[i] != 0) != off;
-    return TEXT(t, "%s=%s", name, list_text(t, &mask));
+    return TEXT(t, "%s=%s", name, shape_list_text(&mask).text);
 }
 
 static Value *strided_slice(Translation *t) {
@@ -174,7 +174,7 @@ static Value *along_axis(Translation *t) {
 }
 
 static Value *fill(Translation *t) {
-    return APPLY(t, "Broadcast-3 mode=numpy", t->in[1], t->in[0]);
+    return filled_to(t, t->in[1], t->in[0]);
 }
 
 static Value *range(Translation *t) {

@@ -49,15 +49,8 @@ static Status read_ports(const Element *list, const char *precision, OutputPort 
     *ports = ARENA_NEW(reading->scratch, OutputPort, element_count(list, "port"));
     REQUIRE_MEMORY(*ports, reading->error);
     *count = 0;
-    FOR_EACH_CHILD (element, list, "port") {
-        OutputPort *port = &(*ports)[(*count)++];
-        AttributeReader reader = element_reader(element, reading->error);
-        port->id = attr_int(&reader, attr_required(&reader, "id"), 0);
-        type_from_name(attr_text(&reader, "precision", precision), &port->type);
-        port->dims = element->dims;
-        port->rank = element->dim_count <= MAX_RANK ? element->dim_count : DYNAMIC;
-        TRY(element_status(element, &reader));
-    }
+    FOR_EACH_CHILD (element, list, "port")
+        TRY(parse_port(element, precision, &(*ports)[(*count)++], reading->error));
     qsort(*ports, *count, sizeof(OutputPort), compare_ports);
     return OVR_OK;
 }
@@ -158,9 +151,8 @@ static Status add_result(Network *network, const Reading *reading) {
 
 Status legacy_parse_network(const Element *element, const char *precision, Network *network,
                             const Reading *reading) {
-    const Element *layers = element_child(element, "layers");
-    REQUIRE(layers, reading->error, "line %d: <%s> has no <layers>", element->line,
-            element->tag.type);
+    const Element *layers;
+    TRY(find_layers(element, &layers, reading->error));
     const int listed = element_count(layers, "layer");
     int64_t room = listed + 1;
     FOR_EACH_CHILD (layer, layers, "layer")

@@ -59,14 +59,15 @@ static Value *sequence(Translation *t) {
     const int states = cell_of(t)->states;
     const int time_axis = attr_enum(t->attributes, "axis", "0|1", 1);
     const bool is_backward = attr_enum(t->attributes, "direction", "Forward|Backward", 0);
-    const int64_t batch = t->in[0]->shape.dims[!time_axis];
-    const Shape state = SHAPE(batch, 1, hidden_size(t));
-    Value *inputs[MOST_CELL_INPUTS] = {time_axis ? t->in[0] : swap_time_and_batch(t, t->in[0])};
+    const Shape state = SHAPE(t->in[0]->shape.dims[!time_axis], 1, hidden_size(t));
+    Value *data = time_axis ? t->in[0] : swap_time_and_batch(t, t->in[0]);
+    Value *batch = dims_of(t, data, 0, 1);
+    Value *state_dims = APPLY(t, "Concat-1 axis=0", batch, integers(t, state.dims + 1, 2));
+    Value *inputs[MOST_CELL_INPUTS] = {data};
     for (int i = 1; i <= states; i++)
-        inputs[i] =
-            i < t->in_count ? reshaped(t, t->in[i], &state) : filled(t, number(t, 0), &state);
-    inputs[1 + states] =
-        filled(t, emit_index(t->emitter, t->in[0]->shape.dims[time_axis]), &SHAPE(batch));
+        inputs[i] = i < t->in_count ? reshaped(t, t->in[i], &state)
+                                    : filled_to(t, number(t, 0), state_dims);
+    inputs[1 + states] = filled_to(t, dims_of(t, data, 1, 2), batch);
     const char *op = TEXT(t, "%s direction=%s", t->form->op, is_backward ? "reverse" : "forward");
     Value *steps = run_cell(t, op, inputs, 2 + states, true);
     for (int i = 1; i <= states && i < t->out_count; i++)
@@ -83,7 +84,7 @@ static Value *memory(Translation *t) {
         return APPLY(t, "Assign-6 variable_id=$id", t->in[0]);
     return apply(t,
                  TEXT(t, "ReadValue-6 variable_id=$id variable_type=f32 variable_shape=%s",
-                      list_text(t, &t->shape)),
+                      shape_list_text(&t->shape).text),
                  NULL, 0);
 }
 

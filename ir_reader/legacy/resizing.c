@@ -35,7 +35,7 @@ static Value *resize(Translation *t, Value *data, const char *modes) {
 static Value *interp(Translation *t) {
     const int64_t begin = attr_int_from(t->attributes, "pad_beg", 0, INT32_MIN);
     const int64_t end = attr_int_from(t->attributes, "pad_end", 0, INT32_MIN);
-    support(t, begin <= 0 && end <= 0, "a positive pad_beg or pad_end");
+    emitter_support(t->emitter, begin <= 0 && end <= 0, "a positive pad_beg or pad_end");
     Value *data = t->in[0];
     for (int axis = 2; data && (begin || end) && axis < data->shape.rank; axis++)
         if (require(t, data->shape.dims[axis] + begin + end > 0, "its pads crop everything"))

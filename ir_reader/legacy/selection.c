@@ -60,11 +60,12 @@ static Value *ctc_greedy_decoder(Translation *t) {
     const Shape *scores = &t->in[0]->shape;
     if (!require(t, scores->rank == 3, "its scores must have rank 3"))
         return NULL;
-    const int64_t steps = t->in_count == 2 ? 1 : scores->dims[0];
-    Value *mask = filled(t, number(t, 1), &SHAPE(steps, scores->dims[1]));
-    if (steps < scores->dims[0]) {
-        Value *given = reshaped(t, t->in[1], &SHAPE(scores->dims[0], scores->dims[1]));
-        mask = APPLY(t, "Concat-1 axis=0", mask, emit_slice(t->emitter, given, 0, 1, INT64_MAX));
+    Value *dims = dims_of(t, t->in[0], 0, 2);
+    Value *mask = filled_to(t, number(t, 1), dims);
+    if (t->in_count == 2) {
+        Value *given = APPLY(t, "Reshape-1 special_zero=false", t->in[1], dims);
+        Value *first = emit_slice(t->emitter, mask, 0, 0, 1);
+        mask = APPLY(t, "Concat-1 axis=0", first, emit_slice(t->emitter, given, 0, 1, INT64_MAX));
     }
     return APPLY(t, t->form->op, t->in[0], mask);
 }

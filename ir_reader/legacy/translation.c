@@ -1,8 +1,5 @@
 #include "ir_reader/legacy/translation.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 bool require(Translation *t, bool condition, const char *format, ...) {
@@ -10,24 +7,16 @@ bool require(Translation *t, bool condition, const char *format, ...) {
     if (!condition && emitter->status == OVR_OK) {
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(emitter->error->message, sizeof emitter->error->message, format, arguments);
+        error_vformat(emitter->error, format, arguments);
         va_end(arguments);
         emitter->status = OVR_INVALID;
     }
     return condition && emitter->status == OVR_OK;
 }
 
-bool support(Translation *t, bool condition, const char *what) {
-    return EMITTER_TRY(t->emitter,
-                       condition ? OVR_OK
-                                 : UNSUPPORTED(t->emitter->error, "%s is not supported", what));
-}
-
 int checked_axis(Translation *t, int64_t axis, int rank) {
-    return require(t, axis >= -rank && axis < rank, "a tensor of rank %d has no axis %" PRId64,
-                   rank, axis)
-               ? axis_from_start(axis, rank)
-               : 0;
+    int normal = 0;
+    return EMITTER_TRY(t->emitter, axis_check(axis, rank, &normal, t->emitter->error)) ? normal : 0;
 }
 
 // Cuts up the value, which is the pattern's own copy.
@@ -73,11 +62,6 @@ const char *text_or_empty(Translation *t, char *text) {
     return emitter_has(t->emitter, text) ? text : "";
 }
 
-const char *list_text(Translation *t, const Shape *list) {
-    const ShapeText bracketed = shape_text(list);
-    return TEXT(t, "%.*s", (int)strlen(bracketed.text) - 2, bracketed.text + 1);
-}
-
 Value *number_as(Translation *t, ElementType type, double value) {
     int64_t storage = 0;
     Tensor scalar = {type, SCALAR_SHAPE, &storage};
@@ -105,9 +89,12 @@ Value *dims_of(Translation *t, Value *tensor, int first, int end) {
     return emit_slice(t->emitter, APPLY(t, "ShapeOf-3 output_type=i64", tensor), 0, first, end);
 }
 
-Value *filled(Translation *t, Value *scalar, const Shape *shape) {
-    Value *dims = integers(t, shape->dims, shape->rank);
+Value *filled_to(Translation *t, Value *scalar, Value *dims) {
     return APPLY(t, "Broadcast-3 mode=numpy", scalar, dims);
+}
+
+Value *filled(Translation *t, Value *scalar, const Shape *shape) {
+    return filled_to(t, scalar, integers(t, shape->dims, shape->rank));
 }
 
 Tensor constant_of(const Value *value) {

@@ -29,9 +29,8 @@ Status translate_layer(const Layer *layer, Value **inputs, Value **outputs, Grap
 ElementType working_type(ElementType declared);
 Status declared_shape(const OutputPort *port, Shape *shape, Error *error);
 
-// Both return whether all is well. The first is for a bad file, the second for a limit of ours.
+// As EMITTER_REQUIRE, in less code.
 bool require(Translation *t, bool condition, const char *format, ...) PRINTF_LIKE(3);
-bool support(Translation *t, bool condition, const char *what);
 // Counts from the end if negative. Gives 0 on failure.
 int checked_axis(Translation *t, int64_t axis, int rank);
 
@@ -47,8 +46,6 @@ Value *sibling(Value *first, int index);
 // Scratch text for patterns, which is "" on failure.
 #define TEXT(t, ...) text_or_empty(t, arena_printf((t)->reading->scratch, __VA_ARGS__))
 const char *text_or_empty(Translation *t, char *text);
-// "1,2,3"
-const char *list_text(Translation *t, const Shape *list);
 
 Value *number(Translation *t, double value);
 Value *number_as(Translation *t, ElementType type, double value);
@@ -59,6 +56,8 @@ Value *axis_range(Translation *t, int first, int end);
 Value *dims_of(Translation *t, Value *tensor, int first, int end);
 // A scalar repeated, which takes no memory until the model is compiled.
 Value *filled(Translation *t, Value *scalar, const Shape *shape);
+// The same to dimensions that are computed, so that they follow if the model is reshaped.
+Value *filled_to(Translation *t, Value *scalar, Value *dims);
 // The elements, if the value is a Const layer of the file. Else `data` is NULL.
 Tensor constant_of(const Value *value);
 

@@ -99,13 +99,13 @@ static void fit_pads(const Translation *t, Sliding *window) {
 static const char *sliding_pattern(Translation *t, const char *op, const Sliding *window) {
     static const char MODES[][12] = {"explicit", "same_upper", "same_lower", "explicit"};
     return TEXT(t, "%s strides=%s pads_begin=%s pads_end=%s auto_pad=%s", op,
-                list_text(t, &window->strides), list_text(t, &window->begin),
-                list_text(t, &window->end), MODES[window->padding]);
+                shape_list_text(&window->strides).text, shape_list_text(&window->begin).text,
+                shape_list_text(&window->end).text, MODES[window->padding]);
 }
 
 static const char *dilated_pattern(Translation *t, const char *op, const Sliding *window) {
     return TEXT(t, "%s dilations=%s", sliding_pattern(t, op, window),
-                list_text(t, &window->dilations));
+                shape_list_text(&window->dilations).text);
 }
 
 // [groups, outputs, inputs, kernel...], with the channels of one group.
@@ -180,7 +180,7 @@ static Value *binary_convolution(Translation *t) {
     Shape filter;
     const Element *blob = find_blob(t, "weights");
     if (!read_convolution(t, &window, &filter) || !require(t, blob, "it has no <weights>") ||
-        !support(t, filter.dims[0] == 1, "a binary convolution in groups"))
+        !emitter_support(t->emitter, filter.dims[0] == 1, "a binary convolution in groups"))
         return NULL;
     merge_groups(&filter);
     Value *weights = blob_constant(t, blob, OVR_U1, &filter);
@@ -208,8 +208,9 @@ static Value *deconvolution(Translation *t) {
     const int64_t outputs = filter.dims[1];
     filter.dims[1] = filter.dims[2];
     filter.dims[2] = outputs;
-    return convolve(t, TEXT(t, "ConvolutionBackpropData-1 output_padding=%s", list_text(t, &extra)),
-                    &window, &filter);
+    return convolve(
+        t, TEXT(t, "ConvolutionBackpropData-1 output_padding=%s", shape_list_text(&extra).text),
+        &window, &filter);
 }
 
 // The default was to round up, but to drop a window that starts beyond the input. The dims tell
@@ -233,7 +234,7 @@ static Value *pool(Translation *t, const char *op, const Sliding *window, bool i
                    Value *data) {
     return APPLY(t,
                  TEXT(t, "%s kernel=%s rounding_type=%s", sliding_pattern(t, op, window),
-                      list_text(t, &window->kernel), is_ceil ? "ceil" : "floor"),
+                      shape_list_text(&window->kernel).text, is_ceil ? "ceil" : "floor"),
                  data);
 }
 

@@ -10,10 +10,6 @@ static double clamp(double x, double low, double high) {
     return x < low ? low : (x > high ? high : x);
 }
 
-static double sigmoid(double x) {
-    return 1 / (1 + exp(-x));
-}
-
 static double hsigmoid(double x) {
     return clamp(x + 3, 0, 6) / 6;
 }
@@ -99,7 +95,7 @@ static void parse_gelu(AttributeReader *reader, void *attrs) {
 // Written without 1 + erf and 1 + tanh, which cancel below zero.
 static double gelu(double x, bool tanh_form) {
     if (tanh_form)
-        return x * sigmoid(M_SQRT2 * M_2_SQRTPI * (x + 0.044715 * x * x * x));
+        return x * logistic(M_SQRT2 * M_2_SQRTPI * (x + 0.044715 * x * x * x));
     return x / 2 * erfc(-x * M_SQRT1_2);
 }
 
@@ -145,7 +141,7 @@ static Status evaluate_swish(OpCall *call) {
     chunks_open(&c, call);
     while (chunks_next(&c))
         for (int i = 0; i < c.count; i++)
-            c.out[i].real = c.in[0][i].real * sigmoid(beta * c.in[0][i].real);
+            c.out[i].real = c.in[0][i].real * logistic(beta * c.in[0][i].real);
     return OVR_OK;
 }
 
@@ -174,7 +170,7 @@ static Status evaluate_prelu(OpCall *call) {
     }
 
 const Op activation_ops[] = {
-    PLAIN("Sigmoid", 1, sigmoid),
+    PLAIN("Sigmoid", 1, logistic),
     PLAIN("HSigmoid", 5, hsigmoid),
     PLAIN("HSwish", 4, hswish),
     PLAIN("SoftPlus", 4, softplus),

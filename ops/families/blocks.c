@@ -1,6 +1,6 @@
 // Ops that trade blocks of space for channels or for batch.
 #include "ops/indexing.h"
-#include "ops/movement.h"
+#include "ops/rearrangement.h"
 
 static Status divide_dim(const OpCall *call, Shape *shape, int axis, int64_t divisor) {
     int64_t *dim = &shape->dims[axis];
@@ -52,10 +52,10 @@ static Status infer_depth_to_space(OpCall *call) {
     return divide_dim(call, out, 1, block_volume(call));
 }
 
-static Status describe_depth_to_space(const OpCall *call, int output, Rearrangement *walk) {
+static Status describe_depth_to_space(const OpCall *call, Rearrangement *walk) {
     const DepthBlockAttrs *block = call->attrs;
     const Shape *in = &call->in[0].shape;
-    const int64_t depth = call->out[output].shape.dims[1];
+    const int64_t depth = call->out[0].shape.dims[1];
     const int64_t volume = block_volume(call);
     int64_t step = block->depth_first ? volume : in->dims[1];
     TRY(rearrangement_add_factor(walk, in->dims[0], 0, 1, call->error));
@@ -77,10 +77,10 @@ static Status infer_space_to_depth(OpCall *call) {
     return OVR_OK;
 }
 
-static Status describe_space_to_depth(const OpCall *call, int output, Rearrangement *walk) {
+static Status describe_space_to_depth(const OpCall *call, Rearrangement *walk) {
     const DepthBlockAttrs *block = call->attrs;
     const Shape *in = &call->in[0].shape;
-    const Shape *out = &call->out[output].shape;
+    const Shape *out = &call->out[0].shape;
     TRY(rearrangement_add_factor(walk, in->dims[0], 0, 1, call->error));
     if (block->depth_first)
         TRY(rearrangement_add_factor(walk, in->dims[1], 1, 1, call->error));

@@ -1,6 +1,7 @@
 // Joining and splitting tensors along an axis.
 #include "ops/indexing.h"
 #include "ops/movement.h"
+#include "ops/rearrangement.h"
 
 // ---- Concat ----
 
@@ -73,26 +74,13 @@ static Status outline_parts(OpCall *call, int *axis) {
     return OVR_OK;
 }
 
-static Status describe_part(const OpCall *call, int output, Rearrangement *walk) {
-    int axis;
-    TRY(op_read_axis(call, 1, call->in[0].shape.rank, &axis));
-    *walk = rearrangement_identity(&call->out[output].shape);
-    for (int i = 0; i < output; i++)
-        walk->start[axis] += call->out[i].shape.dims[axis];
-    return OVR_OK;
-}
-
-// Finding where each part starts takes time that is quadratic in their number.
-enum { MOST_PARTS = 16384 };
-
-static void parse_parts(AttributeReader *reader, void *attrs) {
-    (void)attrs;
-    attr_check(reader, reader->output_count <= MOST_PARTS, "it has more than %d outputs",
-               MOST_PARTS);
+static Status describe_first_part(const OpCall *call, Rearrangement *walk) {
+    *walk = rearrangement_identity(&call->out[0].shape);
+    return op_read_axis(call, 1, call->in[0].shape.rank, &walk->cut_axis);
 }
 
 static void parse_split(AttributeReader *reader, void *attrs) {
-    parse_parts(reader, attrs);
+    (void)attrs;
     const int64_t parts = attr_int(reader, attr_required(reader, "num_splits"), 1);
     attr_check(reader, parts > 0 && parts == reader->output_count,
                "num_splits is %" PRId64 ", but there are %d outputs", parts, reader->output_count);
@@ -140,7 +128,7 @@ static Status infer_variadic_split(OpCall *call) {
     return OVR_OK;
 }
 
-static const Rearranger PARTS = {describe_part};
+static const Rearranger PARTS = {describe_first_part};
 
 const Op concat_ops[] = {
     {.name = "Concat",
@@ -171,7 +159,6 @@ const Op concat_ops[] = {
      .flags = OP_STRINGS,
      .shape_inputs = INPUT(1) | INPUT(2),
      .variant = &PARTS,
-     .parse = parse_parts,
      .types = op_types_indexed,
      .infer = infer_variadic_split,
      .evaluate = op_evaluate_rearrangement},

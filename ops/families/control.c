@@ -138,14 +138,18 @@ static Status infer_iterator(OpCall *call) {
     TRY(loop_pass_limit(call->node, call->in, &passes, call->error));
     if (passes == INT64_MAX || loop_may_stop_early(body))
         passes = DYNAMIC;
+    // After no passes, a carried output is its initial value.
+    const Value **initial = OP_SCRATCH(call, const Value *, body->graph->result_count);
+    REQUIRE_MEMORY(initial, call->error);
+    for (int i = passes <= 0 ? body->back_edge_count : 0; i-- > 0;)
+        initial[body->back_edges[i].result] = body_parameter(body, body->back_edges[i].parameter);
     for (int i = 0; i < body->output_count; i++) {
         const PortMap *map = &body->outputs[i];
         const Shape *result = &body_result(body, map->inner)->shape;
-        const BackEdge *edge = body_edge_from(body, map->inner);
+
         Shape *shape = &call->out[map->outer].shape;
         if (!map->sliced) {
-            // After no passes, a carried output is its initial value.
-            *shape = edge && passes <= 0 ? body_parameter(body, edge->parameter)->shape : *result;
+            *shape = initial[map->inner] ? initial[map->inner]->shape : *result;
         } else if (result->rank != DYNAMIC) {
             int axis;
             TRY(loop_part_shape(map, result, shape, &axis, call->error));

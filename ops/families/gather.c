@@ -17,10 +17,17 @@ static Status merge_batch(const OpCall *call, int count, Shape *batch) {
 
 // ---- Gather ----
 
+static bool lists_dimensions(const Value *data) {
+    if (node_is(data->producer, "Convert"))
+        data = data->producer->inputs[0];
+    return node_is(data->producer, "ShapeOf");
+}
+
+// Before version 8 negative indices are undefined. OpenVINO wraps them when they pick dimensions.
 static void parse_gather(AttributeReader *reader, void *attrs) {
     GatherAttrs *gather = attrs;
     gather->batch_dims = reader->version >= 7 ? attr_int(reader, "batch_dims", 0) : 0;
-    gather->wraps_negative = reader->version >= 8;
+    gather->wraps_negative = reader->version >= 8 || lists_dimensions(reader->inputs[0]);
 }
 
 static Status infer_gather(OpCall *call) {
@@ -44,12 +51,12 @@ static Status infer_gather(OpCall *call) {
 static Status evaluate_gather(OpCall *call) {
     GatherGeometry g;
     TRY(gather_geometry(call, &g));
-    const GatherAttrs attrs = gather_attrs(call->node);
+
     const int64_t runs = g.batch * g.outer * g.picks;
     int64_t starts[256];
     for (int64_t run = 0; run < runs; run += COUNT_OF(starts)) {
         const int64_t count = min_i64(COUNT_OF(starts), runs - run);
-        gather_starts(&g, &attrs, &call->in[1], run, count, starts);
+        gather_starts(&g, call->attrs, &call->in[1], run, count, starts);
         tensor_pick(&call->out[0], run * g.inner, &call->in[0], starts, count, g.inner);
     }
     return OVR_OK;

@@ -1,11 +1,10 @@
 // Ops that reorder or repeat whole axes.
 #include "ops/indexing.h"
-#include "ops/movement.h"
+#include "ops/rearrangement.h"
 
 // ---- Transpose ----
 
-static Status describe_transpose(const OpCall *call, int output, Rearrangement *walk) {
-    (void)output;
+static Status describe_transpose(const OpCall *call, Rearrangement *walk) {
     const Shape *in = &call->in[0].shape;
     const int64_t listed = tensor_count(&call->in[1]);
     TRY(op_require_rank(call, 1, 1, 1));
@@ -20,9 +19,7 @@ static Status describe_transpose(const OpCall *call, int output, Rearrangement *
     for (int i = 0; i < in->rank; i++) {
         int axis = in->rank - 1 - i; // an empty order reverses the axes
         if (listed)
-            TRY(op_axis(call, index_value(&call->in[1], i), in->rank, &axis));
-        REQUIRE(!(seen >> axis & 1), call->error, "the order lists axis %d twice", axis);
-        seen |= 1U << axis;
+            TRY(op_axis_once(call, index_value(&call->in[1], i), in->rank, &seen, &axis));
         TRY(rearrangement_add(walk, in->dims[axis], axis, 1, call->error));
     }
     return OVR_OK;
@@ -72,8 +69,7 @@ static Status map_axes(const OpCall *call, BroadcastMode mode, int rank, int *ta
     return OVR_OK;
 }
 
-static Status describe_broadcast(const OpCall *call, int output, Rearrangement *walk) {
-    (void)output;
+static Status describe_broadcast(const OpCall *call, Rearrangement *walk) {
     const BroadcastMode mode = ((const BroadcastAttrs *)call->attrs)->mode;
     const Shape *in = &call->in[0].shape;
     Shape *out = &walk->shape;
@@ -129,8 +125,8 @@ static Status infer_tile(OpCall *call) {
     return OVR_OK;
 }
 
-static Status describe_tile(const OpCall *call, int output, Rearrangement *walk) {
-    for (int from_end = call->out[output].shape.rank; from_end > 0; from_end--) {
+static Status describe_tile(const OpCall *call, Rearrangement *walk) {
+    for (int from_end = call->out[0].shape.rank; from_end > 0; from_end--) {
         const int axis = call->in[0].shape.rank - from_end;
         TRY(rearrangement_add_factor(walk, tile_repeats(call, from_end), NO_AXIS, 0, call->error));
         TRY(rearrangement_add_factor(walk, tile_extent(call, from_end), axis, 1, call->error));
@@ -154,8 +150,7 @@ static Status types_reverse(OpCall *call) {
     return attrs->by_mask ? op_require_booleans(call, INPUT(1)) : op_types_indexed(call);
 }
 
-static Status describe_reverse(const OpCall *call, int output, Rearrangement *walk) {
-    (void)output;
+static Status describe_reverse(const OpCall *call, Rearrangement *walk) {
     const bool by_mask = ((const ReverseAttrs *)call->attrs)->by_mask;
     const Shape *in = &call->in[0].shape;
     *walk = rearrangement_identity(in);
@@ -198,8 +193,7 @@ static Status infer_shuffle(OpCall *call) {
     return op_infer_same_shape(call);
 }
 
-static Status describe_shuffle(const OpCall *call, int output, Rearrangement *walk) {
-    (void)output;
+static Status describe_shuffle(const OpCall *call, Rearrangement *walk) {
     const ShuffleAttrs *attrs = call->attrs;
     const Shape *in = &call->in[0].shape;
     int shuffled;

@@ -1,6 +1,7 @@
 // Recurrent cells and sequences. A cell is a sequence of one step. See ops/recurrent.h.
 #include "ops/recurrent.h"
 #include "core/text.h"
+#include "ops/elementwise.h"
 #include "ops/matrix.h"
 #include "ops/support.h"
 
@@ -132,7 +133,7 @@ typedef struct {
 
 static double activate(RecurrentActivation activation, double x) {
     if (activation == RECURRENT_SIGMOID)
-        return 1 / (1 + exp(-x));
+        return logistic(x);
     if (activation == RECURRENT_TANH)
         return tanh(x);
     return x < 0 ? 0 : x;

@@ -48,14 +48,9 @@ static Number maximum(ElementType type, const Number *items, int64_t length) {
 }
 
 static Number mean(ElementType type, const Number *items, int64_t length) {
-    Number result = sum(type, items, length);
-    if (type_is_float(type))
-        result.real /= (double)length;
-    else if (length && type_is_unsigned(type))
-        result.natural /= (uint64_t)length;
-    else if (length)
-        result.integer /= length;
-    return result;
+    const Number total = sum(type, items, length);
+    return length || type_is_float(type) ? number_divide_by(number_kind(type), total, length)
+                                         : total;
 }
 
 static Number l1_norm(ElementType type, const Number *items, int64_t length) {

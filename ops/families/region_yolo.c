@@ -1,8 +1,8 @@
 // RegionYolo: the activations at the end of a YOLO network.
 #include "ops/region_yolo.h"
+#include "ops/elementwise.h"
+#include "ops/normalization.h"
 #include "ops/support.h"
-
-#include <math.h>
 
 static void parse(AttributeReader *reader, void *memory) {
     RegionYolo *attrs = memory;
@@ -37,21 +37,9 @@ static Status infer(OpCall *call) {
     return OVR_OK;
 }
 
-static void apply_sigmoid(double *values, int64_t count) {
+static void apply_sigmoid(Number *values, int64_t count) {
     for (int64_t i = 0; i < count; i++)
-        values[i] = 1 / (1 + exp(-values[i]));
-}
-
-static void apply_softmax(double *values, int64_t count, int64_t step) {
-    double largest = -INFINITY, sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        largest = fmax(largest, values[i * step]);
-    for (int64_t i = 0; i < count; i++) {
-        values[i * step] = exp(values[i * step] - largest);
-        sum += values[i * step];
-    }
-    for (int64_t i = 0; i < count; i++)
-        values[i * step] /= sum;
+        values[i].real = logistic(values[i].real);
 }
 
 static Status evaluate(OpCall *call) {
@@ -59,16 +47,16 @@ static Status evaluate(OpCall *call) {
     const int64_t cells = shape_product(&call->in[0].shape, 2, 4);
     const int64_t size = (attrs->coords + 1 + attrs->classes) * cells;
     const int64_t image_size = shape_product(&call->in[0].shape, 1, 4);
-    double *region = OP_SCRATCH(call, double, size);
+    Number *region = OP_SCRATCH(call, Number, size);
     REQUIRE_MEMORY(region, call->error);
-    double *objectness = region + attrs->coords * cells, *scores = objectness + cells;
+    Number *objectness = region + attrs->coords * cells, *scores = objectness + cells;
     for (int64_t i = 0; i < call->in[0].shape.dims[0] * attrs->regions; i++) {
         const int64_t at = i / attrs->regions * image_size + i % attrs->regions * size;
         tensor_read(&call->in[0], at, size, OVR_F64, region);
         apply_sigmoid(region, min_i64(attrs->coords, 2) * cells); // the centre, not the size
         apply_sigmoid(objectness, attrs->softmax ? cells : (1 + attrs->classes) * cells);
         for (int64_t cell = 0; attrs->softmax && cell < cells; cell++)
-            apply_softmax(scores + cell, attrs->classes, cells);
+            row_softmax(scores + cell, attrs->classes, cells);
         tensor_write(&call->out[0], i * size, size, OVR_F64, region);
     }
     return OVR_OK;

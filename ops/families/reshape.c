@@ -8,10 +8,8 @@ typedef struct {
 } ShapeOfAttrs;
 
 static void parse_shape_of(AttributeReader *reader, void *attrs) {
-    const ElementType type =
-        reader->version >= 3 ? attr_type(reader, "output_type", OVR_I64) : OVR_I64;
-    attr_check(reader, type == OVR_I64 || type == OVR_I32, "output_type must be i32 or i64");
-    ((ShapeOfAttrs *)attrs)->type = type;
+    ((ShapeOfAttrs *)attrs)->type =
+        reader->version >= 3 ? attr_index_type(reader, "output_type", OVR_I64) : OVR_I64;
 }
 
 static Status types_shape_of(OpCall *call) {

@@ -1,6 +1,6 @@
 // Ops that read or replace a regular part of a tensor.
 #include "ops/indexing.h"
-#include "ops/movement.h"
+#include "ops/rearrangement.h"
 
 // The indices start, start + step, ... along one axis.
 typedef struct {
@@ -53,9 +53,7 @@ static Status walk_slice(const OpCall *call, int first, Rearrangement *walk) {
     unsigned seen = 0;
     for (int64_t i = 0; i < length; i++) {
         int axis;
-        TRY(op_axis(call, has_axes ? index_value(&bounds[3], i) : i, in->rank, &axis));
-        REQUIRE(!(seen >> axis & 1), call->error, "axis %d is listed twice", axis);
-        seen |= 1U << axis;
+        TRY(op_axis_once(call, has_axes ? index_value(&bounds[3], i) : i, in->rank, &seen, &axis));
         Progression picked = {.count = DYNAMIC};
         if (has_bounds)
             TRY(resolve_bounds(call, in->dims[axis], index_value(&bounds[0], i),
@@ -67,8 +65,7 @@ static Status walk_slice(const OpCall *call, int first, Rearrangement *walk) {
     return OVR_OK;
 }
 
-static Status describe_slice(const OpCall *call, int output, Rearrangement *walk) {
-    (void)output;
+static Status describe_slice(const OpCall *call, Rearrangement *walk) {
     return walk_slice(call, 1, walk);
 }
 
@@ -157,8 +154,7 @@ static Status walk_whole_axes(const OpCall *call, int count, int *axis, Rearrang
     return OVR_OK;
 }
 
-static Status describe_strided_slice(const OpCall *call, int output, Rearrangement *walk) {
-    (void)output;
+static Status describe_strided_slice(const OpCall *call, Rearrangement *walk) {
     const StridedSliceAttrs *masks = call->attrs;
     const int rank = call->in[0].shape.rank;
     int64_t length;

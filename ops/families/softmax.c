@@ -21,30 +21,14 @@ static Status infer_softmax(OpCall *call) {
     return op_infer_same_shape(call);
 }
 
-// Keeps exp from overflowing.
-static void subtract_largest(Number *items, int64_t length) {
-    Number largest = items[0];
-    for (int64_t i = 1; i < length; i++)
-        largest = number_max(OVR_F64, largest, items[i]);
-    for (int64_t i = 0; i < length; i++)
-        items[i].real -= largest.real;
-}
-
 static void softmax(const OpCall *call, Number *items, int64_t length) {
     (void)call;
-    subtract_largest(items, length);
-    double total = 0;
-    for (int64_t i = 0; i < length; i++) {
-        items[i].real = exp(items[i].real);
-        total += items[i].real;
-    }
-    for (int64_t i = 0; i < length; i++)
-        items[i].real /= total;
+    row_softmax(items, length, 1);
 }
 
 static void log_softmax(const OpCall *call, Number *items, int64_t length) {
     (void)call;
-    subtract_largest(items, length);
+    row_subtract_largest(items, length, 1);
     double total = 0;
     for (int64_t i = 0; i < length; i++)
         total += exp(items[i].real);

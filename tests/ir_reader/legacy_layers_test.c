@@ -52,7 +52,7 @@ static const struct {
     {{"FullyConnected", "out-size='" HUGE_NUMBER "'", ROW, "f32[4] 0", ROW}, "is not from 1"},
     {{"Reshape", "dim='-1'", ROW, NULL, "f32[3] 0"}, "cannot turn [1,1,1,4] into [3]"},
     {{"Crop", "axis='3' offset='" HUGE_NUMBER "'", ROW, NULL, ROW}, "does not lie within"},
-    {{"Crop", "axis='4' offset='0'", ROW, NULL, ROW}, "has no axis 4"},
+    {{"Crop", "axis='4' offset='0'", ROW, NULL, ROW}, "axis 4 is out of range"},
     {{"Split", "axis='3'", ROW, NULL, "f32[1] 0; f32[1] 0"}, "(Split)"},
     {{"Tile", "axis='3' tiles='2147483647'", ROW, NULL, ROW}, "attributes give"},
     {{"LSTMSequence", "hidden_size='1' direction='Bidirectional'", "f32[1,1,1] 0", "f32[8] 0", ROW},
@@ -111,6 +111,34 @@ static void layers_give_worked_values(void **state) {
     assert_int_equal(failures, 0);
 }
 
+static void check_reshaped(const OldLayer *layer, const OldLayer *larger) {
+    Arena arena = {0};
+    Error error;
+    Model *model;
+    const OldFile file = old_layer_file(layer, &arena), run = old_layer_file(larger, &arena);
+    CHECK_OK(
+        ir_read_memory(file.xml, file.xml_size, file.weights, file.weights_size, &model, &error));
+    Shape shapes[MOST_OLD_PORTS];
+    for (int i = 0; i < run.input_count; i++)
+        shapes[i] = run.inputs[i].shape;
+    CHECK_OK(ovr_model_reshape(model, shapes, &error));
+    CHECK_OK(run_case(model, "CPU", &run, &error));
+    model_release(model);
+    arena_free(&arena);
+}
+
+static void sequences_follow_a_new_batch_and_length(void **state) {
+    (void)state;
+    OldLayer sums = {"RNNSequence", "hidden_size='1' activations='relu'", "f32[1,2,1] 0",
+                     "f32[2] 1 1", "f32[1,2,1] 0"};
+    check_reshaped(&sums,
+                   &(OldLayer){"", "", "f32[2,3,1] 1 2 3 4 5 6", NULL, "f32[2,3,1] 1 3 6 4 9 15"});
+    OldLayer decoder = {"CTCGreedyDecoder", "", "f32[2,1,3] 0; f32[2,1] 0", NULL, "f32[1,2,1,1] 0"};
+    check_reshaped(&decoder,
+                   &(OldLayer){"", "", "f32[2,2,3] 9 0 0 0 9 0 0 9 0 9 0 0; f32[2,2] 0 0 1 0", NULL,
+                               "f32[2,2,1,1] 0 1 1 -1"});
+}
+
 // Memory and TensorIterator need whole networks, which are in legacy_test.c.
 static void every_form_has_a_case(void **state) {
     (void)state;
@@ -161,6 +189,7 @@ int main(int argc, char **argv) {
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(layers_give_worked_values),
+        cmocka_unit_test(sequences_follow_a_new_batch_and_length),
         cmocka_unit_test(every_form_has_a_case),
         cmocka_unit_test(bad_layers_are_refused),
     };

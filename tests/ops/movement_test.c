@@ -1,6 +1,7 @@
 // What devices rely on beyond an op's values: walks over other layouts, and partial shapes.
 #include "ops/call.h"
 #include "ops/movement.h"
+#include "ops/rearrangement.h"
 #include "tests/support/literals.h"
 #include "tests/support/testing.h"
 
@@ -28,10 +29,12 @@ static void check_walks(const Node *node, Arena *arena) {
     CHECK_OK(op_call_init(&call, node, OVR_F32, arena, &error));
     CHECK_OK(op_call_compute(&call, arena));
     const Tensor stored = lay_out_reversed(&call.in[0], arena, &layout);
+    Rearrangement walk;
+    CHECK_OK(op_rearrangement(&call, &walk));
     for (int i = 0; i < call.out_count; i++) {
-        Rearrangement walk;
         Tensor seen = call.out[i];
-        CHECK_OK(op_rearrangement(&call, i, &walk));
+        if (i > 0)
+            rearrangement_next(&walk, &seen.shape);
         CHECK_OK(tensor_allocate(&seen, arena, &error));
         const Strides to = strides_dense(&walk.shape);
         const Strides view = rearrangement_strides(&walk, &layout);

@@ -5,11 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    WIDTH = 4,
-    FIRST_OUTPUT_PORT = 1 << 24,
-    MOST_OUTPUTS = 1 << 14
-}; // most values are f32[1,WIDTH]
+enum { WIDTH = 4 }; // most values are f32[1,WIDTH]
+enum { FIRST_OUTPUT_PORT = 1 << 24 };
 
 typedef struct {
     int layer, index;
@@ -23,7 +20,7 @@ typedef struct {
 static Output layer(Writer *writer, const char *type, const char *attributes, const Output *inputs,
                     int input_count, int output_count) {
     const int id = writer->layer_count++;
-    fprintf(writer->xml, "<layer id='%d' name='n%d' type='%s' version='opset8'><data %s/><input>",
+    fprintf(writer->xml, "<layer id='%d' name='n%d' type='%s' version='opset13'><data %s/><input>",
             id, id, type, attributes);
     for (int i = 0; i < input_count; i++) {
         fprintf(writer->xml, "<port id='%d'/>", i);
@@ -180,7 +177,7 @@ static double one_concat(Writer *writer, int count) {
 }
 
 static double one_split(Writer *writer, int count) {
-    count = (int)min_i64(count, MOST_OUTPUTS);
+
     char shape[32], attributes[32];
     snprintf(shape, sizeof shape, "%d,4", count);
     snprintf(attributes, sizeof attributes, "num_splits='%d'", count);
@@ -230,6 +227,31 @@ static double many_variables(Writer *writer, int count) {
     return WIDTH * (count + 1.0);
 }
 
+static Output grown_cache(Writer *writer, Output rows) {
+    char attributes[96];
+    snprintf(attributes, sizeof attributes,
+             "variable_id='v%d' variable_type='f32' variable_shape='1,1,?,4'", writer->layer_count);
+    const Output past = layer(writer, "ReadValue", attributes, NULL, 0, 1);
+    const Output all = binary(writer, "Concat", "axis='2'", past, rows);
+    unary(writer, "Assign", attributes, all);
+    return all;
+}
+
+// Attention to a single key gives its value.
+static double many_caches(Writer *writer, int count) {
+    const Output x = input(writer, "1,1,1,4");
+    const Output mask = input(writer, "1,1");
+    Output y = x;
+    for (int i = 0; i < count; i++) {
+        Output operands[] = {y, grown_cache(writer, x), {0}, mask};
+        operands[2] = grown_cache(writer, y);
+        y = binary(writer, "Add", "",
+                   layer(writer, "ScaledDotProductAttention", "", operands, 4, 1), x);
+    }
+    result(writer, y);
+    return WIDTH * (count + 1.0);
+}
+
 static const struct {
     const char *name;
     double (*write)(Writer *writer, int count);
@@ -248,6 +270,7 @@ static const struct {
     {"many ports", many_ports, 3},
     {"many segments", many_segments, 4},
     {"many variables", many_variables, 3},
+    {"many caches", many_caches, 8},
 };
 
 const int LARGE_FORM_COUNT = COUNT_OF(FORMS);

@@ -178,6 +178,8 @@ const OldLayer OLD_LAYER_CASES[] = {
     {"ReduceSumSquare", "", ROWS, NULL, "f32[2,1] 25 1"},
     {"ReduceLogSum", "", "f32[2] 0.5 1.5; =i32[1] 0", NULL, "f32[1] 0.693147"},
     {"ReduceLogSumExp", "", "f32[2] 3 3; =i32[1] 0", NULL, "f32[1] 3.693147"},
+    {"ReduceLogSumExp", "keep_dims='false'", "f32[3,2] 100 100 -200 -200 -inf -inf; =i32[1] 1", NULL,
+     "f32[3] 100.693147 -199.306853 -inf"},
 
     // Movement
     {"Concat", "", "f32[2,1] 1 2; i32[2,1] 3 4", NULL, "f32[2,2] 1 3 2 4"},

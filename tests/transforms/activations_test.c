@@ -162,6 +162,9 @@ static void patterns_respect_their_surroundings(void **state) {
         {"r = Parameter f32[...]; a = Multiply(r, three); b = Sigmoid(a); y = Multiply(r, b)",
          NULL},
         {"r = Parameter f64[4]; a = Sigmoid(r); y = Multiply(r, a)", NULL},
+        {"r = Parameter f64[4]; a = Const f64[] 0.16668; b = Const f64[] 0.5; y = HardSigmoid(r, "
+         "a, b)",
+         NULL},
     };
     CHECK_REWRITES(PREAMBLE, CASES);
 }

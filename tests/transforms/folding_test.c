@@ -25,6 +25,10 @@ static void constants_fold(void **state) {
         {"a = Const i32[100] iota; n = NonZero(a); f = Convert(n) destination_type=f32;"
          "r = Parameter f32[1,1]; b = Maximum(r, f); y = ShapeOf(b)",
          ""},
+        // An old Gather counts from the end of a shape, though that has become a constant.
+        {"a = Const i32[100] iota; n = NonZero(a); s = ShapeOf(n); last = Const i64[] -1;"
+         "y = Gather-7(s, last, zero)",
+         ""},
         {"a = Const f32[] 1; dims = Const i64[2] 1200 1000; y = Broadcast(a, dims)", NULL},
     };
     CHECK_REWRITES(PREAMBLE, CASES);

@@ -22,14 +22,13 @@ static Status hold(Graph *graph, Node *product, Arena *scratch, Error *error) {
     if (!integers->data)
         return OVR_OK;
     Value *inputs[3];
-    Tensor elements;
+    Tensor zero;
     Node *held;
     TRY(graph_add_constant(graph, product, integers->type, integers, &inputs[0], error));
-    TRY(add_blank_constant(graph, product, product->inputs[1]->type, weights.channels, &elements,
-                           &inputs[1], error));
-    tensor_write(&elements, 0, tensor_count(&elements), OVR_F64, weights.scales);
-    TRY(add_blank_constant(graph, product, integers->type, SCALAR_SHAPE, &elements, &inputs[2],
-                           error));
+    TRY(add_constant_copy(graph, product, product->inputs[1]->type,
+                          (Tensor){OVR_F64, weights.channels, (void *)weights.scales}, &inputs[1],
+                          error));
+    TRY(add_blank_constant(graph, product, integers->type, SCALAR_SHAPE, &zero, &inputs[2], error));
     TRY(graph_add_op(graph, product, "Dequantize", inputs, COUNT_OF(inputs), &held, error));
     held->hints |= HINT_UNFOLDED;
     return node_replace_inputs(graph, product, (Value *[]){product->inputs[0], held->outputs}, 2,

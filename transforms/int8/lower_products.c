@@ -3,7 +3,6 @@
 #include "ops/codes.h"
 #include "ops/convolution.h"
 #include "ops/pooling.h"
-#include "ops/reduce.h"
 #include "transforms/int8/lowering.h"
 
 #include <math.h>
@@ -102,21 +101,16 @@ static int64_t run_end(const Rescale *input, int64_t first) {
     return end;
 }
 
-static Status add_index(Editor *editor, Node *before, int64_t index, Value **value) {
-    Tensor element;
-    TRY(add_blank_constant(editor->graph, before, OVR_I64, SHAPE(1), &element, value,
-                           editor->error));
-    tensor_set_int(&element, 0, index);
-    return OVR_OK;
-}
-
 // The convolution of one run of input channels.
 static Status add_part(Editor *editor, IntegerProduct part, int64_t begin, int64_t end,
                        Rescale *result) {
     Value *inputs[5] = {part.input.x};
     Node *slice;
-    for (int i = 1; i < COUNT_OF(inputs); i++)
-        TRY(add_index(editor, part.node, i == 1 ? begin : i == 2 ? end : 1, &inputs[i]));
+    int64_t bounds[] = {begin, end, 1, 1}; // then the step and the axis
+    for (int i = 0; i < COUNT_OF(bounds); i++)
+        TRY(add_constant_copy(editor->graph, part.node, OVR_I64,
+                              (Tensor){OVR_I64, SHAPE(1), &bounds[i]}, &inputs[1 + i],
+                              editor->error));
     TRY(graph_add_op(editor->graph, part.node, "Slice-8", inputs, COUNT_OF(inputs), &slice,
                      editor->error));
     const Tensor whole = part.weights;
@@ -219,13 +213,9 @@ static bool average_window(const Node *node, WindowAttrs *window, int64_t *kerne
         return window->rounding == WINDOW_FLOOR &&
                !(attrs->exclude_pad && is_padded(window, &SHAPE(kernel[0], kernel[1], kernel[2])));
     }
-    const Value *axes = node->inputs[1];
-    unsigned mask = 0;
-    for (int64_t i = axes->data ? shape_count(&axes->shape) : 0; i-- > 0;)
-        mask |= 1U << axis_from_start((int64_t)constant_at(axes, i), input->rank);
     *window = (WindowAttrs){input->rank - 2, {1, 1, 1}, {1, 1, 1}};
     window_extents(input, window->rank, kernel);
-    return mask == (1U << input->rank) - 4 && shape_product(input, 2, input->rank) >= 1;
+    return node_spans_axes_from(node, 2) && shape_product(input, 2, input->rank) >= 1;
 }
 
 Status lower_average(Editor *editor, Node *node) {

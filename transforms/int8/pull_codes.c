@@ -69,8 +69,7 @@ static Status dequantize_output(Editor *editor, Value *output, Rescale grid) {
         return OVR_OK;
     grid.x = output;
     TRY(rescale_add(editor, node->next, &grid, &floats));
-    value_replace_uses(output, floats);
-    node_replace_input(floats->producer, RESCALE_X, output);
+    node_interpose(floats->producer);
     floats->producer->name = node->name;
     floats->names = output->names;
     floats->name_count = output->name_count;

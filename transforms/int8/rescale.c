@@ -4,6 +4,7 @@
 #include "ops/codes.h"
 #include "ops/infer.h"
 #include "ops/movement.h"
+#include "ops/rearrangement.h"
 
 #include <math.h>
 

@@ -14,8 +14,9 @@ typedef struct Weights {
     int64_t count, channels, run;
     Tensor stored;
     double *scales, *zeros;
-    double *lows, *highs; // a FakeQuantize's, which turn what is stored into levels
-    double steps;         // or 0, if it holds the levels
+    double *lows, *highs;               // a FakeQuantize's, which turn what is stored into levels
+    double steps;                       // or 0, if it holds the levels
+    double *level_scales, *level_zeros; // room for those of a FakeQuantize that makes the integers
 } Weights;
 
 // A constant operand's number for each channel. False if it varies within one.
@@ -86,8 +87,8 @@ static const Value *read_quantization(Weights *weights, const Value *value) {
     const Node *convert = value->producer;
     const Node *node = node_is(convert, "Convert") ? convert->inputs[0]->producer : convert;
     Weights levels = *weights;
-    levels.scales = weights->highs + weights->channels;
-    levels.zeros = levels.scales + weights->channels;
+    levels.scales = weights->level_scales;
+    levels.zeros = weights->level_zeros;
     if (!node_is(node, "FakeQuantize") || !read_fake_quantize(&levels, node))
         return value;
     for (int64_t i = 0; i < weights->channels; i++) {
@@ -167,24 +168,19 @@ static Status make_integers(Graph *graph, const Weights *weights, Arena *scratch
     return OVR_OK;
 }
 
-// Where the Transpose finds each element of its output.
-static Strides transposed_strides(const Node *transpose) {
-    const Shape *shape = &transpose->inputs[0]->shape;
-    const Strides dense = strides_dense(shape);
-    const Tensor order = value_tensor(transpose->inputs[1]);
+// Where a Transpose finds each element of its output.
+static Strides transposed_strides(const Node *transpose, const Permutation *order) {
+    const Strides dense = strides_dense(&transpose->inputs[0]->shape);
     Strides strides = {0};
-    for (int i = 0; i < shape->rank; i++)
-        strides.step[i] =
-            dense
-                .step[tensor_count(&order) ? axis_from_start(tensor_get_int(&order, i), shape->rank)
-                                           : shape->rank - 1 - i];
+    for (int i = 0; i < order->rank; i++)
+        strides.step[i] = dense.step[order->axes[i]];
     return strides;
 }
 
 // Finds `run` in the Transpose's input. False if that does not have the channels in a row.
-static bool follow_channels(Weights *weights, const Node *transpose) {
+static bool follow_channels(Weights *weights, const Node *transpose, const Permutation *order) {
     Shape runs = transpose->outputs[0].shape;
-    Strides steps[] = {transposed_strides(transpose), strides_dense(&runs)};
+    Strides steps[] = {transposed_strides(transpose, order), strides_dense(&runs)};
     strides_coalesce(&runs, steps, COUNT_OF(steps));
     for (int axis = 0; weights->channels > 1 && axis < runs.rank; axis++) {
         const int64_t step = steps[1].step[axis];
@@ -205,15 +201,16 @@ static Status find_integers(Graph *graph, Weights *weights, const Value *value, 
         return read_weights(weights, value)
                    ? make_integers(graph, weights, scratch, integers, error)
                    : OVR_OK;
-    if (detours == LONGEST_DETOUR || !node->inputs[1]->data ||
-        !shape_is_static(&node->inputs[0]->shape) || !follow_channels(weights, node))
+    Permutation order;
+    if (detours == LONGEST_DETOUR || !node_permutation(node, &order) ||
+        !shape_is_static(&node->inputs[0]->shape) || !follow_channels(weights, node, &order))
         return OVR_OK;
     Tensor given = *integers;
     TRY(find_integers(graph, weights, node->inputs[0], detours + 1, scratch, &given, error));
     if (!given.data)
         return OVR_OK;
     const Strides dense = strides_dense(&node->outputs[0].shape);
-    const Strides from = transposed_strides(node);
+    const Strides from = transposed_strides(node, &order);
     integers->type = given.type;
     TRY(tensor_allocate(integers, graph->arena, error));
     strided_copy(integers, &dense, &given, &from, &node->outputs[0].shape);
@@ -246,10 +243,12 @@ Status read_integer_weights(Graph *graph, const Node *product, Arena *scratch,
         weights.count / weights.channels > DEEPEST_INTEGER_PRODUCT)
         return OVR_OK;
     weights.run = channels.dims[channels.rank - 1] > 1 ? 1 : weights.count / weights.channels;
-    found->scales = weights.scales = ARENA_NEW(scratch, double, 6 * weights.channels);
-    REQUIRE_MEMORY(weights.scales, error);
-    weights.zeros = weights.scales + weights.channels;
-    weights.lows = weights.zeros + weights.channels;
-    weights.highs = weights.lows + weights.channels; // with room for two more after it
+    double **arrays[] = {&weights.scales, &weights.zeros,        &weights.lows,
+                         &weights.highs,  &weights.level_scales, &weights.level_zeros};
+    for (int i = 0; i < COUNT_OF(arrays); i++) {
+        *arrays[i] = ARENA_NEW(scratch, double, weights.channels);
+        REQUIRE_MEMORY(*arrays[i], error);
+    }
+    found->scales = weights.scales;
     return find_integers(graph, &weights, product->inputs[1], 0, scratch, &found->integers, error);
 }

@@ -42,9 +42,8 @@ static Status spread(Graph *graph, Node *product, Value *codes, int64_t depth, V
         TRY(graph_add_op(graph, product, "ShapeOf-3", &codes, 1, &node, error));
         inputs[1] = node->outputs;
     } else {
-        Tensor length;
-        TRY(add_blank_constant(graph, product, OVR_I64, SHAPE(1), &length, &inputs[1], error));
-        tensor_set_int(&length, 0, depth);
+        TRY(add_constant_copy(graph, product, OVR_I64, (Tensor){OVR_I64, SHAPE(1), &depth},
+                              &inputs[1], error));
     }
     TRY(graph_add_op(graph, product, "Broadcast-3", inputs, COUNT_OF(inputs), &node, error));
     *zero_point = node->outputs;

@@ -56,7 +56,8 @@ static void run_gather(const void *step_args, const StepContext *context, int64_
 }
 
 static bool lower_gather(Planner *planner, const OpCall *call) {
-    GatherArgs args = {.kernels = cpu_of(planner)->kernels, .attrs = gather_attrs(call->node)};
+    GatherArgs args = {.kernels = cpu_of(planner)->kernels,
+                       .attrs = *(const GatherAttrs *)call->attrs};
     const GatherGeometry *g = &args.geometry;
     if (!planner_check(planner, gather_geometry(call, &args.geometry)))
         return true;

@@ -3,6 +3,7 @@
 #include "devices/cpu/layout/layout.h"
 #include "ops/conversion.h"
 #include "ops/indexing.h"
+#include "ops/rearrangement.h"
 
 // Floats become aligned f32 here, so that no view of them is anything else.
 static View movable_input(Planner *planner, const OpCall *call) {
@@ -69,19 +70,17 @@ static bool lower_reshape(Planner *planner, const OpCall *call) {
 
 static bool lower_rearrangement(Planner *planner, const OpCall *call) {
     const View input = movable_input(planner, call);
+    Rearrangement walk;
+    if (!planner_check(planner, op_rearrangement(call, &walk)))
+        return true;
     for (int i = 0; i < call->out_count; i++) {
         const Value *value = &call->node->outputs[i];
-        Rearrangement walk;
-        View output;
-        if (tensor_count(&call->out[i]) == 0) {
-            output = planner_view(planner, value);
-        } else if (planner_check(planner, op_rearrangement(call, i, &walk))) {
-            const View walked = {input.buffer, input.type, walk.shape,
-                                 rearrangement_strides(&walk, &input.strides)};
-            output = reshaped(planner, &walked, value);
-        } else {
-            break;
-        }
+        if (i > 0)
+            rearrangement_next(&walk, &call->out[i].shape);
+        const View walked = {input.buffer, input.type, walk.shape,
+                             rearrangement_strides(&walk, &input.strides)};
+        const View output = tensor_count(&call->out[i]) ? reshaped(planner, &walked, value)
+                                                        : planner_view(planner, value);
         planner_place(planner, value, &output);
     }
     return true;

@@ -32,9 +32,7 @@ Value *reenter_loop(Lowering *lowering, Recurrence *loop, Value *outer) {
 }
 
 static Value *refuse(Lowering *lowering, const char *what) {
-    Emitter *emitter = &lowering->emitter;
-    if (emitter->status == OVR_OK)
-        emitter->status = UNSUPPORTED(emitter->error, "%s is not supported", what);
+    emitter_support(&lowering->emitter, false, what);
     return NULL;
 }
 
@@ -145,10 +143,10 @@ static Value *lower_sum(Lowering *lowering, const Descriptor *first, int64_t lat
     Value *sum = lower_descriptor(lowering, first, latency);
     for (const Descriptor *part = first->next; part; part = part->next) {
         Value *term = lower_descriptor(lowering, part, latency);
-        if (emitter->status == OVR_OK && width_of(term) != width_of(sum))
-            emitter->status =
-                INVALID(emitter->error, "it has a Sum of dimensions %" PRId64 " and %" PRId64,
-                        width_of(sum), width_of(term));
+        if (!EMITTER_REQUIRE(emitter, width_of(term) == width_of(sum),
+                             "it has a Sum of dimensions %" PRId64 " and %" PRId64, width_of(sum),
+                             width_of(term)))
+            return NULL;
         sum = emit_add(emitter, sum, term);
     }
     return sum;

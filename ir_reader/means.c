@@ -1,74 +1,54 @@
-// Nodes that a file implies at its inputs and outputs, but does not list.
-#include "ir_reader/build.h"
+#include "ir_reader/means.h"
+
+#include "ir_reader/constants.h"
 #include "ops/builder.h"
-#include "ops/infer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-// Makes every other consumer of the node's first input take the node's output instead.
-static void interpose(Node *node) {
-    Value *source = node->inputs[0];
-    value_replace_uses(source, &node->outputs[0]);
-    node_replace_input(node, 0, source);
-}
-
-static Status add_name(Value *port, const char *name, const Reading *reading) {
-    enum { MOST_NAMES = 1024 }; // they are copied for each Result of the tensor
-    Names names = {port->names, port->name_count};
-    if (names.count > MOST_NAMES)
-        return UNSUPPORTED(reading->error, "an input or output has over %d names", MOST_NAMES);
-    TRY(names_add(&names, name, &reading->model->arena, reading->error));
-    port->names = names.items;
-    port->name_count = names.count;
-    return OVR_OK;
-}
-
-static Status widen_v10_input(Node *parameter, const Reading *reading) {
-    Value *port = &parameter->outputs[0];
-    if (port->type != OVR_F16)
-        return OVR_OK;
-    Node *convert;
-    port->type = OVR_F32;
-    TRY(graph_add_convert(reading->model->graph, parameter->next, port, OVR_F16, &convert,
-                          reading->error));
-    convert->hints |= HINT_NO_ROUNDING;
-    interpose(convert);
-    return OVR_OK;
-}
-
-static Status name_v10_output(Node *result, const Reading *reading) {
-    const Value *source = result->inputs[0];
-    const char *name = source->producer->name;
-    if (source->producer->output_count > 1)
-        name = arena_printf(&reading->model->arena, "%s.%d", name, source->index);
-    REQUIRE_MEMORY(name, reading->error);
-    return add_name(&result->outputs[0], name, reading);
-}
-
-static Status convert_v10_output(Node *result, const Reading *reading) {
-    Value *source = result->inputs[0];
-    const bool is_index = type_is_integer(source->type) && type_bits(source->type) >= 32;
-    const ElementType type = is_index ? OVR_I32 : OVR_F32;
-    if (source->type == type || source->type == OVR_STRING)
-        return OVR_OK;
-    Node *convert;
-    TRY(graph_add_convert(reading->model->graph, result, source, type, &convert, reading->error));
-    node_replace_input(result, 0, &convert->outputs[0]);
-    return node_infer(reading->model->graph, result, reading->error);
-}
-
-Status adapt_v10_ports(const Reading *reading) {
-    const Graph *graph = reading->model->graph;
-    for (int i = 0; i < graph->result_count; i++) {
-        TRY(name_v10_output(graph->results[i], reading));
-        TRY(convert_v10_output(graph->results[i], reading));
+static Status read_mean(const Element *element, ChannelMean *mean, Error *error) {
+    AttributeReader reader = element_reader(element, error);
+    mean->is_plane = !attr_has(&reader, "value");
+    mean->value = attr_float(&reader, "value", 0);
+    if (mean->is_plane) {
+        mean->offset = attr_int(&reader, attr_required(&reader, "offset"), 0);
+        mean->size = attr_int(&reader, attr_required(&reader, "size"), 0);
     }
-    for (int i = 0; i < graph->parameter_count; i++) {
-        Node *parameter = graph->parameters[i];
-        TRY(add_name(&parameter->outputs[0], parameter->name, reading));
-        TRY(widen_v10_input(parameter, reading));
-    }
+    return element_status(element, &reader);
+}
+
+static Status read_channel(const Element *channel, int position, int count, InputMeans *means,
+                           bool *seen, Error *error) {
+    AttributeReader reader = element_reader(channel, error);
+    const int64_t id = attr_int(&reader, "id", position);
+    attr_check(&reader, id >= 0 && id < count && !seen[id],
+               "channels must be numbered from 0 to %d, once each", count - 1);
+    TRY(element_status(channel, &reader));
+    seen[id] = true;
+    const Element *mean = element_child(channel, "mean");
+    if (!mean)
+        return OVR_OK;
+    means->channel_count = count;
+    return read_mean(mean, &means->channels[id], error);
+}
+
+Status parse_means(const Element *pre_process, InputMeans *means, const Reading *reading) {
+    *means = (InputMeans){0};
+    if (!pre_process)
+        return OVR_OK;
+    AttributeReader reader = element_reader(pre_process, reading->error);
+    means->line = pre_process->line;
+    means->input_name = attr_text(&reader, "reference-layer-name", "");
+    means->plane_type = attr_type(&reader, "mean-precision", OVR_UNDEFINED);
+    TRY(element_status(pre_process, &reader));
+
+    const int count = element_count(pre_process, "channel");
+    means->channels = ARENA_NEW(reading->scratch, ChannelMean, count);
+    bool *seen = ARENA_NEW(reading->scratch, bool, count);
+    REQUIRE_MEMORY(means->channels && seen, reading->error);
+    int position = 0;
+    FOR_EACH_CHILD (channel, pre_process, "channel")
+        TRY(read_channel(channel, position++, count, means, seen, reading->error));
     return OVR_OK;
 }
 
@@ -147,7 +127,7 @@ static Status add_subtraction(const InputMeans *means, const Reading *reading) {
     subtract->name = arena_printf(graph->arena, "%s/minus_mean", parameter->name);
     REQUIRE_MEMORY(operands[1]->producer->name && subtract->name, reading->error);
     operands[1]->producer->line = subtract->line = means->line;
-    interpose(subtract);
+    node_interpose(subtract);
     return OVR_OK;
 }
 

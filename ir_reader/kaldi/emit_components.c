@@ -76,12 +76,13 @@ static Value *emit_product(Emitter *emitter, const Component *component, Value *
 
 static Value *emit_permute(Emitter *emitter, const Component *component, Value *input) {
     const Shape shape = SHAPE(component->input_dim);
-    int64_t *columns = (int64_t *)emitter_floats(emitter, 2 * component->input_dim);
-    if (!columns)
+    const Tensor columns = {OVR_I32, shape,
+                            emitter_floats(emitter, component->input_dim)}; // as wide
+    if (!columns.data)
         return NULL;
     tensor_read(&(Tensor){OVR_F32, shape, component->weights.data}, 0, component->input_dim,
-                OVR_I64, columns);
-    return EMIT(emitter, "Gather-8 batch_dims=0", input, emit_integers(emitter, shape, columns),
+                OVR_I32, columns.data);
+    return EMIT(emitter, "Gather-8 batch_dims=0", input, emit_constant(emitter, &columns),
                 emit_index(emitter, COLUMN_AXIS));
 }
 
