@@ -54,8 +54,6 @@ static Status note_access(VariableInfo *info, const Node *node, Error *error) {
     info->id = node_variable_id(node);
     REQUIRE(value->type == declared->type, error, "variable \"%s\" is %s here and %s elsewhere",
             info->id, type_name(value->type), type_name(declared->type));
-    if (value->type == OVR_STRING) // a tensor does not own its characters, so they would not last
-        return UNSUPPORTED(error, "variable \"%s\" cannot hold strings", info->id);
     if (node_is(node, "Assign")) {
         info->writer = node;
         return OVR_OK;

@@ -276,16 +276,6 @@ static void indices_from_data_are_bounded(void **state) {
     }
 }
 
-static void a_variable_of_strings_is_refused(void **state) {
-    (void)state;
-    Model *model = model_from_text(
-        "old = ReadValue-6() variable_id=v variable_type=string variable_shape=1; Result(old)");
-    ovr_compiled *compiled;
-    Error error;
-    CHECK_ERROR(ovr_compile(model, NULL, &compiled, &error), "variable \"v\" cannot hold strings");
-    model_release(model);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ulimit_counts_as_the_size_of_memory), // before OpenBLAS maps much
@@ -298,7 +288,6 @@ int main(void) {
         cmocka_unit_test(tables_are_not_made_for_huge_tensors),
         cmocka_unit_test(tensors_must_fit_in_memory),
         cmocka_unit_test(indices_from_data_are_bounded),
-        cmocka_unit_test(a_variable_of_strings_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
