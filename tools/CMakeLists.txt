@@ -13,7 +13,7 @@ file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */main
 list(TRANSFORM programs REPLACE "/.*" "")
 add_custom_target(programs)
 foreach(program ${programs})
-    file(GLOB sources CONFIGURE_DEPENDS ${program}/*.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${program}/*.c)
     add_executable(${program}_program ${sources})
     set_target_properties(${program}_program PROPERTIES OUTPUT_NAME ${program})
     target_link_libraries(${program}_program PRIVATE ovrun_tools)

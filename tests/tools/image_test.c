@@ -95,15 +95,31 @@ static void reads_every_kind_of_png(void **state) {
 }
 
 // Orientation 6 is a quarter turn clockwise, so the left column, read upwards, becomes the top row.
-static void reads_png_upright(void **state) {
-    (void)state;
-    const File file = make_png(PNG_COLOR_TYPE_RGB, 8, 0, 6);
+static void check_turned_clockwise(File file) {
     Image image;
     CHECK_OK(image_decode(file.bytes, file.size, MAX_IMAGE_SIDE, &arena, &image, &error));
     CHECK(image.width == HEIGHT && image.height == WIDTH);
     for (int i = 0; i < WIDTH * HEIGHT * 3; i++)
         assert_int_equal(image.pixels[i],
                          sample(i / 3 / HEIGHT, HEIGHT - 1 - i / 3 % HEIGHT, i % 3, 8));
+}
+
+static void move_exif_after_pixels(File file) {
+    enum { LENGTH_SIZE = 4, FRAME_SIZE = 12 }; // a chunk's length, type and checksum
+    char *chunk = (char *)memmem(file.bytes, file.size, "eXIf", 4) - LENGTH_SIZE;
+    const size_t size = FRAME_SIZE + png_get_uint_32((png_bytep)chunk);
+    const char *copy = arena_copy(&arena, chunk, (int64_t)size, 1);
+    char *place = file.bytes + file.size - FRAME_SIZE - size;
+    memmove(chunk, chunk + size, place - chunk);
+    memcpy(place, copy, size);
+}
+
+static void reads_png_upright(void **state) {
+    (void)state;
+    const File file = make_png(PNG_COLOR_TYPE_RGB, 8, 0, 6);
+    check_turned_clockwise(file);
+    move_exif_after_pixels(file);
+    check_turned_clockwise(file);
     free(file.bytes);
 }
 
@@ -305,10 +321,10 @@ static Status fit(const char *port_text, ImageOptions options, Tensor *tensor) {
     Model *model = model_from_text("x = Parameter %s; Result(x)", port_text);
     const ovr_port port = ovr_model_input(model, 0);
     Recipe recipe;
-    Placement placement;
+    Framing framing;
     Status status = recipe_resolve(model, &options, &recipe, &error);
     if (status == OVR_OK)
-        status = image_fit(&image, &port, &recipe, &arena, tensor, &placement, &error);
+        status = image_fit(&image, &port, &recipe, &arena, tensor, &framing, &error);
     model_release(model);
     return status;
 }
@@ -348,6 +364,43 @@ static void fits_the_input(void **state) {
     CHECK_ERROR(fit("f32[1,3,8,8]", (ImageOptions){.mean = "1,2"}, &tensor), "one or three");
 }
 
+// In a copy of the exact size, so that a sanitizer sees any excess.
+static Status decode_damaged(File file, size_t size, size_t flipped, Image *image) {
+    char *bytes = malloc(size);
+    memcpy(bytes, file.bytes, size);
+    if (flipped < size)
+        bytes[flipped] ^= 0x55;
+    const Status status = image_decode(bytes, size, MAX_IMAGE_SIDE, &arena, image, &error);
+    free(bytes);
+    return status;
+}
+
+// A PNG has checksums. A JPEG has none, and may give other pixels.
+static void check_damage(File file, bool is_checked) {
+    Image whole, image;
+    CHECK_OK(decode_damaged(file, file.size, SIZE_MAX, &whole));
+    const size_t bytes = (size_t)whole.width * whole.height * whole.channels;
+    for (size_t at = 1; at < file.size; at++) {
+        if (decode_damaged(file, at, SIZE_MAX, &image) == OVR_OK)
+            FAIL("%zu bytes of %zu are taken for a picture", at, file.size);
+        if (decode_damaged(file, file.size, at, &image) == OVR_OK && is_checked) {
+            CHECK(image.width == whole.width && image.height == whole.height);
+            assert_memory_equal(image.pixels, whole.pixels, bytes);
+        }
+    }
+    free(file.bytes);
+}
+
+static void every_truncation_is_refused_and_no_damage_harms(void **state) {
+    (void)state;
+    for (int interlace = 0; interlace < 2; interlace++) {
+        check_damage(make_png(PNG_COLOR_TYPE_RGB, 8, interlace, 0), true);
+        check_damage(make_png(PNG_COLOR_TYPE_PALETTE, 4, interlace, 0), true);
+    }
+    check_damage(make_jpeg(JCS_RGB, 3, true, 6), false);
+    check_damage(make_jpeg(JCS_CMYK, 4, false, 6), false);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_kind_of_png),
@@ -358,6 +411,7 @@ int main(void) {
         cmocka_unit_test(resizes_like_pillow),
         cmocka_unit_test(resizes_colours_as_three_greys),
         cmocka_unit_test(fits_the_input),
+        cmocka_unit_test(every_truncation_is_refused_and_no_damage_harms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -330,6 +330,16 @@ static void bad_usage_is_named(void **state) {
     expect(2, "diff a.xml --device TPU", "TPU");
 }
 
+static void the_reference_has_the_limits_and_any_spelling_of_f16_its_room(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter f32[64,64]; y = MatMul(x, x); Result(y)"));
+    expect(0, "diff m.xml --device REF --precision FP16", "agree");
+    // Only A passes the limit, and REF would refuse the other setting.
+    save_model("b", model_from_text("x = Parameter f32[64,64]; y = Relu(x); Result(y)"));
+    expect(2, "diff m.xml b.xml --ref-device REF --config WORK_LIMIT=1e5 --config CPU_WINOGRAD=NO",
+           "A: |WORK_LIMIT");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(honest_pairs_agree),
@@ -350,6 +360,7 @@ int main(void) {
         SCRATCH_TEST(own_error_leaves_out_what_came_before),
         SCRATCH_TEST(ports_pair_by_name),
         SCRATCH_TEST(bad_usage_is_named),
+        SCRATCH_TEST(the_reference_has_the_limits_and_any_spelling_of_f16_its_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

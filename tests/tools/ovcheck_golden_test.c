@@ -55,6 +55,10 @@ static const struct {
      "f32[3,7] 0 2 .805 0 0 .5 .5  0 1 .9 0 0 1 1  0 5 .1 0 0 1 1", DETECTIONS, "", 0, "PASS"},
     {"f32[1,7] 0 1 .9 0 0 1 1", "f32[1,7] 0 1 .9 0 0 1 .9", DETECTIONS, "", 1, "off by 0.1"},
     {"f32[1,7] 0 1 .4 0 0 1 1", "f32[1,7] 0 1 .9 0 0 1 1", DETECTIONS, "", 1, "0 detections"},
+    {"f32[1,7] 1 1 .9 0 0 1 1", "f32[1,7] 0 1 .9 0 0 1 1", DETECTIONS, "", 1, "off by 1,"},
+    // One row matches both stored ones, and the other is made up.
+    {"f32[2,7] 0 1 .9 0 0 1 1  0 1 .9 0 0 .5 .5", "f32[2,7] 0 1 .9 0 0 1 1  0 1 .9 0 0 1 .995",
+     DETECTIONS, "", 1, "the model's detection 1 is off by 0.5,"},
 
     {"f32[2,3] 1 2 3 4 5 6", "f32[3,2] 1 4 2 5 3 6", "[]", "", 1, "transposed by the order [1,0]"},
     {"f32[2,2] 1 2 3 4", "f32[2,2] 1 3 2 4", "[]", "", 1, "transposed by the order [1,0]"},
@@ -68,6 +72,7 @@ static const struct {
 
     {"f32[1] 1", "f32[1] 1", "[{\"rule\": \"near\"}]", "", 2, "rules.json: output 0: \"rule\""},
     {"f32[1] 1", "f32[1] 1", "[{\"rule\": \"relative_l2\"}]", "", 2, "\"max\" must be a number"},
+    {"f32[1] 1", "f32[1] 2", CLOSE("\"outliers\": 5"), "", 2, "\"outliers\" is a share"},
     {"f32[1] 1", "f32[1] 1", "[1, 2]", "", 2, "2 rules, but the model has 1 output"},
     {"f32[1] 1", "f32[1] 1", "[{", "", 2, "not valid JSON"},
 };

@@ -2,6 +2,7 @@
 
 #include "tools/common/image.h"
 
+#include <math.h>
 #include <minizip/unzip.h>
 #include <string.h>
 #include <unistd.h>
@@ -67,6 +68,8 @@ static void binds_inputs_and_saves_outputs(void **state) {
     check_npz("all.npz", "less.npy", "f32[2] -4 -5");
     check_npz("all.npz", "sum.npy", "f32[2] 6 9");
     CHECK_PRINTS("ovrun m.xml --shape a[3,1] --random", "sum  f32[3,2]");
+    CHECK_PRINTS("ovrun m.xml --input a.npy --input a.npy --output x/lr=1.npz", "");
+    check_npz("x/lr=1.npz", "sum.npy", "f32[2] 10 14");
 }
 
 static void names_the_cause(void **state) {
@@ -87,6 +90,8 @@ static void names_the_cause(void **state) {
          "for input b: its shape is [3], but the input takes [2]"},
         {"ovrun m.xml --input m.xml", "not an .npy, PNG or JPEG"},
         {"ovrun m.xml --input \x1B.npy", "cannot open \\x1b.npy"},
+        {"ovrun m.xml --input a\nb.npy", "cannot open a\\x0ab.npy"},
+        {"ovrun m.xml --shape 2 --random --reference a.npy", "--reference is for"},
         {"ovrun m.xml --random", "input a has the dynamic shape [?]"},
         {"ovrun m.xml --shape a[3]", "cannot reshape"},
         {"ovrun m.xml --shape 2 --random --device TPU", "TPU"},
@@ -226,6 +231,43 @@ static void writes_the_graph_before_and_after_transforms(void **state) {
     CHECK(!file_contains("b.dot", "Abs"));
 }
 
+static void a_made_up_key_is_no_other_outputs_name(void **state) {
+    (void)state;
+    Model *model =
+        model_from_text("x = Const f32[1] 1; output_0 = Negative(x); Result(x); Result(output_0)");
+    model->graph->results[0]->outputs->names = model->graph->results[0]->inputs[0]->names =
+        (const char *[]){"../x"};
+    save_model("m", model);
+    CHECK_PRINTS("ovrun m.xml --output o.npz", "");
+    check_npz("o.npz", "output_0.npy", "f32[1] -1");
+    check_npz("o.npz", "output_1.npy", "f32[1] 1");
+}
+
+static void json_has_every_digit(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter u64[1]; Result(x)"));
+    CHECK_OK(npy_write("x.npy", &(Tensor){OVR_U64, SHAPE(1), &(uint64_t){UINT64_MAX - 1}}, &error));
+    CHECK_PRINTS("ovrun m.xml --input x.npy --json", "[18446744073709551614]");
+    save_model("m", model_from_text("x = Parameter f64[2]; Result(x)"));
+    CHECK_OK(npy_write("x.npy", &(Tensor){OVR_F64, SHAPE(2), (double[]){1 + 0x1p-52, INFINITY}},
+                       &error));
+    CHECK_PRINTS("ovrun m.xml --input x.npy --json", "[1.0000000000000002, \"Infinity\"]");
+}
+
+static void each_run_draws_on_a_clean_picture(void **state) {
+    (void)state;
+    Image black;
+    CHECK_OK(image_create(80, 80, 3, &arena, &black, &error));
+    CHECK_OK(image_write_png("in.png", &black, &error));
+    save_model("m", model_from_text(
+                        "x = Parameter f32[1,3,80,80]; boxes = Parameter f32[1,5]; Result(boxes)"));
+    save_tensor("a.npy", "f32[1,5] 0 20 10 30 1");
+    save_tensor("b.npy", "f32[1,5] 60 60 70 70 1");
+    CHECK_PRINTS("ovrun m.xml --input x=in.png a.npy b.npy --jobs 1 --draw {stem}.png", "");
+    const Image first = load_png("a.png"), second = load_png("b.png");
+    CHECK(*image_pixel(&first, 0, 25) && !*image_pixel(&second, 0, 25));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(classifies_the_example),
@@ -238,6 +280,9 @@ int main(void) {
         SCRATCH_TEST(lists_and_draws_detections),
         SCRATCH_TEST(saves_pictures),
         SCRATCH_TEST(writes_the_graph_before_and_after_transforms),
+        SCRATCH_TEST(a_made_up_key_is_no_other_outputs_name),
+        SCRATCH_TEST(json_has_every_digit),
+        SCRATCH_TEST(each_run_draws_on_a_clean_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,8 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <signal.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -98,12 +100,36 @@ static void lost_standard_output_is_a_failure(void **state) {
     }
 }
 
+static void an_interrupted_write_leaves_nothing_behind(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter f32[1,1]; y = Add(x, x); Result(y)"));
+    // Each has so much context that scoring them all would take minutes.
+    FILE *features = fopen("in.ark", "w");
+    for (int i = 0; i < 100000; i++)
+        fprintf(features, "u%d [ 1 ]\n", i);
+    fclose(features);
+    save_text("o.ark", "the old file");
+    const int nowhere = open("/dev/null", O_WRONLY), folder = inotify_init1(IN_CLOEXEC);
+    CHECK(inotify_add_watch(folder, ".", IN_CREATE) >= 0);
+    signal(SIGTERM, SIG_DFL);
+    const pid_t child = start_program(
+        "ovrun m.xml --input in.ark --left-context 60000 --output o.ark", nowhere, nowhere);
+    char creation[sizeof(struct inotify_event) + NAME_MAX + 1];
+    CHECK(read(folder, creation, sizeof creation) > 0 && kill(child, SIGTERM) == 0);
+    assert_int_equal(wait_for_program(child), 128 + SIGTERM);
+    CHECK(file_contains("o.ark", "the old file"));
+    assert_int_equal(glob(".*tmp", 0, NULL, &(glob_t){0}), GLOB_NOMATCH);
+    close(folder);
+    close(nowhere);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(no_link_leads_a_write_to_an_input),
         SCRATCH_TEST(a_full_disk_is_named),
         SCRATCH_TEST(a_failed_write_keeps_the_old_file),
         SCRATCH_TEST(lost_standard_output_is_a_failure),
+        SCRATCH_TEST(an_interrupted_write_leaves_nothing_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

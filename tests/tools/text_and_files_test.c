@@ -8,6 +8,7 @@
 #include <glob.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static Error error;
@@ -73,12 +74,19 @@ static void a_write_follows_links(void **state) {
     CHECK(same_file("link", "x/../x/y/a"));
 }
 
+static void a_read_only_file_is_kept(void **state) {
+    (void)state;
+    save_text("a", "old");
+    CHECK(chmod("a", 0444) == 0 && symlink("a", "link") == 0);
+    CHECK_ERROR(file_write("link", "new", 3, &error), "cannot write link: it is read-only");
+    check_contents("a", "old");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(escapes_what_steers_a_terminal),
-        SCRATCH_TEST(json_stays_valid),
-        SCRATCH_TEST(a_failed_write_changes_nothing),
-        SCRATCH_TEST(a_write_follows_links),
+        cmocka_unit_test(escapes_what_steers_a_terminal), SCRATCH_TEST(json_stays_valid),
+        SCRATCH_TEST(a_failed_write_changes_nothing),     SCRATCH_TEST(a_write_follows_links),
+        SCRATCH_TEST(a_read_only_file_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "core/integer.h"
 #include "core/text.h"
+#include "tools/common/interruption.h"
 #include "tools/common/printing.h"
 
 #include <errno.h>
@@ -208,10 +209,11 @@ Status cli_flush(Error *error) {
 int cli_finish(const char *program, Status status, const Error *error) {
     Error lost;
     const bool written = cli_flush(&lost) == OVR_OK;
-    if (status == OVR_OK && written)
-        return EXIT_DONE;
-    print_notice(program, (status == OVR_OK ? &lost : error)->message);
-    return EXIT_BAD_INPUT;
+    const bool is_done = status == OVR_OK && written;
+    if (!is_done)
+        print_notice(program, (status == OVR_OK ? &lost : error)->message);
+    interruption_deliver();
+    return is_done ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
 Status cli_choose(const char *what, const char *text, const char *const *choices, int *choice,

@@ -65,7 +65,7 @@ Status cli_parse(const Command *command, int argc, char **argv, Arena *arena, Ar
 // Fails if anything printed to standard output has been lost.
 Status cli_flush(Error *error);
 // Ends a program's work: prints the error, if any, checks that standard output was written, and
-// returns EXIT_DONE or EXIT_BAD_INPUT.
+// returns EXIT_DONE or EXIT_BAD_INPUT, unless a signal that was put off now ends the process.
 int cli_finish(const char *program, Status status, const Error *error);
 
 // Finds `text`, in any letter case, among `choices`, which NULL ends. `what` is for the message.

@@ -1,6 +1,7 @@
 #include "tools/common/files.h"
 
 #include "core/integer.h"
+#include "tools/common/interruption.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,6 +22,7 @@ static bool copy_path(char to[PATH_MAX], const char *from) {
 
 // Beside the file, because a rename cannot cross file systems.
 static FILE *open_temporary(OutputFile *file) {
+    interruption_watch(); // so that Ctrl-C does not leave it behind
     for (unsigned attempt = 0;; attempt++) {
         errno = ENAMETOOLONG;
         if (snprintf(file->temporary, PATH_MAX, "%.*s.ovrun-%d-%u.tmp", folder_length(file->path),
@@ -32,12 +34,19 @@ static FILE *open_temporary(OutputFile *file) {
     }
 }
 
+// A rename would replace it regardless.
+static bool is_write_protected(const char *path, const struct stat *file) {
+    return !(file->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) || access(path, W_OK) != 0;
+}
+
 Status output_open(OutputFile *file, const char *path, Error *error) {
     struct stat old;
     const bool exists = stat(path, &old) == 0;
     const bool regular = !exists || S_ISREG(old.st_mode);
     file->temporary[0] = '\0';
     signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like a full disk
+    if (exists && regular && is_write_protected(path, &old))
+        return IO_FAILURE(error, "cannot write %s: it is read-only", path);
     // A link is followed, so that the rename replaces its target and not the link.
     if (exists && regular ? !realpath(path, file->path) : !copy_path(file->path, path))
         return cannot_write(path, error);

@@ -6,12 +6,16 @@
 #include <limits.h>
 #include <stdio.h>
 
+// No PNG or zip file inflates to more times its size.
+enum { BEST_DEFLATE_RATIO = 1032 };
+
 typedef struct OutputFile {
     FILE *stream;
     char path[PATH_MAX];
     char temporary[PATH_MAX]; // empty for a device or pipe, which is written directly
 } OutputFile;
 
+// From here on, the program outlasts a first Ctrl-C: see interruption.h.
 Status output_open(OutputFile *file, const char *path, Error *error);
 // Gives the file its name if `status` is OVR_OK and every write succeeded, so writes need no checks
 // of their own. Otherwise removes it. Returns the outcome.

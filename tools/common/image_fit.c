@@ -183,7 +183,7 @@ static bool is_uniform(const double values[3]) {
 }
 
 Status image_fit(const Image *image, const ovr_port *port, const Recipe *recipe, Arena *arena,
-                 Tensor *tensor, Placement *placement, Error *error) {
+                 Tensor *tensor, Framing *framing, Error *error) {
     ImageAxes axes;
     TRY(find_input_axes(port, recipe, &axes, error));
     const Shape shape = settle_shape(port, &axes, recipe, image);
@@ -194,9 +194,9 @@ Status image_fit(const Image *image, const ovr_port *port, const Recipe *recipe,
     Image canvas;
     TRY(image_create(shape.dims[axes.column], shape.dims[axes.row], channels, arena, &canvas,
                      error));
-    *placement = (Placement){canvas.width, canvas.height, channels, axes,
-                             place_picture(image, recipe, canvas.width, canvas.height)};
-    TRY(draw_canvas(image, recipe, placement->picture, arena, &canvas, error));
+    *framing = (Framing){canvas.width, canvas.height, channels, axes,
+                         place_picture(image, recipe, canvas.width, canvas.height)};
+    TRY(draw_canvas(image, recipe, framing->picture, arena, &canvas, error));
 
     Tensor floats = {OVR_F32, shape};
     for (int axis = 0; axis < shape.rank; axis++)
@@ -210,15 +210,15 @@ Status image_fit(const Image *image, const ovr_port *port, const Recipe *recipe,
 }
 
 static void describe_geometry(Line *line, const Recipe *recipe, const Image *image,
-                              const Placement *placement) {
-    const Rectangle *picture = &placement->picture;
+                              const Framing *framing) {
+    const Rectangle *picture = &framing->picture;
     if (picture->width != image->width || picture->height != image->height)
         line_append(line, ", %s to %dx%d (%s)",
                     recipe->resize == RESIZE_STRETCH ? "stretched" : "scaled", picture->width,
                     picture->height, filter_name(recipe->filter));
-    if (picture->width != placement->width || picture->height != placement->height)
+    if (picture->width != framing->width || picture->height != framing->height)
         line_append(line, ", %s to %dx%d", recipe->resize == RESIZE_CROP ? "cropped" : "padded",
-                    placement->width, placement->height);
+                    framing->width, framing->height);
 }
 
 static void describe_values(Line *line, const char *name, const double values[3]) {
@@ -227,16 +227,16 @@ static void describe_values(Line *line, const char *name, const double values[3]
         line_append(line, ",%g,%g", values[1], values[2]);
 }
 
-Line recipe_describe(const Recipe *recipe, const Image *image, const Placement *placement) {
+Line recipe_describe(const Recipe *recipe, const Image *image, const Framing *framing) {
     Line line = {0};
     line_append(&line, "%dx%d %s%s%s%s%s", image->width, image->height,
                 image->channels == 1 ? "grey" : "colour", image->halvings ? " draft" : "",
                 image->turned_upright ? ", turned upright" : "",
                 image->dropped_low_bits ? ", reduced to 8 bits" : "",
                 image->dropped_alpha ? ", alpha dropped" : "");
-    describe_geometry(&line, recipe, image, placement);
-    line_append(&line, ", as %s %s", placement->axes.letters,
-                placement->channels == 1 ? "grey" : (recipe->rgb ? "RGB" : "BGR"));
+    describe_geometry(&line, recipe, image, framing);
+    line_append(&line, ", as %s %s", framing->axes.letters,
+                framing->channels == 1 ? "grey" : (recipe->rgb ? "RGB" : "BGR"));
     const bool shifted = !is_uniform(recipe->mean) || recipe->mean[0] != 0;
     const bool scaled = !is_uniform(recipe->scale) || recipe->scale[0] != 1;
     if (shifted)

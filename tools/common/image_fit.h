@@ -17,17 +17,17 @@ typedef struct ImageAxes {
 Status image_axes_find(const Shape *shape, const char *layout, ImageAxes *axes, Error *error);
 
 // Where a picture ended up in a model's input.
-typedef struct Placement {
+typedef struct Framing {
     int width, height, channels; // of the input
     ImageAxes axes;
     Rectangle picture;
-} Placement;
+} Framing;
 
 // The `least_side` of a draft that leaves the filter two pixels for each that it makes. Where the
 // input's size follows the picture's, no draft will do, and this is MAX_IMAGE_SIDE.
 int image_least_side(const ovr_port *port, const Recipe *recipe);
 // Makes the port's tensor. A fixed batch gets that many copies of the picture.
 Status image_fit(const Image *image, const ovr_port *port, const Recipe *recipe, Arena *arena,
-                 Tensor *tensor, Placement *placement, Error *error);
+                 Tensor *tensor, Framing *framing, Error *error);
 // One line that says what image_fit did, and on whose word.
-Line recipe_describe(const Recipe *recipe, const Image *image, const Placement *placement);
+Line recipe_describe(const Recipe *recipe, const Image *image, const Framing *framing);

@@ -30,7 +30,7 @@ static void on_warning(png_structp png, png_const_charp message) {
 }
 
 static Status read_header(png_structp png, png_infop info, Error *error) {
-    enum { BEST_DEFLATE_RATIO = 1032, ALL_ANCILLARY_CHUNKS = -1 };
+    enum { ALL_ANCILLARY_CHUNKS = -1 };
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); // ours have a clearer message
     // Text and profiles are not used, and could inflate to gigabytes. This spares tRNS.
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, ALL_ANCILLARY_CHUNKS);
@@ -61,6 +61,7 @@ static Status read_pixels(png_structp png, png_infop info, Arena *arena, Image *
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < image->height; y++)
             png_read_row(png, image_pixel(image, 0, y), NULL);
+    png_read_end(png, info); // the orientation may follow the pixels
     png_bytep exif;
     png_uint_32 exif_size;
     return png_get_eXIf_1(png, info, &exif_size, &exif)

@@ -1,6 +1,7 @@
 // A separable filter: across, then down, rounding to 8 bits after each. Models are trained on
 // pictures that Pillow resized, so the weights and the rounding are chosen to give its pixels.
 // Where Pillow takes the passes in the other order, only the rounding between them differs.
+#include "core/inline.h"
 #include "core/integer.h"
 #include "tools/common/image.h"
 
@@ -76,10 +77,9 @@ static bool plan_axis(Filter filter, int source_size, int start, int size, int c
 enum { LANES = 8 };
 typedef int32_t Pixels __attribute__((vector_size(4 * LANES), aligned(4)));
 
-// Inlined with a constant channel count, so that the sums stay in registers.
-#define INLINED static inline __attribute__((always_inline))
-
-INLINED void blend(const Pixels *from, size_t stride, const Taps *taps, int channels, Pixels *to) {
+// These are inlined with a constant channel count, so that the sums stay in registers.
+ALWAYS_INLINE void blend(const Pixels *from, size_t stride, const Taps *taps, int channels,
+                         Pixels *to) {
     Pixels sums[3] = {0};
     for (int i = 0; i < taps->count; i++, from += stride) {
 #pragma GCC unroll 3
@@ -97,14 +97,14 @@ INLINED void blend(const Pixels *from, size_t stride, const Taps *taps, int chan
 }
 
 // One load is quicker than three, but takes a byte of the next pixel along.
-INLINED int32_t load_pixel(const uint8_t *pixel, int channels, bool has_next) {
+ALWAYS_INLINE int32_t load_pixel(const uint8_t *pixel, int channels, bool has_next) {
     int32_t value = 0;
     memcpy(&value, pixel, channels == 3 && has_next ? 4 : channels);
     return value;
 }
 
-INLINED void load_columns(const uint8_t *const rows[LANES], int count, int channels,
-                          Pixels *columns) {
+ALWAYS_INLINE void load_columns(const uint8_t *const rows[LANES], int count, int channels,
+                                Pixels *columns) {
     for (int x = 0; x + 1 < count; x++) {
 #pragma GCC unroll 8
         for (int lane = 0; lane < LANES; lane++)
@@ -124,7 +124,7 @@ typedef struct {
     size_t stride;    // of those
 } Resizer;
 
-INLINED void resize_across(const Resizer *resizer, int channels) {
+ALWAYS_INLINE void resize_across(const Resizer *resizer, int channels) {
     const Axis *across = &resizer->across, *down = &resizer->down;
     for (int y = 0; y < down->source_length; y += LANES) {
         const uint8_t *rows[LANES];
@@ -145,7 +145,7 @@ INLINED void resize_across(const Resizer *resizer, int channels) {
     }
 }
 
-INLINED void resize_down(const Resizer *resizer, int channels) {
+ALWAYS_INLINE void resize_down(const Resizer *resizer, int channels) {
     const Axis *across = &resizer->across, *down = &resizer->down;
     for (int y = 0; y < down->length; y++) {
         const Taps *taps = &down->taps[y];
@@ -161,7 +161,7 @@ INLINED void resize_down(const Resizer *resizer, int channels) {
     }
 }
 
-INLINED void run_passes(const Resizer *resizer) {
+ALWAYS_INLINE void run_passes(const Resizer *resizer) {
     if (resizer->image->channels == 3) {
         resize_across(resizer, 3);
         resize_down(resizer, 3);

@@ -54,8 +54,8 @@ static Status decode(const Loader *loader, const Mapping *file, const ovr_port *
     const int least_side =
         loader->image_options->draft ? image_least_side(port, &recipe) : MAX_IMAGE_SIDE;
     TRY(image_decode(file->data, file->size, least_side, arena, &input->image, error));
-    TRY(image_fit(&input->image, port, &recipe, arena, &input->tensor, &input->placement, error));
-    input->applied = recipe_describe(&recipe, &input->image, &input->placement);
+    TRY(image_fit(&input->image, port, &recipe, arena, &input->tensor, &input->framing, error));
+    input->applied = recipe_describe(&recipe, &input->image, &input->framing);
     return OVR_OK;
 }
 
@@ -115,13 +115,11 @@ Status inputs_assign(const ovr_model *model, const TextList *arguments, Arena *a
     return assign_paths(model, arguments, *inputs, error);
 }
 
-Status inputs_load(const ovr_model *model, const TextList *arguments,
-                   const ImageOptions *image_options, Arena *arena, Input **inputs, Error *error) {
-    const int count = ovr_model_input_count(model);
-    TRY(inputs_assign(model, arguments, arena, inputs, error));
-    for (int i = 0; i < count; i++)
-        if ((*inputs)[i].path)
-            TRY(input_load(model, i, image_options, arena, &(*inputs)[i], error));
+Status inputs_load(const ovr_model *model, const ImageOptions *image_options, Arena *arena,
+                   Input *inputs, Error *error) {
+    for (int i = 0; i < ovr_model_input_count(model); i++)
+        if (inputs[i].path)
+            TRY(input_load(model, i, image_options, arena, &inputs[i], error));
     return OVR_OK;
 }
 

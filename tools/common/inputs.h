@@ -9,17 +9,17 @@ typedef struct Input {
     const char *path; // or NULL
     // Only for an image file:
     Image image;
-    Placement placement;
+    Framing framing;
     Line applied; // what was done to it, for people
 } Input;
 
-// Gives one Input for each of the model's inputs, and loads those that the arguments supply. Files
-// without a name take the remaining inputs in order. `image_options` may be NULL.
-Status inputs_load(const ovr_model *model, const TextList *arguments,
-                   const ImageOptions *image_options, Arena *arena, Input **inputs, Error *error);
-// The same, but it only sets the paths.
+// Gives one Input for each of the model's inputs, with the path that the arguments have for it.
+// Files without a name take the remaining inputs in order.
 Status inputs_assign(const ovr_model *model, const TextList *arguments, Arena *arena,
                      Input **inputs, Error *error);
+// Loads each that has a path. `image_options` may be NULL.
+Status inputs_load(const ovr_model *model, const ImageOptions *image_options, Arena *arena,
+                   Input *inputs, Error *error);
 // Loads one input from its path.
 Status input_load(const ovr_model *model, int index, const ImageOptions *image_options,
                   Arena *arena, Input *input, Error *error);

@@ -2,8 +2,10 @@
 
 #include "core/mapping.h"
 #include "tools/common/files.h"
+#include "tools/common/printing.h"
 #include "tools/common/utf8.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -45,7 +47,7 @@ Json *json_add_array(Json *parent, const char *key) {
     return add(parent, key, cJSON_CreateArray());
 }
 
-void json_add_string(Json *parent, const char *key, ovr_string string) {
+static void add_string(Json *parent, const char *key, ovr_string string) {
     char *valid = valid_utf8_copy(string.bytes, string.size);
     add(parent, key, valid ? cJSON_CreateString(valid) : NULL);
     free(valid);
@@ -53,7 +55,7 @@ void json_add_string(Json *parent, const char *key, ovr_string string) {
 
 void json_add_text(Json *parent, const char *key, const char *text) {
     if (text)
-        json_add_string(parent, key, (ovr_string){text, strlen(text)});
+        add_string(parent, key, (ovr_string){text, strlen(text)});
     else
         add(parent, key, cJSON_CreateNull());
 }
@@ -81,6 +83,19 @@ void json_add_integer(Json *parent, const char *key, int64_t value) {
     char digits[24]; // cJSON's own numbers are doubles, which round past 2^53
     snprintf(digits, sizeof digits, "%" PRId64, value);
     add(parent, key, cJSON_CreateRaw(digits));
+}
+
+void json_add_element(Json *parent, const char *key, const Tensor *tensor, int64_t index) {
+    if (tensor->type == OVR_STRING) {
+        add_string(parent, key, ((const ovr_string *)tensor->data)[index]);
+        return;
+    }
+    // cJSON's own numbers may lose a double's last bit, which only the narrower floats can spare.
+    const double value = tensor_get_float(tensor, index);
+    if (!isfinite(value) || (type_is_float(tensor->type) && tensor->type != OVR_F64))
+        json_add_number(parent, key, value);
+    else
+        add(parent, key, cJSON_CreateRaw(element_printable(tensor, index, DBL_DECIMAL_DIG).text));
 }
 
 void json_add_bool(Json *parent, const char *key, bool value) {

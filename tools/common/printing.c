@@ -82,11 +82,7 @@ Line element_printable(const Tensor *tensor, int64_t index, int digits) {
 void print_notice(const char *program, const char *message) {
     char escaped[LONGEST_PIECE * sizeof(Error) + 1] = "";
     const char *end = message + strnlen(message, sizeof(Error));
-    for (char *to = escaped; message < end; to += strlen(to)) {
-        if (*message == '\n')
-            *to = *message++;
-        else
-            message += escape_first(message, end - message, to);
-    }
+    for (char *to = escaped; message < end; to += strlen(to))
+        message += escape_first(message, end - message, to);
     fprintf(stderr, "%s: %s\n", program, escaped);
 }

@@ -28,5 +28,5 @@ void print_padded(FILE *stream, const char *text, int width);
 // One element: a string in quotes, an integer in full, or a float to so many digits.
 Line element_printable(const Tensor *tensor, int64_t index, int digits);
 
-// Prints "program: message" to standard error. The message is escaped, but keeps its line breaks.
+// Prints "program: message" to standard error. The message is escaped as by printable().
 void print_notice(const char *program, const char *message);

@@ -11,24 +11,29 @@ bool is_utterance_file(const char *path) {
     return has_extension(path, ".ark") || has_extension(path, ".npz");
 }
 
-static Status add_utterance(Utterances *list, const char *key, Arena *arena, KaldiMatrix **frames,
+static Status add_utterance(Utterances *list, const char *key, KaldiMatrix frames, Arena *arena,
                             Error *error) {
     list->items = arena_grow(arena, list->items, list->count, sizeof(Utterance));
     key = arena_strdup(arena, key);
     REQUIRE_MEMORY(list->items && key, error);
-    list->items[list->count] = (Utterance){key};
-    *frames = &list->items[list->count++].frames;
+    list->items[list->count++] = (Utterance){key, frames};
     return OVR_OK;
+}
+
+static Status blame_utterance(const char *key, Status status, Error *error) {
+    if (status != OVR_OK)
+        error_prefix(error, "utterance \"%s\"", key);
+    return status;
 }
 
 static Status read_records(KaldiStream *stream, Utterances *list) {
     for (; kaldi_peek(stream) >= 0; stream->binary = false) {
         KaldiToken key;
-        KaldiMatrix *frames;
+        KaldiMatrix frames = {0};
         TRY(kaldi_read_token(stream, &key));
-        TRY(add_utterance(list, key.text, stream->arena, &frames, stream->error));
         kaldi_begin_object(stream);
-        TRY(kaldi_read_matrix(stream, frames));
+        TRY(blame_utterance(key.text, kaldi_read_matrix(stream, &frames), stream->error));
+        TRY(add_utterance(list, key.text, frames, stream->arena, stream->error));
     }
     return OVR_OK;
 }
@@ -53,40 +58,62 @@ static Status decode_frames(const char *bytes, size_t size, Arena *arena, KaldiM
     return OVR_OK;
 }
 
-static Status read_member(unzFile zip, Buffer *bytes, Arena *arena, Utterances *list,
-                          Error *error) {
-    char name[sizeof(KaldiToken)] = {0};
-    unz_file_info64 info;
-    KaldiMatrix *frames;
-    REQUIRE(unzGetCurrentFileInfo64(zip, &info, name, sizeof name - 1, NULL, 0, NULL, 0) ==
-                    UNZ_OK &&
-                info.size_filename < sizeof name && info.uncompressed_size <= INT32_MAX,
-            error, "a member of the archive is damaged, over 2 GiB, or has too long a name");
-    if (has_extension(name, ".npy"))
-        *strrchr(name, '.') = '\0';
-    TRY(add_utterance(list, name, arena, &frames, error));
-    const int size = (int)info.uncompressed_size;
-    TRY(buffer_reserve(bytes, size, error));
-    REQUIRE(unzOpenCurrentFile(zip) == UNZ_OK &&
-                unzReadCurrentFile(zip, bytes->data, size) == size &&
-                unzCloseCurrentFile(zip) == UNZ_OK,
+typedef struct {
+    unzFile zip;
+    size_t size;
+    Buffer member; // the current one's contents
+} Archive;
+
+static Status read_frames(Archive *archive, const unz_file_info64 *info, Arena *arena,
+                          KaldiMatrix *frames, Error *error) {
+    if (info->compression_method != 0 && info->compression_method != Z_DEFLATED)
+        return UNSUPPORTED(error, "it is neither stored nor deflated, as NumPy would write it");
+    const uint64_t ratio = info->compression_method == Z_DEFLATED ? BEST_DEFLATE_RATIO : 1;
+    REQUIRE(info->compressed_size <= archive->size &&
+                info->uncompressed_size <= info->compressed_size * ratio,
+            error, "the file is too short for the %llu bytes that it claims",
+            (unsigned long long)info->uncompressed_size);
+    if (info->uncompressed_size > INT32_MAX)
+        return UNSUPPORTED(error, "it is past the limit of 2 GiB");
+    const int size = (int)info->uncompressed_size;
+    TRY(buffer_reserve(&archive->member, size, error));
+    REQUIRE(unzOpenCurrentFile(archive->zip) == UNZ_OK &&
+                unzReadCurrentFile(archive->zip, archive->member.data, size) == size &&
+                unzCloseCurrentFile(archive->zip) == UNZ_OK,
             error, "it is damaged");
-    return decode_frames(bytes->data, size, arena, frames, error);
+    return decode_frames(archive->member.data, size, arena, frames, error);
 }
 
-static Status read_npz(Arena *arena, Utterances *list, Error *error) {
-    unzFile zip = unzOpen64(list->path);
-    REQUIRE(zip, error, "this is not an .npz archive");
-    Buffer bytes = {0};
-    Status status = OVR_OK;
-    int position = unzGoToFirstFile(zip);
-    for (; position == UNZ_OK && status == OVR_OK; position = unzGoToNextFile(zip))
-        status = read_member(zip, &bytes, arena, list, error);
-    buffer_free(&bytes);
-    unzClose(zip);
-    TRY(status);
+static Status read_member(Archive *archive, Arena *arena, Utterances *list, Error *error) {
+    char key[sizeof(KaldiToken) + sizeof ".npy"] = {0};
+    unz_file_info64 info;
+    KaldiMatrix frames;
+    REQUIRE(unzGetCurrentFileInfo64(archive->zip, &info, key, sizeof key - 1, NULL, 0, NULL, 0) ==
+                UNZ_OK,
+            error, "the archive is damaged");
+    if (has_extension(key, ".npy"))
+        key[stem_length(key)] = '\0';
+    if (info.size_filename >= sizeof key || strlen(key) >= sizeof(KaldiToken))
+        return UNSUPPORTED(error, "a key is past the limit of %zu bytes", sizeof(KaldiToken) - 1);
+    TRY(blame_utterance(key, read_frames(archive, &info, arena, &frames, error), error));
+    return add_utterance(list, key, frames, arena, error);
+}
+
+static Status read_members(Archive *archive, Arena *arena, Utterances *list, Error *error) {
+    int position = unzGoToFirstFile(archive->zip);
+    for (; position == UNZ_OK; position = unzGoToNextFile(archive->zip))
+        TRY(read_member(archive, arena, list, error));
     REQUIRE(position == UNZ_END_OF_LIST_OF_FILE, error, "the archive is damaged");
     return OVR_OK;
+}
+
+static Status read_npz(size_t size, Arena *arena, Utterances *list, Error *error) {
+    Archive archive = {unzOpen64(list->path), size};
+    REQUIRE(archive.zip, error, "this is not an .npz archive, or it is truncated");
+    const Status status = read_members(&archive, arena, list, error);
+    buffer_free(&archive.member);
+    unzClose(archive.zip);
+    return status;
 }
 
 Status utterances_read(const char *path, Arena *arena, Utterances *utterances, Error *error) {
@@ -94,11 +121,9 @@ Status utterances_read(const char *path, Arena *arena, Utterances *utterances, E
     Mapping file;
     TRY(mapping_open(path, &file, error));
     const Status status = has_extension(path, ".npz")
-                              ? read_npz(arena, utterances, error)
+                              ? read_npz(file.size, arena, utterances, error)
                               : ark_decode(file.data, file.size, arena, utterances, error);
     mapping_close(&file);
-    if (status != OVR_OK && utterances->items && utterances->count)
-        error_prefix(error, "utterance \"%s\"", utterances->items[utterances->count - 1].key);
     if (status != OVR_OK)
         error_prefix(error, "%s", path);
     return status;

@@ -34,7 +34,8 @@ static Status read_model(Bench *bench, Error *error) {
 
 static Status gather_inputs(Bench *bench, Error *error) {
     const Options *options = &bench->options;
-    TRY(inputs_load(bench->model, &options->inputs, NULL, &bench->arena, &bench->inputs, error));
+    TRY(inputs_assign(bench->model, &options->inputs, &bench->arena, &bench->inputs, error));
+    TRY(inputs_load(bench->model, NULL, &bench->arena, bench->inputs, error));
     TRY(inputs_fill_random(bench->model, bench->inputs, options->data_shape, "-data_shape", 0,
                            &bench->arena, error));
     for (int i = 0; i < ovr_model_input_count(bench->model); i++) {

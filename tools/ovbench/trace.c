@@ -10,14 +10,14 @@
 // A loop reports its steps on every pass. This many make a file of some 100 MB, which opens easily.
 enum { MOST_STEPS = 500000 };
 
-typedef struct Span {
+typedef struct TraceSpan {
     const char *name;
     const char *layer, *kernel; // NULL unless it is a step
     double start_ms, end_ms, flops;
-} Span;
+} TraceSpan;
 
-static void add_span(Track *track, Span span) {
-    Span *spans = arena_grow(&track->arena, track->spans, track->count, sizeof span);
+static void add_span(Track *track, TraceSpan span) {
+    TraceSpan *spans = arena_grow(&track->arena, track->spans, track->count, sizeof span);
     track->out_of_memory |= !spans;
     if (!spans)
         return;
@@ -27,7 +27,7 @@ static void add_span(Track *track, Span span) {
 
 double trace_stage(Trace *trace, const char *name, double start_ms) {
     const double end_ms = now_ms();
-    add_span(&trace->setup, (Span){name, .start_ms = start_ms, .end_ms = end_ms});
+    add_span(&trace->setup, (TraceSpan){name, .start_ms = start_ms, .end_ms = end_ms});
     return end_ms - start_ms;
 }
 
@@ -42,19 +42,20 @@ static void record_step(void *user, const ovr_step_report *step) {
     Track *track = recorder->track;
     if (track->count >= recorder->room)
         return;
-    const Span span = {arena_strdup(&track->arena, step->op),
-                       arena_strdup(&track->arena, step->layer),
-                       arena_strdup(&track->arena, step->kernel),
-                       end_ms - 1000 * step->seconds,
-                       end_ms,
-                       step->flops};
+    const TraceSpan span = {arena_strdup(&track->arena, step->op),
+                            arena_strdup(&track->arena, step->layer),
+                            arena_strdup(&track->arena, step->kernel),
+                            end_ms - 1000 * step->seconds,
+                            end_ms,
+                            step->flops};
     track->out_of_memory |= !span.name || !span.layer || !span.kernel;
     add_span(track, span);
 }
 
 static void record_run(void *user, int stream, double start_ms, double end_ms) {
     const Trace *trace = user;
-    add_span(&trace->streams[stream], (Span){"Inference", .start_ms = start_ms, .end_ms = end_ms});
+    add_span(&trace->streams[stream],
+             (TraceSpan){"Inference", .start_ms = start_ms, .end_ms = end_ms});
 }
 
 Status trace_requests(Trace *trace, ovr_request *const *requests, int count, int64_t iterations,
@@ -106,7 +107,7 @@ static Status write_name(const Writer *writer, const char *kind, int track, cons
 }
 
 // Both ends are rounded to nanoseconds before they are subtracted, so that spans stay nested.
-static Status write_span(const Writer *writer, int track, const Span *span) {
+static Status write_span(const Writer *writer, int track, const TraceSpan *span) {
     const double start_ns = round((span->start_ms - writer->origin_ms) * 1e6);
     const double length_ns = round((span->end_ms - writer->origin_ms) * 1e6) - start_ns;
     Json *event = new_event("X", span->name, track);

@@ -6,7 +6,7 @@
 // What one stream did.
 typedef struct Track {
     Arena arena;
-    struct Span *spans;
+    struct TraceSpan *spans;
     int count;
     bool out_of_memory;
 } Track;

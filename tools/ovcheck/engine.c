@@ -1,5 +1,7 @@
 #include "tools/ovcheck/engine.h"
 
+#include "core/text.h"
+
 Status engine_start(Engine *engine, const Model *model, const ovr_options *options, Error *error) {
     *engine = (Engine){.model = model};
     TRY(ovr_compile(model, options, &engine->compiled, error));
@@ -70,6 +72,31 @@ Status run_model(const Model *model, const ovr_options *options, const Tensors *
     return status;
 }
 
+static bool is_limit(const char *setting) {
+    return text_take(&setting, "WORK_LIMIT=") || text_take(&setting, "LOOP_LIMIT=");
+}
+
+// The limits go last, where REF can take them without the device's own settings.
+ovr_options tested_options(const DeviceFlags *flags) {
+    const char **settings = flags->config.items;
+    for (int i = 1; i < flags->config.count; i++) {
+        for (int at = i; at > 0 && is_limit(settings[at - 1]) && !is_limit(settings[at]); at--) {
+            const char *limit = settings[at - 1];
+            settings[at - 1] = settings[at];
+            settings[at] = limit;
+        }
+    }
+    return device_flags_to_options(flags);
+}
+
 ovr_options reference_options(const ovr_options *like, const char *precision) {
-    return (ovr_options){.device = "REF", .precision = precision, .threads = like->threads};
+    const char *const *limits = like->config;
+    while (limits && *limits && !is_limit(*limits))
+        limits++;
+    return (ovr_options){"REF", precision, like->threads, limits};
+}
+
+ElementType precision_type(const ovr_options *options) {
+    ElementType type = OVR_F32;
+    return !options->precision || type_from_name(options->precision, &type) ? type : OVR_UNDEFINED;
 }

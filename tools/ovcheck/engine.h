@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model.h"
+#include "tools/common/cli.h"
 
 typedef struct Tensors {
     Tensor *items;
@@ -27,8 +28,12 @@ Status engine_run_steps(Engine *engine, const Tensors *inputs, int step_count, A
 Status run_model(const Model *model, const ovr_options *options, const Tensors *inputs,
                  int step_count, Arena *arena, Tensors *outputs, Error *error);
 
-// REF in this precision, with the threads of `like`.
+// For the device under test. It reorders the flags' settings, to no effect on that device.
+ovr_options tested_options(const DeviceFlags *flags);
+// REF in this precision, with the threads and the limits of such options.
 ovr_options reference_options(const ovr_options *like, const char *precision);
+// However it is spelled; OVR_UNDEFINED for "fast".
+ElementType precision_type(const ovr_options *options);
 
 // A copy of the tensor in `type`, which shares nothing with it.
 Status tensor_duplicate(const Tensor *tensor, ElementType type, Arena *arena, Tensor *copy,

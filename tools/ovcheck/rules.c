@@ -64,6 +64,7 @@ static Status parse_rule(const Json *object, Rule *rule, Error *error) {
         REQUIRE(*field_of(rule, field) >= 0, error, "\"%s\" must be a number of at least 0",
                 field->name);
     }
+    REQUIRE(rule->outliers <= 1, error, "\"outliers\" is a share, from 0 to 1");
     return OVR_OK;
 }
 
@@ -158,12 +159,25 @@ static int64_t count_detections(const Tensor *tensor, double min_score) {
 
 static double row_distance(const Tensor *a, int64_t a_row, const Tensor *b, int64_t b_row) {
     double distance = 0;
-    for (int i = 1; i < ROW_SIZE; i++) {
+    for (int i = 0; i < ROW_SIZE; i++) {
         const double gap = fabs(tensor_get_float(a, a_row * ROW_SIZE + i) -
                                 tensor_get_float(b, b_row * ROW_SIZE + i));
         distance = isnan(gap) ? INFINITY : fmax(distance, gap);
     }
     return distance;
+}
+
+// Each confident one of `rows` needs a match among `others`. It adds to an empty line only.
+static void check_matched(const Rule *rule, const Tensor *rows, const Tensor *others,
+                          const char *noun, Line *line) {
+    for (int64_t row = -1; !*line->text && next_detection(rows, rule->min_score, &row);) {
+        double nearest = INFINITY;
+        for (int64_t other = -1; next_detection(others, rule->min_score, &other);)
+            nearest = fmin(nearest, row_distance(others, other, rows, row));
+        if (nearest > rule->atol)
+            line_append(line, "%s %" PRId64 " is off by %.3g, beyond atol %g", noun, row, nearest,
+                        rule->atol);
+    }
 }
 
 static void check_detections(const Rule *rule, const Tensor *actual, const Tensor *expected,
@@ -177,14 +191,8 @@ static void check_detections(const Rule *rule, const Tensor *actual, const Tenso
     const int64_t due = count_detections(expected, rule->min_score);
     if (found != due)
         line_append(line, "%" PRId64 " detection%s instead of %" PRId64, found, plural(found), due);
-    for (int64_t row = -1; !*line->text && next_detection(expected, rule->min_score, &row);) {
-        double nearest = INFINITY;
-        for (int64_t other = -1; next_detection(actual, rule->min_score, &other);)
-            nearest = fmin(nearest, row_distance(actual, other, expected, row));
-        if (nearest > rule->atol)
-            line_append(line, "detection %" PRId64 " is off by %.3g, beyond atol %g", row, nearest,
-                        rule->atol);
-    }
+    check_matched(rule, expected, actual, "detection", line);
+    check_matched(rule, actual, expected, "the model's detection", line);
 }
 
 Line rule_violation(const Rule *rule, const Tensor *actual, const Tensor *expected) {

@@ -106,7 +106,8 @@ Status samples_make(const Model *model, const SampleOptions *options, Arena *are
     Input *inputs;
     Shape *shapes;
     TRY(parse_range(options->range, &range, error));
-    TRY(inputs_load(model, &options->inputs, &options->image, arena, &inputs, error));
+    TRY(inputs_assign(model, &options->inputs, arena, &inputs, error));
+    TRY(inputs_load(model, &options->image, arena, inputs, error));
     TRY(input_shapes_parse(model, options->shapes, arena, &shapes, error));
     const int count = ovr_model_input_count(model);
     *samples = (Tensors){ARENA_NEW(arena, Tensor, count), count};

@@ -30,3 +30,19 @@ void markup_write(FILE *stream, const char *text) {
         }
     }
 }
+
+const char *layer_type(const Node *node) {
+    return node->spelling.type ? node->spelling.type : "";
+}
+
+Line layer_text(const Node *node) {
+    Line line = {0};
+    line_append(&line, "\"%.150s\" (%s)", node->name, layer_type(node));
+    return line;
+}
+
+void json_add_layer(Json *object, const Node *node) {
+    json_add_text(object, "layer", node->name);
+    json_add_text(object, "type", layer_type(node));
+    json_add_integer(object, "line", node->line);
+}

@@ -9,14 +9,20 @@
 #define STEM "{stem}"
 enum { PLACEHOLDER_LENGTH = sizeof NAME - 1 };
 
+static bool folder_exists_for(const char *path) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", folder_length(path), path);
+    return is_folder(folder);
+}
+
 static Status plan_output(const Run *run, const char *argument, Destination *destination,
                           Error *error) {
     const Ports outputs = output_ports(run->model);
     const char *path;
     const int named = split_port_argument(&outputs, argument, &path);
     const char *equals = named < 0 ? strchr(argument, '=') : NULL;
-    // A folder such as lr=0.1/ may be part of a path, but "logit=out.npy" is a misspelt name.
-    REQUIRE(!equals || strchr(equals, '/'), error,
+    // "logit=out.npy" is a misspelt name, but "./lr=0.1.npy" and "lr=0.1/out.npy" are paths.
+    REQUIRE(!equals || strchr(equals, '/') || folder_exists_for(argument), error,
             "the model has no output \"%.*s\"; its outputs are: %s", (int)(equals - argument),
             argument, ports_describe(&outputs).text);
     *destination = (Destination){path, named};

@@ -19,11 +19,11 @@ static double to_picture(double coordinate, int start, int placed_size, int size
 }
 
 static void move_to_picture(const Input *input, bool normalised, double box[4]) {
-    const Placement *placement = &input->placement;
-    const Rectangle *at = &placement->picture;
+    const Framing *framing = &input->framing;
+    const Rectangle *at = &framing->picture;
     for (int i = 0; i < 4; i += 2) {
-        const double x = box[i] * (normalised ? placement->width : 1);
-        const double y = box[i + 1] * (normalised ? placement->height : 1);
+        const double x = box[i] * (normalised ? framing->width : 1);
+        const double y = box[i + 1] * (normalised ? framing->height : 1);
         box[i] = to_picture(x, at->left, at->width, input->image.width << input->image.halvings);
         box[i + 1] =
             to_picture(y, at->top, at->height, input->image.height << input->image.halvings);

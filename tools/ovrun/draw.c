@@ -79,6 +79,10 @@ Status draw_detections(const Image *picture, const Detections *detections, const
                        Arena *arena, Error *error) {
     Image canvas;
     TRY(image_convert(picture, 3, arena, &canvas, error));
+    if (canvas.pixels == picture->pixels) // other runs may draw on the same picture
+        canvas.pixels =
+            arena_copy(arena, picture->pixels, (int64_t)canvas.width * canvas.height, 3);
+    REQUIRE_MEMORY(canvas.pixels, error);
     for (int i = detections->count - 1; i >= 0; i--) // the best ends up on top
         if (detections->items[i].item == 0)
             draw_detection(&canvas, &detections->items[i]);

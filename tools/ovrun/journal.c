@@ -1,7 +1,7 @@
 #include "tools/ovrun/journal.h"
 
 #include "core/clock.h"
-#include "tools/ovrun/interruption.h"
+#include "tools/common/interruption.h"
 #include "tools/ovrun/saturation.h"
 
 #include <stdlib.h>

@@ -1,12 +1,9 @@
 #include "core/clock.h"
-#include "core/model.h"
 #include "tools/common/ports.h"
 #include "tools/ovrun/describe.h"
-#include "tools/ovrun/graphviz.h"
-#include "tools/ovrun/interruption.h"
+#include "tools/ovrun/info.h"
 #include "tools/ovrun/many.h"
-#include "tools/ovrun/pages.h"
-#include "tools/ovrun/report.h"
+#include "tools/ovrun/once.h"
 #include "tools/ovrun/saturation.h"
 #include "tools/ovrun/speech.h"
 
@@ -63,80 +60,20 @@ static const Option RESULT_OPTIONS[] = {
     {0},
 };
 
-static Status compile_for_inputs(Run *run, Error *error) {
-    const int input_count = ovr_model_input_count(run->model);
-    Tensor *inputs = ARENA_NEW(&run->arena, Tensor, input_count);
-    REQUIRE_MEMORY(inputs, error);
-    for (int i = 0; i < input_count; i++)
-        inputs[i] = run->inputs[i].tensor;
-    ovr_options device = device_flags_to_options(&run->options.device);
-    device.calibration = inputs;
-    device.calibration_runs = 1;
-    TRY(ovr_compile(run->model, &device, &run->compiled, error));
-    TRY(ovr_request_create(run->compiled, &run->request, error));
-    saturation_watch(run);
-    run->load_ms = now_ms() - run->start_ms;
-    return OVR_OK;
-}
-
-static Status run_once(Run *run, Error *error) {
-    // Whatever can be refused is refused before the work.
-    const Options *options = &run->options;
-    Labels labels;
-    Destinations destinations;
-    Footprint footprint = {&run->arena};
-    TRY(labels_load(options->labels, run->model, &run->arena, &labels, error));
-    TRY(inputs_load(run->model, &options->inputs, &options->image, &run->arena, &run->inputs,
-                    error));
-    TRY(run_complete_inputs(run, error));
-    TRY(run_note_pictures(run, error));
-    TRY(destinations_plan(run, 0, &destinations, error));
-    run_add_reads(run, &footprint);
-    destinations_add_writes(&destinations, &footprint);
-    TRY(footprint_check(&footprint, error));
-
-    Findings findings;
-    pages_avoid_slow_huge_ones(run->model->weights.size);
-    TRY(compile_for_inputs(run, error));
-    TRY(run_infer(run, error));
-    fprintf(stderr, "%s: loaded in %.1f ms, ran in %.1f ms\n",
-            ovr_compiled_description(run->compiled), run->load_ms, run->run_ms);
-    TRY(findings_make(run, &labels, &findings, error));
-    TRY(destinations_write(run, &destinations, &findings.detections, error));
-    return report_findings(run, &findings, error);
-}
-
-static Status describe(Run *run, Error *error) {
-    const Options *options = &run->options;
-    Footprint footprint = {&run->arena};
-    run_add_reads(run, &footprint);
-    footprint_write(&footprint, options->graph);
-    footprint_write(&footprint, options->compiled_graph);
-    TRY(footprint_check(&footprint, error));
-    // First, since a model that does not compile is one to look into.
-    if (options->graph)
-        TRY(graphviz_write_model(run->model, options->graph, error));
-    const ovr_options device = device_flags_to_options(&options->device);
-    if (device.device || options->compiled_graph)
-        TRY(ovr_compile(run->model, &device, &run->compiled, error));
-    if (options->compiled_graph)
-        TRY(graphviz_write_compiled(run->compiled, options->compiled_graph, error));
-    return describe_model(run->model, run->compiled, options->json, &run->arena, error);
-}
-
 static Status run_model(Run *run, Error *error) {
     const Options *options = &run->options;
     run->start_ms = now_ms();
     TRY(ovr_model_read(run->model_path, options->weights, &run->model, error));
     TRY(reshape_to_list(run->model, options->shape, &run->arena, error));
     if (options->info)
-        return describe(run, error);
+        return info_run(run, error);
     run->output_count = ovr_model_output_count(run->model);
+    TRY(inputs_assign(run->model, &options->inputs, &run->arena, &run->inputs, error));
     if (is_speech_run(options))
         return speech_run(run, error);
     SeriesSet series;
     TRY(series_find(run, &series, error));
-    return series.count ? many_run(run, &series, error) : run_once(run, error);
+    return series.count ? many_run(run, &series, error) : once_run(run, error);
 }
 
 static Status obey(Run *run, int argc, char **argv, Error *error) {
@@ -165,6 +102,8 @@ static Status obey(Run *run, int argc, char **argv, Error *error) {
     REQUIRE(!options->files.count || !is_speech_run(options), error,
             "%s follows the model; each file of utterances needs its own --input",
             options->files.items[0]);
+    REQUIRE(!options->speech.reference || is_speech_run(options), error,
+            "--reference is for .ark or .npz utterances; ovcheck golden compares other outputs");
     run->model_path = arguments.operands.items[0];
     return run_model(run, error);
 }
@@ -172,9 +111,11 @@ static Status obey(Run *run, int argc, char **argv, Error *error) {
 int main(int argc, char **argv) {
     Run run = {.options.threshold = 0.5, .notes = stderr};
     Error error;
-    const int exit_status = cli_finish("ovrun", obey(&run, argc, argv, &error), &error);
+    Status status = obey(&run, argc, argv, &error);
+    if (status == OVR_OK) // so that the warnings follow the results
+        status = cli_flush(&error);
     saturation_report(&run);
-    interruption_deliver();
+    const int exit_status = cli_finish("ovrun", status, &error);
     ovr_request_free(run.request);
     ovr_compiled_free(run.compiled);
     ovr_model_free(run.model);

@@ -4,7 +4,7 @@
 
 #include "core/clock.h"
 #include "core/parallel.h"
-#include "tools/ovrun/interruption.h"
+#include "tools/common/interruption.h"
 #include "tools/ovrun/journal.h"
 #include "tools/ovrun/report.h"
 #include "tools/ovrun/saturation.h"

@@ -8,17 +8,6 @@
 
 enum { MOST_VALUES_SHOWN = 16, MOST_ITEMS_SHOWN = 8, DIGITS_SHOWN = 6 };
 
-Status findings_make(Run *run, const Labels *labels, Findings *findings, Error *error) {
-    *findings = (Findings){0};
-    TRY(detections_find(run, labels, &findings->detections, error));
-    if (findings->detections.present)
-        return OVR_OK;
-    REQUIRE(!run->options.draw, error,
-            "--draw needs a detector: a model that ends in DetectionOutput, or has an output "
-            "named \"boxes\" with scores");
-    return rank_outputs(run, labels, &findings->rankings, error);
-}
-
 static const Ranking *ranking_of(const Findings *findings, int output) {
     const bool ranked = findings->rankings && findings->rankings[output].classes;
     return ranked ? &findings->rankings[output] : NULL;
@@ -105,15 +94,8 @@ static void print_text(FILE *out, const Run *run, const Findings *findings) {
 }
 
 static void add_values(Json *list, const Tensor *tensor) {
-    for (int64_t i = 0; i < tensor_count(tensor); i++) {
-        if (tensor->type == OVR_STRING)
-            json_add_string(list, NULL, ((const ovr_string *)tensor->data)[i]);
-        else if (type_is_float(tensor->type) ||
-                 (tensor->type == OVR_U64 && tensor_get_int(tensor, i) < 0))
-            json_add_number(list, NULL, tensor_get_float(tensor, i));
-        else
-            json_add_integer(list, NULL, tensor_get_int(tensor, i));
-    }
+    for (int64_t i = 0; i < tensor_count(tensor); i++)
+        json_add_element(list, NULL, tensor, i);
 }
 
 static void add_contents(Json *entry, const Tensor *tensor) {

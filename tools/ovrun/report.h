@@ -1,15 +1,9 @@
 // What a run found, for a person or as JSON.
 #pragma once
 
-#include "tools/ovrun/classes.h"
-#include "tools/ovrun/saving.h"
+#include "tools/ovrun/destinations.h"
+#include "tools/ovrun/findings.h"
 
-typedef struct Findings {
-    Detections detections;
-    Ranking *rankings; // one for each output, or NULL for a detector
-} Findings;
-
-Status findings_make(Run *run, const Labels *labels, Findings *findings, Error *error);
 Status report_findings(const Run *run, const Findings *findings, Error *error);
 // These two are for one file of a series. JSON takes one line.
 Status report_file(const Run *run, const char *path, const Findings *findings,

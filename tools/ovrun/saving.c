@@ -27,9 +27,12 @@ static Status save_archive(Run *run, const Destination *destination, Error *erro
     REQUIRE_MEMORY(keys, error);
     for (int i = 0; i < count; i++) {
         keys[i] = ovr_model_output(run->model, first + i).name;
-        for (int number = first + i; !is_usable_key(keys[i], keys, i); number++) {
+        bool is_usable = is_usable_key(keys[i], keys, i);
+        for (int number = first + i; !is_usable; number++) {
             keys[i] = arena_printf(&run->arena, "output_%d", number);
             REQUIRE_MEMORY(keys[i], error);
+            is_usable =
+                is_usable_key(keys[i], keys, i) && ovr_model_find_output(run->model, keys[i]) < 0;
         }
     }
     return npz_write(destination->path, keys, run->outputs + first, count, error);

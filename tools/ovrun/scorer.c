@@ -145,7 +145,6 @@ static Status gather_calibration(Scorer *scorer, ovr_options *options, Error *er
 
 static Status read_files(Scorer *scorer, Error *error) {
     Run *run = scorer->run;
-    TRY(inputs_assign(run->model, &run->options.inputs, &run->arena, &run->inputs, error));
     for (int i = 0; i < scorer->input_count; i++) {
         const ovr_port port = ovr_model_input(run->model, i);
         const char *path = run->inputs[i].path;

@@ -120,7 +120,6 @@ static Status find_input_for_operands(const Run *run, int *input, Error *error) 
 Status series_find(Run *run, SeriesSet *set, Error *error) {
     const Options *options = &run->options;
     const int input_count = ovr_model_input_count(run->model);
-    TRY(inputs_assign(run->model, &options->inputs, &run->arena, &run->inputs, error));
     *set = (SeriesSet){ARENA_NEW(&run->arena, Series, input_count)};
     REQUIRE_MEMORY(set->items, error);
     if (options->files.count) {

@@ -25,7 +25,7 @@ typedef struct SeriesSet {
     int count;
 } SeriesSet;
 
-// Gives each of the run's inputs its path, and lists the series: none for a single run.
+// Lists the series: none for a single run.
 Status series_find(Run *run, SeriesSet *set, Error *error);
 bool series_feeds(const SeriesSet *set, int input);
 // Sets the paths of the inputs that vary to those of run number `index`.

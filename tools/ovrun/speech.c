@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "tools/common/files.h"
+#include "tools/common/interruption.h"
 #include "tools/common/json.h"
 #include "tools/common/ports.h"
 #include "tools/ovrun/scorer.h"
@@ -57,6 +58,7 @@ static Status compare(const Utterance *scores, int index, Tally *tally, Error *e
 static Status score_all(Scorer *scorer, FILE *ark, Tally *tally, Error *error) {
     for (int i = 0; i < scorer->files[0].count; i++) {
         Utterance scores;
+        REQUIRE(!is_interrupted(), error, "interrupted");
         TRY(scorer_score(scorer, i, &scores, error));
         tally->frames += scores.frames.rows;
         if (tally->reference.path)
