@@ -53,12 +53,11 @@ static bool is_only(const Value *constant, double number) {
            constant_at(constant, 0) == number;
 }
 
-// How many times its elements are read, as opposed to its shape.
-static int count_readers(const Value *value) {
-    int count = 0;
-    for (const Use *use = value->uses; use; use = use->next)
-        count += !node_is(use->node, "ShapeOf");
-    return count;
+// Whether its elements are read just so many times. Its shape may be read too.
+static bool has_readers(const Value *value, int count) {
+    for (const Use *use = value->uses; use && count >= 0; use = use->next)
+        count -= !node_is(use->node, "ShapeOf");
+    return count == 0;
 }
 
 // For Broadcast(x, shape) and x * Broadcast(1, shape), gives x and the shape.
@@ -84,7 +83,7 @@ static Value *before_repeating(Value *value, CachePath *path) {
     const Node *reshape = value->producer;
     Value *unsqueezed;
     const Value *expanded;
-    if (!node_is(reshape, "Reshape") || count_readers(value) != 1 ||
+    if (!node_is(reshape, "Reshape") || !has_readers(value, 1) ||
         !value_sole_consumer(reshape->inputs[0]) ||
         !find_expansion(reshape->inputs[0]->producer, &unsqueezed, &expanded))
         return value;
@@ -128,7 +127,7 @@ static bool repeats_heads(const CachePath *path) {
 static bool picks_beams(const Node *node) {
     return node_is(node, "Gather") && ((const GatherAttrs *)node->attrs)->batch_dims == 0 &&
            is_only(node->inputs[2], CACHE_BATCH) && node->inputs[1]->shape.rank == 1 &&
-           node_is(node->inputs[1]->producer, "Parameter") && count_readers(&node->outputs[0]) == 1;
+           node_is(node->inputs[1]->producer, "Parameter") && has_readers(&node->outputs[0], 1);
 }
 
 // For a variable that is both read and assigned.
@@ -146,7 +145,7 @@ static bool is_growing_variable(const Fuser *fuser, const CachePath *path) {
     const int64_t *dims = state->shape.dims;
     return strcmp(node_variable_id(path->writer), node_variable_id(path->reader)) == 0 &&
            !has_third_access(fuser, node_variable_id(path->reader)) &&
-           !path->writer->outputs[0].uses && count_readers(state) == 1 &&
+           !path->writer->outputs[0].uses && has_readers(state, 1) &&
            is_fusable_type(state->type) && state->shape.rank == CACHE_RANK &&
            dims[CACHE_HEADS] > 0 && dims[CACHE_LENGTH] == DYNAMIC && dims[CACHE_WIDTH] > 0 &&
            dims[CACHE_WIDTH] <= WIDEST_HEAD;
@@ -156,7 +155,7 @@ static bool find_path(const Fuser *fuser, Value *operand, CachePath *path) {
     *path = (CachePath){.group = 1};
     const Value *joined = before_repeating(operand, path);
     Node *concat = path->concat = joined->producer;
-    if (!node_is(concat, "Concat") || concat->input_count != 2 || count_readers(joined) != 2 ||
+    if (!node_is(concat, "Concat") || concat->input_count != 2 || !has_readers(joined, 2) ||
         axis_from_start(((const ConcatAttrs *)concat->attrs)->axis, CACHE_RANK) != CACHE_LENGTH)
         return false;
     for (const Use *use = joined->uses; use; use = use->next)

@@ -67,6 +67,13 @@ static void round_holds_frames_and_ivectors_go_by_key(void **state) {
     CHECK_REFUSES("ovrun m.xml --input in.ark", "ivector needs an .ark");
 }
 
+static void columns_are_permuted(void **state) {
+    (void)state;
+    convert(NNET(NODE("Append(input, Scale(2, input), Scale(3, input))") OUTPUT("a"), 1,
+                 COMPONENT("Permute", "<ColumnMap> [ 2 0 1 ]")));
+    check_scores("--input in.ark", "u [\n 3 1 2\n 6 2 4\n 9 3 6 ] v [ 12 4 8 ]");
+}
+
 // With a context of 1, Round starts at t = 0. With a context of 2, it starts at t = -2.
 static void if_defined_follows_the_phase_of_round(void **state) {
     (void)state;
@@ -145,6 +152,7 @@ int main(void) {
         SCRATCH_TEST(edges_are_padded_and_scores_saved),
         SCRATCH_TEST(a_recurrence_starts_where_its_input_does),
         SCRATCH_TEST(round_holds_frames_and_ivectors_go_by_key),
+        SCRATCH_TEST(columns_are_permuted),
         SCRATCH_TEST(if_defined_follows_the_phase_of_round),
         SCRATCH_TEST(a_static_model_takes_compressed_and_npz_frames),
         SCRATCH_TEST(binary_models_and_compressed_columns_are_read),

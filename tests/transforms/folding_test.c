@@ -29,6 +29,9 @@ static void constants_fold(void **state) {
         {"a = Const i32[100] iota; n = NonZero(a); s = ShapeOf(n); last = Const i64[] -1;"
          "y = Gather-7(s, last, zero)",
          ""},
+        {"s = ShapeOf(x); c = Convert(s) destination_type=i64; last = Const i64[] -1; y = "
+         "Gather-7(c, last, zero)",
+         ""},
         {"a = Const f32[] 1; dims = Const i64[2] 1200 1000; y = Broadcast(a, dims)", NULL},
     };
     CHECK_REWRITES(PREAMBLE, CASES);
