@@ -117,6 +117,17 @@ typedef struct Length {
     double added, least;
 } Length;
 
+enum { MOST_BEST = 8 }; // that best_of_columns keeps
+
+typedef struct BestBlock {
+    Source from;
+    Extent extent;
+    float sign; // 1 for the largest, or -1 for the smallest
+    float *values;
+    int32_t *positions;
+    int64_t step; // between the rows of those two
+} BestBlock;
+
 // Row r of the target is the sum over its taps of weights[i] * from.data[offsets[i] + column].
 // Taps of weight zero are passed over.
 typedef struct Blend {

@@ -101,6 +101,24 @@ void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *s
         pick_bytes(out, from->data, starts, count, size, size * length);
 }
 
+ALWAYS_INLINE void put_elements(char *to, const int64_t *starts, int64_t count, const char *from,
+                                int64_t step, size_t size) {
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + starts[i] * size, from + i * step * size, size);
+}
+
+void tensor_put(Tensor *to, const int64_t *starts, int64_t count, int64_t length,
+                const Tensor *from, int64_t step) {
+    const int bits = to->type == from->type && length == 1 ? type_bits(to->type) : 0;
+    if (bits == 32)
+        put_elements(to->data, starts, count, from->data, step, 4);
+    else if (bits == 64)
+        put_elements(to->data, starts, count, from->data, step, 8);
+    else
+        for (int64_t i = 0; i < count; i++)
+            tensor_copy(to, starts[i], from, i * step, length);
+}
+
 Status op_locate_tuples(const OpCall *call, int first_axis, int64_t **starts) {
     const Shape *data = &call->in[0].shape;
     const Shape *indices = &call->in[1].shape;

@@ -30,6 +30,9 @@ void tensor_fill(Tensor *tensor, int64_t index, int64_t count, const Tensor *val
 // `starts` in `from`, or is zeros if that is negative.
 void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *starts,
                  int64_t count, int64_t length);
+// The opposite: the runs go to `starts` in `to`. They lie `step` apart in `from`.
+void tensor_put(Tensor *to, const int64_t *starts, int64_t count, int64_t length,
+                const Tensor *from, int64_t step);
 
 // For GatherND and ScatterNDUpdate. Input 1 lists tuples that index the axes of input 0 from
 // `first_axis` on. Gives, for each, where its slice starts within those axes. The list is in

@@ -31,6 +31,9 @@ typedef struct OpCall {
     Buffer *storage;  // one per output, behind op_allocate_output
     const Blas *blas; // or NULL, for plain loops
     Error *error;
+    // What an OP_DATA_DEPENDENT op may pass to parallel_for, as no device shares out its work.
+    int threads; // or 0
+    struct Contention *contention;
 } OpCall;
 
 typedef struct OpSlicing {

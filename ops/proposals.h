@@ -2,7 +2,7 @@
 // of a feature map to a short list of boxes.
 #pragma once
 
-#include "ops/selection.h"
+#include "ops/suppression.h"
 
 typedef struct {
     int64_t most_tried, most_kept;

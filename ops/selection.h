@@ -1,9 +1,11 @@
-// Choosing among scored boxes: ranking and greedy non-maximum suppression.
+// Choosing among scored boxes: candidates go in, and detections come out from the best down.
 //
 // Scores and overlaps meet their thresholds in f32, as in OpenVINO, whatever the graph's precision.
 #pragma once
 
+#include "core/span.h"
 #include "ops/boxes.h"
+#include "ops/ranking.h"
 #include "ops/support.h"
 
 typedef struct Candidate {
@@ -18,32 +20,20 @@ typedef struct Detection {
     int index, label, image;
 } Detection;
 
-// Candidates go in and detections come out, an image or a class at a time. It starts with only
-// `call` set, and its memory is the call's scratch.
+// It takes an image or a class at a time, and its memory is the call's scratch. It starts with only
+// the first two members set.
 typedef struct Selection {
     const OpCall *call;
-    int image; // for the detections to come
-    Candidate *candidates;
-    int candidate_count, candidate_capacity;
-    bool ranked;
+    int labels;  // there are so many, or 0 if all are 0; with the indices they number the scores
+    int image;   // for the detections to come
+    Rank *ranks; // of the candidates
+    int offered, sorted, taken, rank_capacity;
     Detection *kept;
     int count, capacity;
 } Selection;
 
-// Works out a candidate's box, or returns false to drop it. Only those that are reached are asked.
-typedef bool BoxFinder(const void *context, Candidate candidate, Box *box);
-
-// A negative limit is no limit.
-typedef struct Suppression {
-    float most_overlap;
-    float eta; // if below 1, each box that is kept scales `most_overlap` by it, while above 0.5
-    BoxMetric metric;
-    int64_t most_tried_per_label, most_kept_per_label;
-    int64_t most_tried, most_kept;
-    bool dropped_are_untried; // those that `find_box` drops do not count towards `most_tried`
-    BoxFinder *find_box;
-    const void *context;
-} Suppression;
+// For loops that the compiler turns into vectors, which cannot shift each lane by its own amount.
+extern const uint32_t SINGLE_BITS[32];
 
 typedef enum DetectionOrder {
     BY_SCORE, // best first, then by image, label and index
@@ -53,24 +43,32 @@ typedef enum DetectionOrder {
 // An input's elements as f32, with no copy if that is how they are held. Their indices fit an int.
 Status selection_read_scores(const OpCall *call, int input, const float **scores);
 
-// A rule with no limits.
-Suppression suppression_rule(float most_overlap, BoxFinder *find_box, const void *context);
-
+// Nothing may be offered between taking a candidate and selection_withdraw.
 Status selection_offer(Selection *selection, Candidate candidate);
 // Offers the scores that are above the threshold, each with its position as its index.
 Status selection_offer_above(Selection *selection, const float *scores, int64_t count,
                              float threshold, int label);
-// The same for the indices from `first` up to `end`, whose scores lie `step` apart.
-Status selection_offer_spaced(Selection *selection, const float *scores, int64_t step, int first,
-                              int end, float threshold, int label);
+// The same for a row of scores for each box, with one for each label.
+Status selection_offer_rows(Selection *selection, const float *scores, Span rows, float threshold,
+                            int64_t skipped_label);
+// Those from `taken` up to `offered` are still on offer, in no order.
+Candidate selection_candidate(const Selection *selection, int place);
 // Removes the best candidate, if any is left. Ties go to the lower index, then the lower label.
 bool selection_take_best(Selection *selection, Candidate *best);
+
+static inline void selection_withdraw(Selection *selection) {
+    selection->offered = selection->sorted = selection->taken = 0;
+}
+
 Status selection_keep(Selection *selection, Candidate candidate, Box box);
-// Goes through the candidates from the best down, and keeps each that does not overlap a kept one
-// of its label by too much. Leaves no candidates.
-Status selection_suppress(Selection *selection, const Suppression *rule);
 // Sorts the detections from `first` on.
-void selection_sort(Selection *selection, int first, DetectionOrder order);
+Status selection_sort(Selection *selection, int first, DetectionOrder order);
+
+// Keeps what `select` keeps for each item in turn. The call's threads share the items, which have
+// so many scores each.
+typedef Status Selector(Selection *selection, int64_t item, const void *context);
+Status selection_of_each(Selection *selection, int64_t items, int64_t scores, Selector *select,
+                         const void *context);
 
 // For `work`: every score's box may be compared with every box that is kept of its `rivals`.
 // A negative `most_kept` sets no limit.

@@ -46,6 +46,8 @@ static Status run_data_dependent(Frame *frame, const Node *node) {
     TRY(op_call_init(&call, node, frame->program->options->precision, &evaluation->scratch,
                      evaluation->error));
     call.storage = frame_storage(frame, &node->outputs[0]);
+    call.threads = frame->program->options->threads;
+    call.contention = &frame->session->contention;
     for (int i = 0; i < node->input_count; i++)
         ((Tensor *)call.in)[i] = *frame_tensor(frame, node->inputs[i]);
     TRY(op_call_infer(&call));

@@ -12,7 +12,7 @@ typedef struct Cpu {
     const Int8Kernels *int8;
     const struct CrossedKernels *crossed; // or NULL
     const DeviceOptions *options;
-    Candidate **lowerings;    // by node id
+    LoweringList **lowerings; // by node id
     bool widens_in_registers; // else f16 panels are widened ahead of their use
     bool uses_winograd;
     bool uses_pairs; // of 16-bit integers, for the fast precision

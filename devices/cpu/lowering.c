@@ -17,20 +17,20 @@ static bool is_for(const Lowering *lowering, const Op *op) {
     return op->infer && lowering->op[0] == op->name[0] && strcmp(lowering->op, op->name) == 0;
 }
 
-static bool add_candidate(Arena *arena, Candidate **list, const Lowering *lowering) {
+static bool add_lowering(Arena *arena, LoweringList **list, const Lowering *lowering) {
     while (*list && !lowering->is_special_case)
         list = &(*list)->next;
-    *list = arena_copy(arena, &(Candidate){lowering, *list}, 1, sizeof **list);
+    *list = arena_copy(arena, &(LoweringList){lowering, *list}, 1, sizeof **list);
     return *list;
 }
 
-Candidate **find_lowerings(const Graph *graph, bool uses_codes) {
-    Candidate **lists = ARENA_NEW(graph->arena, Candidate *, graph->node_ids);
+LoweringList **find_lowerings(const Graph *graph, bool uses_codes) {
+    LoweringList **lists = ARENA_NEW(graph->arena, LoweringList *, graph->node_ids);
     for (const Node *node = graph->first; lists && node; node = node->next)
         for (int i = 0; i < COUNT_OF(TABLES); i++)
             for (const Lowering *lowering = TABLES[i]; lowering->lower; lowering++)
                 if (is_for(lowering, node->op) && (uses_codes || lowering->types != CODES) &&
-                    !add_candidate(graph->arena, &lists[node->id], lowering))
+                    !add_lowering(graph->arena, &lists[node->id], lowering))
                     return NULL;
     return lists;
 }
@@ -44,9 +44,9 @@ static bool suits(const Lowering *lowering, const OpCall *call) {
     return call->out[0].type == OVR_F32;
 }
 
-bool try_lowerings(Planner *planner, const Candidate *first, const OpCall *call) {
-    for (const Candidate *candidate = first; candidate; candidate = candidate->next)
-        if (suits(candidate->lowering, call) && candidate->lowering->lower(planner, call))
+bool try_lowerings(Planner *planner, const LoweringList *first, const OpCall *call) {
+    for (const LoweringList *list = first; list; list = list->next)
+        if (suits(list->lowering, call) && list->lowering->lower(planner, call))
             return true;
     return false;
 }

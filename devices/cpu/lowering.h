@@ -19,12 +19,12 @@ typedef struct Lowering {
 } Lowering;
 
 // A node's lowerings, in the order in which they are tried.
-typedef struct Candidate {
+typedef struct LoweringList {
     const Lowering *lowering;
-    struct Candidate *next;
-} Candidate;
+    struct LoweringList *next;
+} LoweringList;
 
 // Returns a list for each node id, in the graph's arena, or NULL if there is no memory.
-Candidate **find_lowerings(const Graph *graph, bool uses_codes);
+LoweringList **find_lowerings(const Graph *graph, bool uses_codes);
 // False if they all decline.
-bool try_lowerings(Planner *planner, const Candidate *first, const OpCall *call);
+bool try_lowerings(Planner *planner, const LoweringList *first, const OpCall *call);

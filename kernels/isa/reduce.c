@@ -263,20 +263,3 @@ void KERNEL(multiply_out)(bool of_rows, float *to, Source from, Extent extent) {
             to[i + lane] = (float)lanes[lane];
     }
 }
-
-// Each column's largest or smallest value, and the first row that has it. NaN is chosen last.
-void KERNEL(best)(bool is_largest, float *values, int32_t *rows, Source from, Extent extent) {
-    const Vec sign = vec_splat(is_largest ? 1 : -1);
-    for (int64_t i = 0, left = extent.columns; left > 0; i += LANES, left -= LANES) {
-        Vec best = vec_load_n(from.data + i, left) * sign;
-        Vec where = vec_zero();
-        for (int32_t row = 1; row < extent.rows; row++) {
-            const Vec x = vec_load_n(from.data + row * from.row_step + i, left) * sign;
-            const Vec here = (Vec)((VecInts){0} + row);
-            where = vec_if_nan(x, where, vec_if_nan(best, here, vec_if_less(best, x, here, where)));
-            best = vec_if_nan(best, x, vec_if_less(best, x, x, best));
-        }
-        vec_store_n(values + i, best * sign, left);
-        vec_store_n(rows + i, where, left);
-    }
-}

@@ -1,5 +1,5 @@
 // MatrixNms and MulticlassNms: suppression in each class, giving a table of the best boxes.
-#include "ops/selection.h"
+#include "ops/suppression.h"
 
 #include <math.h>
 
@@ -121,7 +121,7 @@ static Status suppress_by_matrix(Selection *selection, const BoxList *list) {
     while (selection->count - first != attrs->most_tried_per_class &&
            selection_take_best(selection, &best) && find_box(list, best, &box))
         TRY(selection_keep(selection, best, box));
-    selection->candidate_count = 0;
+    selection_withdraw(selection);
 
     const int end = selection->count;
     double *largest = OP_SCRATCH(selection->call, double, end - first);
@@ -145,11 +145,26 @@ static Status suppress_by_matrix(Selection *selection, const BoxList *list) {
     return OVR_OK;
 }
 
-static Status suppress_class(Selection *selection, const BoxList *list) {
-    const ClassNms *attrs = selection->call->attrs;
+// It has `count` boxes from `first_box` on, which counts through all images.
+typedef struct {
+    const float *scores;
+    int64_t first_box, count;
+} Image;
+
+static Status select_in_class(Selection *selection, int64_t label, const void *context) {
+    const Image *image = context;
+    const OpCall *call = selection->call;
+    const ClassNms *attrs = call->attrs;
+    if (label == attrs->background)
+        return OVR_OK;
+    const bool shared = classes_share_boxes(call);
+    const int64_t row = label * call->in[BOXES].shape.dims[1];
+    const BoxList list = {&call->in[BOXES], image->first_box + (shared ? 0 : row)};
+    const float *scores = image->scores + row + image->first_box * (shared ? selection->labels : 1);
+    TRY(selection_offer_above(selection, scores, image->count, attrs->score_threshold, (int)label));
     if (attrs->is_matrix)
-        return suppress_by_matrix(selection, list);
-    Suppression rule = suppression_rule(attrs->most_overlap, find_box, list);
+        return suppress_by_matrix(selection, &list);
+    Suppression rule = suppression_rule(attrs->most_overlap, find_box, &list);
     rule.eta = attrs->eta;
     rule.metric = attrs->metric;
     rule.most_tried = attrs->most_tried_per_class;
@@ -157,31 +172,21 @@ static Status suppress_class(Selection *selection, const BoxList *list) {
     return selection_suppress(selection, &rule);
 }
 
-// The image has `count` boxes from `first_box` on, which counts through all images.
-static Status select_in_image(Selection *selection, const float *scores, int64_t first_box,
-                              int64_t count) {
-    const OpCall *call = selection->call;
-    const ClassNms *attrs = call->attrs;
-    const bool shared = classes_share_boxes(call);
-    const int64_t classes = call->in[SCORES].shape.dims[shared];
-    const int64_t row = call->in[BOXES].shape.dims[1];
+static Status select_in_image(Selection *selection, const Image *image) {
+    const ClassNms *attrs = selection->call->attrs;
+    const bool shared = classes_share_boxes(selection->call);
+    const int64_t classes = selection->labels;
     const int first = selection->count;
-    for (int label = 0; label < classes && count > 0; label++) {
-        if (label == attrs->background)
-            continue;
-        const BoxList list = {&call->in[BOXES], first_box + (shared ? 0 : label * row)};
-        const float *own = scores + label * row + first_box * (shared ? classes : 1);
-        TRY(selection_offer_above(selection, own, count, attrs->score_threshold, label));
-        TRY(suppress_class(selection, &list));
-    }
-    selection_sort(selection, first, BY_SCORE);
+    if (image->count > 0)
+        TRY(selection_of_each(selection, classes, image->count, select_in_class, image));
+    TRY(selection_sort(selection, first, BY_SCORE));
     if (attrs->most_per_image >= 0)
         selection->count = first + (int)min_i64(selection->count - first, attrs->most_per_image);
     if (attrs->sorting == SORT_BY_CLASS)
-        selection_sort(selection, first, BY_LABEL);
+        TRY(selection_sort(selection, first, BY_LABEL));
     for (int i = first; i < selection->count; i++) {
         Detection *found = &selection->kept[i];
-        const int64_t box = first_box + found->index;
+        const int64_t box = image->first_box + found->index;
         found->index = (int)(shared ? box : box * classes + found->label);
     }
     return OVR_OK;
@@ -207,7 +212,7 @@ static Status evaluate(OpCall *call) {
     const int64_t images = image_count(call), boxes = call->in[BOXES].shape.dims[1];
     const bool shared = classes_share_boxes(call);
     TRY(op_allocate_output(call, 2, SHAPE(images)));
-    Selection selection = {call};
+    Selection selection = {call, (int)call->in[SCORES].shape.dims[shared]};
     for (int64_t image = 0, first_box = 0; image < images; image++) {
         const int64_t count = shared ? boxes : tensor_get_int(&call->in[BOX_COUNTS], image);
         REQUIRE(shared || (count >= 0 && count <= boxes - first_box), call->error,
@@ -215,12 +220,12 @@ static Status evaluate(OpCall *call) {
                 count, boxes - first_box);
         const int first = selection.count;
         selection.image = (int)image;
-        TRY(select_in_image(&selection, scores, first_box, count));
+        TRY(select_in_image(&selection, &(Image){scores, first_box, count}));
         tensor_set_int(&call->out[2], image, selection.count - first);
         first_box += count;
     }
     if (attrs->sort_across_images && attrs->sorting != SORT_NONE)
-        selection_sort(&selection, 0, attrs->sorting == SORT_BY_SCORE ? BY_SCORE : BY_LABEL);
+        TRY(selection_sort(&selection, 0, attrs->sorting == SORT_BY_SCORE ? BY_SCORE : BY_LABEL));
     return write_table(call, &selection);
 }
 

@@ -1,12 +1,12 @@
 // The last step of a detector: from predictions for every prior and class to a list of objects.
-#include "ops/selection.h"
+#include "ops/suppression.h"
 
 #include <math.h>
 
 // ---- DetectionOutput ----
 
 enum { LOCATIONS, SCORES, PRIORS, OBJECTNESS, REFINEMENTS };
-enum { ROW_SIZE = 7, CACHED_SCORES = 4096 };
+enum { ROW_SIZE = 7 };
 
 typedef struct {
     int64_t classes; // or DYNAMIC, to follow from the shapes
@@ -135,16 +135,6 @@ static bool find_predicted_box(const void *context, Candidate candidate, Box *bo
     return true;
 }
 
-// For the priors from `first` up to `end`.
-static Status offer_every_class(Selection *selection, const DetectionOutput *attrs,
-                                const float *scores, int classes, int first, int end) {
-    for (int label = 0; label < classes; label++)
-        if (label != attrs->background)
-            TRY(selection_offer_spaced(selection, scores + label, classes, first, end,
-                                       attrs->score_threshold, label));
-    return OVR_OK;
-}
-
 static Status offer_best_class(Selection *selection, const DetectionOutput *attrs,
                                const float *scores, int classes, int prior) {
     Candidate best = {-INFINITY, prior, 0};
@@ -169,11 +159,10 @@ static Status offer_priors(Selection *selection, const Image *image, const float
     const DetectionOutput *attrs = call->attrs;
     const int classes = (int)image->counts.classes, priors = count_priors(image);
     const bool has_objectness = call->in_count > OBJECTNESS;
-    const int at_once = has_objectness || attrs->best_class_only ? 1 : CACHED_SCORES / classes + 1;
+    const int at_once = has_objectness || attrs->best_class_only ? 1 : priors;
     const int64_t first_row = image->image * image->counts.priors;
     scores += first_row * classes;
-    for (int prior = 0, end; prior < priors; prior = end) {
-        end = prior + (int)min_i64(at_once, priors - prior);
+    for (int prior = 0; prior < priors; prior += at_once) {
         if (has_objectness &&
             (float)tensor_get_float(&call->in[OBJECTNESS], 2 * (first_row + prior) + 1) <
                 attrs->least_objectness)
@@ -181,7 +170,8 @@ static Status offer_priors(Selection *selection, const Image *image, const float
         TRY(attrs->best_class_only
                 ? offer_best_class(selection, attrs, scores + (int64_t)prior * classes, classes,
                                    prior)
-                : offer_every_class(selection, attrs, scores, classes, prior, end));
+                : selection_offer_rows(selection, scores, (Span){prior, prior + at_once},
+                                       attrs->score_threshold, attrs->background));
     }
     return OVR_OK;
 }
@@ -212,14 +202,14 @@ static Status evaluate_output(OpCall *call) {
 
     const Shape *priors = &call->in[PRIORS].shape;
     const int64_t images = tensor_count(&call->in[SCORES]) ? image.counts.images : 0;
-    Selection selection = {call};
+    Selection selection = {call, (int)image.counts.classes};
     for (; selection.image < images; selection.image++) {
         image.image = selection.image;
         image.first_prior = image.image % priors->dims[0] * shape_product(priors, 1, 3);
         const int first = selection.count;
         TRY(offer_priors(&selection, &image, scores));
         TRY(selection_suppress(&selection, &rule));
-        selection_sort(&selection, first, BY_LABEL);
+        TRY(selection_sort(&selection, first, BY_LABEL));
     }
     write_rows(call, &selection);
     return OVR_OK;
@@ -290,13 +280,10 @@ static Status evaluate_detectron(OpCall *call) {
     const DetectronOutput *attrs = call->attrs;
     const float *scores;
     TRY(selection_read_scores(call, ROI_SCORES, &scores));
-    Selection selection = {call};
-    for (int roi = 0; roi < call->in[ROIS].shape.dims[0] && attrs->classes > 0; roi++) {
-        const float *row = scores + roi * attrs->classes;
-        for (int label = 1; label < attrs->classes; label++) // 0 is the background
-            if (row[label] > attrs->score_threshold)
-                TRY(selection_offer(&selection, (Candidate){row[label], roi, label}));
-    }
+    Selection selection = {call, (int)attrs->classes};
+    if (attrs->classes > 0) // 0 is the background
+        TRY(selection_offer_rows(&selection, scores, (Span){0, call->in[ROIS].shape.dims[0]},
+                                 attrs->score_threshold, 0));
     Suppression rule = suppression_rule(attrs->most_overlap, find_refined_box, call);
     rule.metric.pixel = 1;
     rule.most_kept_per_label = attrs->most_per_class;
@@ -304,7 +291,7 @@ static Status evaluate_detectron(OpCall *call) {
     rule.most_kept = attrs->rows + 1;
     TRY(selection_suppress(&selection, &rule));
     if (selection.count <= attrs->rows)
-        selection_sort(&selection, 0, BY_LABEL);
+        TRY(selection_sort(&selection, 0, BY_LABEL));
 
     for (int64_t i = 0; i < attrs->rows; i++) {
         const Detection found = i < selection.count ? selection.kept[i] : (Detection){0};

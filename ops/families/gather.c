@@ -87,7 +87,10 @@ static Status infer_gather_elements(OpCall *call) {
 
 static OpSlicing slicing_of_elements(const OpCall *call) {
     const GatherElementsAttrs *attrs = call->attrs;
-    return (OpSlicing){axis_from_start(attrs->axis, call->in[0].shape.rank), INPUT(0) | INPUT(1)};
+    const int axis = axis_from_start(attrs->axis, call->in[0].shape.rank);
+    if (shape_product(&call->in[0].shape, 0, axis) == 1) // all of the data serves each slice
+        return (OpSlicing){axis + 1, INPUT(1)};
+    return (OpSlicing){axis, INPUT(0) | INPUT(1)};
 }
 
 static Status evaluate_gather_elements(OpCall *call) {

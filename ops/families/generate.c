@@ -147,14 +147,21 @@ static Status evaluate_one_hot(OpCall *call) {
     int axis;
     TRY(one_hot_axis(call, &axis));
     const AxisSplit split = shape_split(&out->shape, axis);
+    const int64_t total = split.outer * split.inner;
     tensor_fill(out, 0, tensor_count(out), &call->in[OFF_VALUE]);
-    for (int64_t i = 0; i < split.outer * split.inner; i++) {
-        int64_t hot = index_value(&call->in[INDICES], i);
-        if (hot < 0 && wraps_negative)
-            hot += split.extent;
-        if (hot >= 0 && hot < split.extent)
-            tensor_copy(out, (i / split.inner * split.extent + hot) * split.inner + i % split.inner,
-                        &call->in[ON_VALUE], 0, 1);
+    int64_t places[256];
+    for (int64_t first = 0, item = 0, within = 0; first < total; first += COUNT_OF(places)) {
+        const int64_t count = min_i64(COUNT_OF(places), total - first);
+        int64_t found = 0;
+        index_values(&call->in[INDICES], first, count, places);
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t hot = places[i] + (places[i] < 0 && wraps_negative ? split.extent : 0);
+            if (hot >= 0 && hot < split.extent)
+                places[found++] = (item * split.extent + hot) * split.inner + within;
+            within = within + 1 < split.inner ? within + 1 : 0;
+            item += within == 0;
+        }
+        tensor_put(out, places, found, 1, &call->in[ON_VALUE], 0);
     }
     return OVR_OK;
 }

@@ -1,5 +1,5 @@
 // NonMaxSuppression and NMSRotated: the indices of the boxes to keep, for each image and class.
-#include "ops/selection.h"
+#include "ops/suppression.h"
 
 #include <math.h>
 #include <string.h>
@@ -92,6 +92,11 @@ static float optional_scalar(const OpCall *call, int input) {
     return input < call->in_count ? (float)tensor_get_float(&call->in[input], 0) : 0;
 }
 
+// As fmin, which would be a call.
+static double lesser(double a, double b) {
+    return isnan(b) ? a : a < b ? a : b;
+}
+
 static bool find_box(const void *context, Candidate candidate, Box *box) {
     const Selection *selection = context;
     const Nms *attrs = selection->call->attrs;
@@ -104,7 +109,8 @@ static bool find_box(const void *context, Candidate candidate, Box *box) {
     if (boxes->type != OVR_F32)
         tensor_read(boxes, first, size, OVR_F64, v);
     if (attrs->encoding == CORNERS) // any two opposite ones, y first
-        *box = (Box){fmin(v[1], v[3]), fmin(v[0], v[2]), fmax(v[1], v[3]), fmax(v[0], v[2])};
+        *box = (Box){lesser(v[1], v[3]), lesser(v[0], v[2]), -lesser(-v[1], -v[3]),
+                     -lesser(-v[0], -v[2])};
     else
         *box = box_around(v[0], v[1], v[2], v[3]);
     if (attrs->encoding >= CLOCKWISE)
@@ -122,10 +128,10 @@ static Status suppress_softly(Selection *selection, const Suppression *rule, flo
         Box best_box, box;
         find_box(selection, best, &best_box);
         TRY(selection_keep(selection, best, best_box));
-        const int rivals = selection->candidate_count;
-        selection->candidate_count = 0;
-        for (int i = 0; i < rivals; i++) {
-            Candidate rival = selection->candidates[i];
+        const int rivals = selection->offered;
+        selection_withdraw(selection);
+        for (int i = 1; i < rivals; i++) {
+            Candidate rival = selection_candidate(selection, i);
             find_box(selection, rival, &box);
             const double overlap = box_overlap(&box, &best_box, rule->metric);
             rival.score = (float)(rival.score * exp(-0.5 * overlap * overlap / sigma));
@@ -134,29 +140,23 @@ static Status suppress_softly(Selection *selection, const Suppression *rule, flo
                 TRY(selection_offer(selection, rival));
         }
     }
-    selection->candidate_count = 0;
+    selection_withdraw(selection);
     return OVR_OK;
 }
 
-static Status select_boxes(Selection *selection) {
+// A row of the scores is one class of one image.
+static Status select_in_row(Selection *selection, int64_t row, const void *scores) {
     const OpCall *call = selection->call;
-    const float *scores;
-    TRY(selection_read_scores(call, SCORES, &scores));
+    const int64_t *dims = call->in[SCORES].shape.dims;
     const float threshold = optional_scalar(call, SCORE_THRESHOLD);
     const float sigma = optional_scalar(call, SOFT_SIGMA);
     Suppression rule = suppression_rule(optional_scalar(call, IOU_THRESHOLD), find_box, selection);
     rule.most_kept = most_per_class(call);
-
-    const int64_t *dims = call->in[SCORES].shape.dims;
-    const int64_t total = tensor_count(&call->in[SCORES]);
-    for (int64_t row = 0; row * dims[2] < total; row++) {
-        selection->image = (int)(row / dims[1]);
-        TRY(selection_offer_above(selection, scores + row * dims[2], dims[2], threshold,
-                                  (int)(row % dims[1])));
-        TRY(sigma > 0 ? suppress_softly(selection, &rule, sigma, threshold)
-                      : selection_suppress(selection, &rule));
-    }
-    return OVR_OK;
+    selection->image = (int)(row / dims[1]);
+    TRY(selection_offer_above(selection, (const float *)scores + row * dims[2], dims[2], threshold,
+                              (int)(row % dims[1])));
+    return sigma > 0 ? suppress_softly(selection, &rule, sigma, threshold)
+                     : selection_suppress(selection, &rule);
 }
 
 static void write_rows(OpCall *call, const Selection *selection, int64_t first, int64_t count) {
@@ -178,10 +178,14 @@ static void write_rows(OpCall *call, const Selection *selection, int64_t first, 
 
 static Status evaluate(OpCall *call) {
     const Nms *attrs = call->attrs;
-    Selection selection = {call};
-    TRY(select_boxes(&selection));
+    const int64_t *dims = call->in[SCORES].shape.dims;
+    const float *scores;
+    TRY(selection_read_scores(call, SCORES, &scores));
+    Selection selection = {call, (int)dims[1]};
+    if (tensor_count(&call->in[SCORES]))
+        TRY(selection_of_each(&selection, dims[0] * dims[1], dims[2], select_in_row, scores));
     if (attrs->sort_by_score)
-        selection_sort(&selection, 0, BY_SCORE);
+        TRY(selection_sort(&selection, 0, BY_SCORE));
 
     const int64_t rows = attrs->rows == ROWS_AS_FOUND ? selection.count : padded_rows(call);
     for (int i = 0; i < call->out_count; i++)

@@ -96,9 +96,8 @@ static Status apply_updates(OpCall *call, const Targets *targets) {
         return add_floats(call, targets->starts, targets->count);
     if (attrs->reduction != REPLACE)
         return reduce_updates(call, targets);
-    for (int64_t i = 0; i < targets->count; i++)
-        tensor_copy(&call->out[0], targets->starts[i], &call->in[UPDATES], i * targets->length,
-                    targets->length);
+    tensor_put(&call->out[0], targets->starts, targets->count, targets->length, &call->in[UPDATES],
+               targets->length);
     return OVR_OK;
 }
 

@@ -116,22 +116,16 @@ void check_special_values(const Kernels *kernels) {
     CHECK(!memcmp(longs, (int64_t[]){0, INT64_MAX, INT64_MIN, 1LL << 31, 0, INT64_MAX},
                   sizeof longs));
 
-    const float columns[][4] = {
-        {NAN, NAN, 1, -INFINITY}, {NAN, -INFINITY, NAN, -INFINITY}, {NAN, NAN, 1, NAN}};
-    float best[4];
-    kernels->best(true, best, ints, (Source){columns[0], 4}, (Extent){3, 4});
-    CHECK(isnan(best[0]) && best[1] == -INFINITY && best[2] == 1 && best[3] == -INFINITY);
-    CHECK(!memcmp(ints, (int32_t[]){0, 1, 0, 0}, sizeof best));
-
     const float pairs[][2] = {{1, 0.1F},     {-6, 3},          {1e30F, 7},     {3, INFINITY},
                               {1, 0},        {2e7F, 0.3F},     {0.9F, 0.3F},   {-1e6F, 0.3F},
                               {5, 3},        {1e-30F, -3e38F}, {3e38F, 2e38F}, {1e-40F, 3e-42F},
                               {INFINITY, 2}, {0, 0},           {NAN, INFINITY}};
     for (int i = 0; i < COUNT_OF(pairs); i++) {
-        kernels->binary(BINARY_MOD, (Target){best}, (Source){&pairs[i][0], 0, true},
+        float rest;
+        kernels->binary(BINARY_MOD, (Target){&rest}, (Source){&pairs[i][0], 0, true},
                         (Source){&pairs[i][1], 0, true}, (Extent){1, 1});
         const float exact = fmodf(pairs[i][0], pairs[i][1]);
-        CHECK(isnan(exact) ? isnan(best[0]) : best[0] == exact);
+        CHECK(isnan(exact) ? isnan(rest) : rest == exact);
     }
 }
 

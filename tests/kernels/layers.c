@@ -352,7 +352,7 @@ const LayerKind LAYER_KINDS[] = {
     {"elementwise", elementwise_layer, {"elementwise"}},
     {"exact elementwise", exact_elementwise_layer, {"elementwise", "convert"}},
     {"conversion", conversion_layer, {"convert"}},
-    {"arg max", arg_max_layer, {"best"}},
+    {"top k", top_k_layer, {"best", "ranking"}},
     {"sliced", sliced_layer, {"sliced reference"}},
     {"sampling", sampling_layer, {"sample", "regions"}},
     {"composite", composite_layer, {"elementwise", "reduce", "resize", "running sum"}},

@@ -99,13 +99,19 @@ void conversion_layer(Script *s) {
     say(s, "y = Convert(y) destination_type=f32; Result(y)");
 }
 
-void arg_max_layer(Script *s) {
-    Shape shape = random_shape(s, 3, 400);
+// There are many ties, and sometimes mostly NaN or infinities.
+void top_k_layer(Script *s) {
+    Shape shape = random_shape(s, 3, sometimes(s) ? 1500 : 200);
     const int axis = between(s, 0, 2);
-    shape.dims[(axis + 1) % 3] += 16;
+    shape.dims[(axis + 1) % 3] += sometimes(s) ? 0 : 16;
+    shape.dims[axis] += sometimes(s) && shape_count(&shape) < 400 ? 300 : 0;
     wholes(s, "y", shape, "f32");
-    say(s, "k = Const i32[] 1; y, at = TopK(y, k) axis=%d sort=value mode=%s", axis,
-        ONE_OF(s, "min", "max"));
+    say(s, "%s",
+        ONE_OF(s, "", "", "y = Log(y);", "y = Relu(y); y = Log(y);",
+               "y = Sqrt(y); y = Negative(y);"));
+    say(s, "k = Const i32[] %s;", ONE_OF(s, "1", "1", "2", "8", "9", "70"));
+    say(s, "y, at = TopK(y, k) axis=%d mode=%s", axis, ONE_OF(s, "min", "max"));
+    say(s, " sort=%s", ONE_OF(s, "value", "value", "index"));
     say(s, " index_element_type=%s; Result(y); Result(at)", ONE_OF(s, "i32", "i64"));
 }
 
@@ -118,8 +124,8 @@ void sliced_layer(Script *s) {
         "last = Const i32[1] 2; at = Convert(y) destination_type=i64; k = Const i32[] 5; %s; "
         "Result(y)",
         ONE_OF(s, "y = Atan(y)", "y = CumSum(at, last) reverse=true", "y = ReduceSum(at, last)",
-               "y, at = TopK(y, k) axis=2 sort=value mode=max; Result(at)",
-               "y = GatherElements(y, at) axis=2",
+               "y, at = TopK(at, k) axis=2 sort=value mode=max; Result(at)",
+               "y = GatherElements(y, at) axis=1", "y = GatherElements(y, at) axis=2",
                "seven = Const i64[1] 7; y = FloorMod(at, seven)",
                "y = ScatterElementsUpdate(y, at, y, last) reduction=sum",
                "on = Const f32[] 2; off = Const f32[] 1; y = OneHot(at, k, on, off) axis=-1",

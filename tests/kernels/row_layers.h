@@ -8,7 +8,7 @@ void resize_layer(Script *s);
 void elementwise_layer(Script *s);
 void exact_elementwise_layer(Script *s);
 void conversion_layer(Script *s);
-void arg_max_layer(Script *s);
+void top_k_layer(Script *s);
 void sliced_layer(Script *s);
 void sampling_layer(Script *s);
 void composite_layer(Script *s);
