@@ -1,6 +1,5 @@
 """What decoding.py measures."""
 
-import json
 import sys
 import tempfile
 import time
@@ -16,11 +15,9 @@ import openvino as ov
 import ovrun
 import processes
 import timing
-from tables import OURS, Row, Table, as_json, markdown
+from tables import CACHED, DEFAULT, OURS, REFERENCE, Row, Table, markdown, save_json
 
-REFERENCE = "OpenVINO f32"
-DEFAULT = "OpenVINO default"  # 8-bit activations and cache, and bf16 where the processor has it
-CACHED = "OpenVINO with its cache"
+# By default, OpenVINO also rounds activations and the cache to 8 bits.
 ALL_F32 = {
     "INFERENCE_PRECISION_HINT": "f32",
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": "0",
@@ -187,6 +184,5 @@ def run(options: Namespace, measures: Sequence[str]) -> int:
     )
     print(setup, *map(markdown, bench.tables.values()), sep="\n\n")
     if options.json:
-        report = {"setup": setup, "tables": [as_json(table) for table in bench.tables.values()]}
-        options.json.write_text(json.dumps(report, indent=2) + "\n")
+        save_json(bench.tables.values(), setup, options.json)
     return int(bench.failed)

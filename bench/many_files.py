@@ -15,6 +15,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+os.environ["CI"] = "true"  # stops OpenVINO from sending usage statistics
+
 import numpy as np
 import openvino as ov
 from numpy.typing import NDArray

@@ -1,6 +1,5 @@
 """What compare.py measures. Each measure makes one or more tables."""
 
-import json
 import math
 import os
 import sys
@@ -21,11 +20,8 @@ import runners
 import timing
 from cases import Case, Skipped, load_cases
 from runners import Runner
-from tables import OURS, Row, Table, as_json, markdown, svg
+from tables import CACHED, DEFAULT, OURS, REFERENCE, Row, Table, markdown, save_json, svg
 
-REFERENCE = "OpenVINO f32"
-DEFAULT = "OpenVINO default"  # bf16 or f16 where the processor has it
-CACHED = "OpenVINO with its cache"
 F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 BATCH = 8
 SMALL, LARGE = 0.5, 1.75
@@ -287,8 +283,7 @@ def run(options: Namespace) -> int:
                 print(markdown(table), flush=True)
                 tables.append(table)
     if options.json:
-        report = {"setup": bench.description(), "tables": [as_json(table) for table in tables]}
-        options.json.write_text(json.dumps(report, indent=2) + "\n")
+        save_json(tables, bench.description(), options.json)
     if options.svg and tables[0].rows:
         options.svg.write_text(svg(tables[0], bench.description()), encoding="utf-8")
     return int(bench.failed)

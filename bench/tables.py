@@ -1,12 +1,18 @@
 """Results as Markdown, JSON and an SVG bar chart."""
 
+import json
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 OURS = "ovrun"
+REFERENCE = "OpenVINO f32"
+DEFAULT = "OpenVINO default"  # bf16 or f16 where the processor has it
+CACHED = "OpenVINO with its cache"
 LEAD = "lead"
 
 
@@ -83,7 +89,7 @@ def markdown(table: Table) -> str:
     return "\n\n".join(filter(None, [*parts, *map(_markdown_text, table.notes)])) + "\n"
 
 
-def as_json(table: Table) -> dict[str, Any]:
+def _as_json(table: Table) -> dict[str, Any]:
     return {
         "title": table.title,
         "unit": table.unit,
@@ -99,6 +105,11 @@ def as_json(table: Table) -> dict[str, Any]:
         ],
         "notes": table.notes,
     }
+
+
+def save_json(tables: Iterable[Table], setup: str, path: Path) -> None:
+    report = {"setup": setup, "tables": [_as_json(table) for table in tables]}
+    path.write_text(json.dumps(report, indent=2) + "\n")
 
 
 def _svg_text(x: float, y: float, text: str, style: str = "") -> str:

@@ -40,8 +40,9 @@ static Status feed_pass(const Unroller *unroller, int64_t pass) {
     if (body->iteration_parameter < 0)
         return OVR_OK;
     const Value *counter = &body->graph->parameters[body->iteration_parameter]->outputs[0];
-    return gna_add_integers(unroller->graph, unroller->loop, counter->type, counter->shape, &pass,
-                            &unroller->values[counter->id], unroller->error);
+    return add_constant_copy(unroller->graph, unroller->loop, counter->type,
+                             (Tensor){OVR_I64, counter->shape, &pass},
+                             &unroller->values[counter->id], unroller->error);
 }
 
 static Status copy_node(const Unroller *unroller, const Node *node) {

@@ -1,5 +1,4 @@
 #include "devices/gna/passes.h"
-#include "devices/gna/unrolling.h"
 #include "ops/recurrent.h"
 #include "transforms/support.h"
 
@@ -45,8 +44,8 @@ static Status add_op(const Unroller *unroller, const char *text, Value *const *i
 
 static Status add_integers(const Unroller *unroller, Shape shape, const int64_t *numbers,
                            Value **value) {
-    return gna_add_integers(unroller->graph, unroller->sequence, OVR_I64, shape, numbers, value,
-                            unroller->error);
+    return add_constant_copy(unroller->graph, unroller->sequence, OVR_I64,
+                             (Tensor){OVR_I64, shape, (void *)numbers}, value, unroller->error);
 }
 
 // One index of an input, without that axis.

@@ -12,6 +12,7 @@ X = np.linspace(1, 2, 50, dtype=np.float32)
 def test_stored_cases():
     case = models.ROOT / "tests" / "golden" / "torch-transformer-fp16"
     assert_golden(case, device="REF")
+    assert_golden(case, config={"CPU_WINOGRAD": False})
     with pytest.raises(AssertionError, match="FAIL  output 0"):
         assert_golden(case, max_l2=1e-12)
 

@@ -22,8 +22,11 @@ DTYPES: dict[str, np.dtype[Any]] = {"boolean": np.dtype(bool), "string": STRING}
 }
 
 
-def to_value(given: Any, dtype: np.dtype[Any], name: str) -> Value:
-    """The array itself where it fits. The library checks any conversion that could lose data."""
+def to_value(given: Any, dtype: np.dtype[Any], name: str, element_type: str = "") -> Value:
+    """The array itself where it fits. The library checks any conversion that could lose data.
+
+    `dtype` may be wider than the `element_type`, and is taken to be so where that is not given.
+    """
     if type(given) is np.ndarray and given.dtype is dtype is not STRING:
         flags = given.flags
         if flags.c_contiguous and flags.aligned:
@@ -31,13 +34,15 @@ def to_value(given: Any, dtype: np.dtype[Any], name: str) -> Value:
     if dtype is STRING:
         texts = np.asarray(given, object)
         return texts.shape, tuple(_encode(text, name) for text in texts.flat)
-    return _to_numbers(np.asarray(given), dtype, name)
+    return _to_numbers(np.asarray(given), dtype, name, element_type in DTYPES)
 
 
-def _to_numbers(array: Array, dtype: np.dtype[Any], name: str) -> Array:
+def _to_numbers(array: Array, dtype: np.dtype[Any], name: str, is_final: bool) -> Array:
     if not np.can_cast(array.dtype, np.float64):
         raise InvalidError(f"{name!r} takes numbers, not {array.dtype}")
-    if not (np.can_cast(array.dtype, dtype) or array.dtype.kind == dtype.kind == "f"):
+    # NumPy also calls int64 to float64 safe.
+    is_exact = is_final and np.can_cast(array.dtype, dtype) and array.itemsize < dtype.itemsize
+    if not (is_exact or array.dtype.kind == dtype.kind == "f"):
         is_standard = array.dtype.kind in "biuf"  # unlike, say, the bfloat16 of ml_dtypes
         dtype = np.dtype(array.dtype.char if is_standard else np.float64)
     return np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED"])

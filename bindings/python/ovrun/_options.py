@@ -33,7 +33,7 @@ def read_options(
     profile: bool,
 ) -> Options:
     """The keywords win over the settings. The device refuses any setting that it does not know."""
-    settings = {key: _text(value) for key, value in config.items()}
+    settings = {key: setting_text(value) for key, value in config.items()}
     hint = settings.pop("PERFORMANCE_HINT", "LATENCY")
     if hint not in THREADS_BY_HINT:
         raise UnsupportedError(f"PERFORMANCE_HINT must be LATENCY or THROUGHPUT, not {hint!r}")
@@ -49,7 +49,7 @@ def read_options(
     )
 
 
-def _text(value: object) -> str:
+def setting_text(value: object) -> str:
     if isinstance(value, bool):
         return "YES" if value else "NO"
     return str(value)

@@ -84,7 +84,7 @@ class Ports:
         for port in self.all:
             given = values[port.index]
             if given is not None:
-                values[port.index] = to_value(given, port.dtype, port.any_name)
+                values[port.index] = to_value(given, port.dtype, port.any_name, port.element_type)
         return values
 
     def arrange_all(self, given: Any) -> list[Any]:

@@ -18,6 +18,7 @@ import numpy as np
 from ovrun._arrays import STRING
 from ovrun._errors import Error, InvalidError
 from ovrun._model import FilePath, Model, read_model
+from ovrun._options import setting_text
 from ovrun._ports import Ports
 
 __all__ = ["assert_golden", "assert_matches", "assert_steps_match"]
@@ -34,7 +35,7 @@ def assert_golden(
     max_l2: float | None = None,
     device: str | None = None,
     precision: str | None = None,
-    config: Mapping[str, str] | None = None,
+    config: Mapping[str, Any] | None = None,
 ) -> None:
     """Checks the stored cases in or under a folder. The keywords are those of `ovcheck golden`.
 
@@ -45,7 +46,7 @@ def assert_golden(
     flags_given = [*flags.items(), ("device", device), ("precision", precision)]
     command = [os.fspath(_OVCHECK), "golden", "--quiet", os.path.abspath(cases)]
     command += [f"--{flag}={value}" for flag, value in flags_given if value is not None]
-    command += [f"--config={key}={value}" for key, value in (config or {}).items()]
+    command += [f"--config={key}={setting_text(value)}" for key, value in (config or {}).items()]
     run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if run.returncode == 1:
         raise AssertionError(run.stdout.strip())
