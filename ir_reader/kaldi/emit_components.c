@@ -76,8 +76,8 @@ static Value *emit_product(Emitter *emitter, const Component *component, Value *
 
 static Value *emit_permute(Emitter *emitter, const Component *component, Value *input) {
     const Shape shape = SHAPE(component->input_dim);
-    const Tensor columns = {OVR_I32, shape,
-                            emitter_floats(emitter, component->input_dim)}; // as wide
+    // An i32 takes the room of a float.
+    const Tensor columns = {OVR_I32, shape, emitter_floats(emitter, component->input_dim)};
     if (!columns.data)
         return NULL;
     tensor_read(&(Tensor){OVR_F32, shape, component->weights.data}, 0, component->input_dim,
