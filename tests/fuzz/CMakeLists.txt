@@ -23,6 +23,7 @@ endforeach()
 if(OVRUN_SANITIZE MATCHES fuzzer-no-link)
     get_directory_property(kernels DIRECTORY ${PROJECT_SOURCE_DIR} BUILDSYSTEM_TARGETS)
     list(FILTER kernels INCLUDE REGEX "^ovrun_(kernels|int8|integer)_")
+    list(FILTER kernels EXCLUDE REGEX "_kernels$") # these only collect the kernels' names
     foreach(target ${kernels})
         target_compile_options(${target} PRIVATE -O0 -fno-sanitize=all -fsanitize=address
                                -fsanitize-address-outline-instrumentation "SHELL:-mllvm -asan-stack=0")
