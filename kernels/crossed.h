@@ -18,14 +18,13 @@ typedef struct Balance {
     const float *depth_factors, *depth_inverses;   // A gets the inverses
 } Balance;
 
-enum { CROSSED_GROUP = 3, CROSSED_SPARE_ROWS = 16 }; // the first counts vectors
+enum { CROSSED_STEP = 3, CROSSED_SPARE_ROWS = 16 };
 
-// The rows of A, scaled. The depth is cut into groups, each of which has its part of every row and
-// room for the spare ones.
+// The rows of A, scaled, with zeros up to a whole step. Each array has room for the spare rows.
 typedef struct CrossedRows {
     float *data;
-    int64_t group_step;
-    float *starts, *inverses; // one for each row; the inverse is NaN if it cannot be scaled
+    int64_t row_step;
+    float *starts, *inverses; // one for each row; the inverse is -1 if it could not be scaled
 } CrossedRows;
 
 // One vector of columns, somewhere in a panel.
@@ -35,8 +34,7 @@ typedef struct ColumnVector {
 } ColumnVector;
 
 typedef struct CrossedKernels {
-    int best_vectors,
-        tile_rows; // the quickest width for a scaled panel, and the tile's height for it
+    int best_vectors; // the quickest width for a scaled panel
     // Each column's sum of magnitudes. Returns how many of the other columns' weights are whole.
     int64_t (*weigh_columns)(float *sums, Panel b, int64_t depth, int columns);
     // Adds to each row's sum of squares, after the column factors.
@@ -45,8 +43,8 @@ typedef struct CrossedKernels {
     // These take the block's depth, and a balance that starts at its first column and k. From every
     // `lanes`-th k on, that many elements of A must be adjacent.
     void (*scale_rows)(const GemmBlock *block, const Balance *balance, const CrossedRows *to);
-    // Writes a panel of f32 with one more row than the depth, from as many vectors as the block's
-    // columns fill. Of its B only the type counts.
+    // Writes a panel of f32, from as many vectors as the block's columns fill: one row of starts,
+    // and whole steps. Of the block's B only the type counts.
     void (*scale_panel)(const GemmBlock *block, const ColumnVector *from, const Balance *balance,
                         float *to);
     // The block's A is left for `rows`, and its B is the scaled panel.

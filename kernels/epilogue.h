@@ -8,15 +8,45 @@
 
 // An epilogue's constants for one vector of columns.
 typedef struct Finish {
-    Vec scale, shift, low, high;
+    Vec scale, shift;
+    Vec low, high; // if it leaks, `low` holds the slopes
+    bool leaks;
 } Finish;
+
+TEMPLATE bool epilogue_leaks(const Epilogue *epilogue) {
+    return epilogue->slopes || epilogue->activation.kind == ACTIVATION_LEAKY;
+}
+
+TEMPLATE Vec epilogue_slopes(const Epilogue *epilogue, int column, int count) {
+    return epilogue->slopes ? vec_load_n(epilogue->slopes + column, count)
+                            : vec_splat(epilogue->activation.alpha);
+}
 
 TEMPLATE Finish finish_load(const Epilogue *epilogue, int column, int count) {
     const bool clamps = epilogue->activation.kind == ACTIVATION_CLAMP;
+    const bool leaks = epilogue_leaks(epilogue);
     return (Finish){epilogue->scale ? vec_load_n(epilogue->scale + column, count) : vec_splat(1),
                     epilogue->shift ? vec_load_n(epilogue->shift + column, count) : vec_zero(),
-                    vec_splat(clamps ? epilogue->activation.alpha : -INFINITY),
-                    vec_splat(clamps ? epilogue->activation.beta : INFINITY)};
+                    leaks ? epilogue_slopes(epilogue, column, count)
+                          : vec_splat(clamps ? epilogue->activation.alpha : -INFINITY),
+                    vec_splat(clamps ? epilogue->activation.beta : INFINITY), leaks};
+}
+
+TEMPLATE Vec vec_leak(Vec x, Vec slopes) {
+    return vec_if_less(x, vec_zero(), x * slopes, x);
+}
+
+// For several vectors of the same columns.
+TEMPLATE void finish_activate(const Finish *finish, Vec *x, int count) {
+    if (finish->leaks) {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            x[i] = vec_leak(x[i], finish->low);
+    } else {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            x[i] = vec_clamp(x[i], finish->low, finish->high);
+    }
 }
 
 TEMPLATE Vec finish_value(const Finish *finish, Vec sum, const float *residual, int64_t offset,
@@ -24,7 +54,8 @@ TEMPLATE Vec finish_value(const Finish *finish, Vec sum, const float *residual, 
     Vec x = vec_fma(sum, finish->scale, finish->shift);
     if (residual)
         x += vec_load_n(residual + offset, count);
-    return vec_clamp(x, finish->low, finish->high);
+    finish_activate(finish, &x, 1);
+    return x;
 }
 
 TEMPLATE void finish_store(const Finish *finish, Vec sum, float *output, const float *residual,
@@ -33,17 +64,13 @@ TEMPLATE void finish_store(const Finish *finish, Vec sum, float *output, const f
 }
 
 static inline bool epilogue_has_second_pass(const Epilogue *epilogue) {
-    return epilogue->slopes || epilogue->activation.kind > ACTIVATION_CLAMP;
+    return epilogue->activation.kind > ACTIVATION_LEAKY;
 }
 
 static inline void epilogue_second_pass(const Epilogue *epilogue, Target rows, Extent extent) {
-    const Source same = {rows.data, rows.row_step, false};
-    if (!epilogue->slopes && rows.row_step == extent.columns)
+    if (rows.row_step == extent.columns)
         extent = (Extent){1, extent.rows * extent.columns};
-    if (epilogue->slopes)
-        KERNEL(binary)(BINARY_PRELU, rows, same, (Source){epilogue->slopes, 0, false}, extent);
-    else
-        KERNEL(activate)(&epilogue->activation, rows, same, extent);
+    KERNEL(activate)(&epilogue->activation, rows, (Source){rows.data, rows.row_step}, extent);
 }
 
 // Takes the rows in runs that are evenly spaced.

@@ -55,7 +55,19 @@ typedef struct GemmBlock {
 enum { ROW_GEMM_VECTORS = 8 }; // that row_gemm takes at once
 enum { NARROW_COLUMNS = 4 };   // the most that narrow_gemm takes
 
-// What `pair` scales a row's length to.
+enum { FOLDED_HALVES = 5 }; // of a vector: the most columns that folded_gemm takes
+
+// Where folded_gemm wants a weight, in a B of so many halves. Each two rows take a vector for each
+// half. A column's two products come to lie in the same lane of one vector and in the neighbouring
+// lane of the next, or of the upper half if the vector is the last.
+static inline int64_t folded_place(int lanes, int halves, int64_t k, int column) {
+    const int vector = column / lanes * 2;
+    const bool is_straight = k % 2 == column % 2;
+    const int other = (vector + 1 < halves ? lanes : lanes / 2) + (column % lanes ^ 1);
+    return (k / 2 * halves + vector) * lanes + (is_straight ? column % lanes : other);
+}
+
+// What `pair_rows` scales a row's length to.
 // By the Cauchy-Schwarz inequality, the product of two vectors of length 46340 fits in 32 bits.
 // Rounding moves each element by up to a half, and the length itself is rounded too.
 static inline float pair_length(int64_t count) {
@@ -73,14 +85,15 @@ static inline int depthwise_run(int64_t width) {
     return width % 7 == 0 || (width + 6) / 7 == (width + 7) / 8 ? 7 : 8;
 }
 
-// One panel of channels of a depthwise convolution, from an input that holds its padding. Its rows
-// must be readable for a whole number of runs.
+// Some channels of a depthwise convolution. What lies outside the input is zeros.
 typedef struct DepthwiseBlock {
     int64_t height, width; // of the output
     int channels;
-    const float *input; // each pixel is padded to whole vectors
-    int64_t input_row_step;
-    const float *weights; // a panel with a row for each tap
+    const float *input;
+    int64_t input_height, input_width, input_row_step, input_pixel_step;
+    int64_t origin[2];    // of the first output's first tap, in the input
+    const float *weights; // a row for each tap, padded to whole vectors
+    int64_t weight_step;
     int64_t kernel[2], stride[2], dilation[2];
     float *output;
     int64_t output_row_step, output_pixel_step;
@@ -171,6 +184,7 @@ typedef struct Kernels {
     int panel_width; // columns in a full panel
     int tile_rows;   // that the GEMM takes at once for a full panel
     int few_tiles;   // or 0, if there are too few registers for winograd_few to pay
+    bool has_folds;  // so that folded_gemm may be used
     bool has_pairs;  // see kernels_can_pair
     FOR_EACH_FLOAT_KERNEL(KERNEL_MEMBER)
 } Kernels;
@@ -178,7 +192,7 @@ typedef struct Kernels {
 // The tables built for this architecture, the fastest first, then NULL.
 const Kernels *kernels_at(int index);
 bool kernels_can_run(const Kernels *kernels);
-// Whether `pair` and `paired_gemm` may be used.
+// Whether `pair_rows` and `paired_gemm` may be used.
 bool kernels_can_pair(const Kernels *kernels);
 // Whether widening f16 inside the GEMM leaves the multipliers free on this processor.
 bool kernels_widen_for_free(void);

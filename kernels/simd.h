@@ -23,8 +23,10 @@
 //
 //     vec_add_pairs(a, b, sums)        adds the two products in each lane to its 32-bit sum
 //     vec_from_sums(sums)
+//     vec_store_i16(to, x)             rounds LANES floats
 //
-// On x86 it defines VECTOR_REGISTERS too, which brings the kernels of kernels/crossed.h.
+// Where vectors are so wide that products often leave half of one empty, it defines HAS_FOLDS and
+// vec_swap_halves. AVX-512 also defines VECTOR_REGISTERS and vec_thirds, for kernels/crossed.h.
 #pragma once
 
 #include "kernels/kernels.h"
@@ -118,16 +120,27 @@ TEMPLATE Vec vec_reduce_lanes(ReduceKind kind, Vec x) {
     return x;
 }
 
-// Lane i of the result is the sum of the lanes of vector i. The vectors are overwritten.
-TEMPLATE Vec vec_sum_each(Vec *vectors) {
+// Lane i of the result is the reduction of the lanes of vector i. The vectors are overwritten.
+TEMPLATE Vec vec_reduce_each(ReduceKind kind, Vec *vectors) {
     UNROLLED
     for (int count = LANES / 2; count > 0; count /= 2) {
         UNROLLED
         for (int i = 0; i < count; i++) {
             const Vec a = vectors[i];
             const Vec b = vectors[i + count];
-            vectors[i] = vec_zip_low(a, b) + vec_zip_high(a, b);
+            vectors[i] = vec_reduce(kind, vec_zip_low(a, b), vec_zip_high(a, b));
         }
     }
     return vectors[0];
+}
+
+// The same for the first `count` vectors in memory, and zeros after them.
+TEMPLATE Vec vec_reduce_stored(ReduceKind kind, Vec *vectors, int64_t count) {
+    for (int64_t i = count; i < LANES; i++)
+        vectors[i] = vec_zero();
+    Vec held[LANES];
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        held[i] = vectors[i];
+    return vec_reduce_each(kind, held);
 }

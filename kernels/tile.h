@@ -2,7 +2,7 @@
 // includes it says what a product is, and where the sums come from and go.
 #pragma once
 
-#include "kernels/simd.h"
+#include "kernels/prefetch.h"
 
 enum { TALLEST_TILE = 8 };
 
@@ -60,12 +60,6 @@ TEMPLATE void add_products(const char *const *a, int64_t column, const void *b, 
     }
 }
 
-// Each step of k prefetches, `pace` bytes further on than the last.
-typedef struct {
-    const char *next;
-    size_t pace;
-} Prefetch;
-
 TEMPLATE void add_depth(const GemmBlock *block, Tile tile, const char *const *a, const char *next_a,
                         Prefetch upcoming, Sums sums) {
     const char *b = block->b.data;
@@ -95,8 +89,7 @@ TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Pref
         a[r] = item_at(tile, block->a, block->a_rows[row + r]);
         __asm__("" : "+r"(a[r])); // or the compiler parks the offsets in vector registers
     }
-    const int64_t last_row = block->rows - tile.rows;
-    const int64_t next_row = row + tile.rows < last_row ? row + tile.rows : last_row;
+    const int64_t next_row = tile_within(block, row + tile.rows, tile.rows);
     if (block->c_is_cold)
         prefetch_output(block, tile, next_row);
     Sums sums;
@@ -132,11 +125,7 @@ TEMPLATE void multiply_panel(const GemmBlock *block, Tile tile, int vectors) {
     const int tallest = fitting < TALLEST_TILE ? fitting : TALLEST_TILE;
     // Even heights: a last tile of one or two rows would leave the multipliers waiting.
     const uint32_t tiles = ((uint32_t)block->rows + tallest - 1) / tallest;
-    Prefetch upcoming = {(const char *)block, 0};
-    if (block->upcoming_bytes) {
-        const size_t pace = block->upcoming_bytes / (tiles * block->depth + 1) + 1;
-        upcoming = (Prefetch){block->upcoming, pace < LINE_BYTES ? pace : LINE_BYTES};
-    }
+    Prefetch upcoming = prefetch_over(block, tiles * block->depth);
     int64_t rows = ((uint32_t)block->rows + tiles - 1) / tiles;
     int64_t count = block->rows - (rows - 1) * tiles;
     for (int64_t row = 0; row < block->rows; rows--, count = tiles - count) {

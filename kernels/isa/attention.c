@@ -50,7 +50,7 @@ TEMPLATE Vec dot_products(const float *query, Source keys, int64_t count, int64_
             key += is_whole || i + 1 < count ? keys.row_step : 0;
         }
     }
-    return vec_sum_each(sums);
+    return vec_reduce_each(REDUCE_SUM, sums);
 }
 
 // Memory is kept busy throughout: reading the keys fetches the values, and reading the values

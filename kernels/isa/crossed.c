@@ -1,12 +1,12 @@
-// The depth is taken in groups of three vectors, of which the first two are crossed, and then
-// plainly.
+// The depth is taken in threes, of which the first two are crossed.
 #include "kernels/crossed.h"
 
 #include "kernels/epilogue.h"
+#include "kernels/prefetch.h"
 
 #ifdef VECTOR_REGISTERS
 
-enum { GROUP = CROSSED_GROUP * LANES, TALLEST = 8, ROWS_AHEAD = 4 };
+enum { GROUP = CROSSED_STEP * LANES, TALLEST = 8, ROWS_AHEAD = 4 };
 // Three vectors by seven rows take the fewest loads for their work.
 enum { BEST_VECTORS = PANEL_VECTORS < 3 ? PANEL_VECTORS : 3 };
 
@@ -30,13 +30,7 @@ static int64_t weigh_columns(float *sums, Panel b, int64_t depth, int columns) {
 }
 
 static __attribute__((noinline)) Vec sum_each(Vec *sums, int64_t count) {
-    for (int64_t i = count; i < LANES; i++)
-        sums[i] = vec_zero();
-    Vec held[LANES];
-    UNROLLED
-    for (int i = 0; i < LANES; i++)
-        held[i] = sums[i];
-    return vec_sum_each(held);
+    return vec_reduce_stored(REDUCE_SUM, sums, count);
 }
 
 static void weigh_rows(float *sums, Panel b, int64_t depth, int columns, const float *factors) {
@@ -61,83 +55,103 @@ static void weigh_rows(float *sums, Panel b, int64_t depth, int columns, const f
 
 // ---- Scaling ----
 
-TEMPLATE Vec copy_part(const GemmBlock *block, const float *factors, const float *a, int64_t k,
-                       int64_t count, float *to) {
-    const Vec x = vec_load_n(a + block->a_columns[k], count) * vec_load_n(factors + k, count);
-    vec_store(to, x);
-    return x;
-}
+typedef struct {
+    const float *from,
+        *ahead; // rows are short and far apart, so the hardware does not foresee them
+    float *to;
+    Vec squares[CROSSED_STEP], crossings;
+    Words bits;
+} RowCopy;
 
-TEMPLATE void copy_row(const GemmBlock *block, const float *factors, const float *a, float *to,
-                       int64_t group_step, Vec *squares, Vec *crossings) {
-    Vec sums[] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
-    Words bits = {0};
-    int64_t k = 0;
-    for (; k + GROUP <= block->depth; k += GROUP, to += group_step) {
-        Vec x[3];
-        UNROLLED
-        for (int i = 0; i < 3; i++) {
-            x[i] = copy_part(block, factors, a, k + i * LANES, LANES, to + i * LANES);
-            sums[i] = vec_fma(x[i], x[i], sums[i]);
-            bits |= (Words)x[i];
+// Writes a whole group, of which `count` elements or all come from A.
+TEMPLATE void copy_group(const GemmBlock *block, const float *factors, int64_t k, int64_t count,
+                         RowCopy *row) {
+    Vec x[CROSSED_STEP] = {0};
+    UNROLLED
+    for (int i = 0; i < CROSSED_STEP; i++, k += LANES, count -= LANES) {
+        if (count > 0) {
+            const int64_t column = block->a_columns[k];
+            __builtin_prefetch(row->ahead + column, 0, 2);
+            x[i] = vec_load_n(row->from + column, count) * vec_load_n(factors + k, count);
+            row->squares[i] = vec_fma(x[i], x[i], row->squares[i]);
+            row->bits |= (Words)x[i];
         }
-        sums[3] = vec_fma(x[0], x[1], sums[3]);
+        vec_store(row->to + k, x[i]);
     }
-    for (; k < block->depth; k += LANES, to += LANES) {
-        const Vec x = copy_part(block, factors, a, k, block->depth - k, to);
-        sums[0] = vec_fma(x, x, sums[0]);
-        bits |= (Words)x;
-    }
+    row->crossings = vec_fma(vec_thirds(x, 0), vec_thirds(x, 1), row->crossings);
+}
+
+TEMPLATE void copy_row(const GemmBlock *block, const float *factors, RowCopy row, Vec *squares,
+                       Vec *crossings) {
+    int64_t k = 0;
+    for (; k + GROUP <= block->depth; k += GROUP)
+        copy_group(block, factors, k, GROUP, &row);
+    if (k < block->depth)
+        copy_group(block, factors, k, block->depth - k, &row);
     // A trace of any bit tells squares that have underflowed from a row of zeros.
-    const Vec trace = (Vec)((Words)(bits << 1 != 0) & (Words)vec_splat(1e-33F));
-    *squares = sums[0] + sums[1] + sums[2] + trace;
-    *crossings = sums[3];
+    const Vec trace = (Vec)((Words)(row.bits << 1 != 0) & (Words)vec_splat(1e-33F));
+    *squares = row.squares[0] + row.squares[1] + row.squares[2] + trace;
+    *crossings = row.crossings;
 }
 
-TEMPLATE void scale_group(float *rows, int64_t count, const float *factors) {
-    for (int64_t r = 0; r < count; r++, rows += GROUP) {
-        UNROLLED
-        for (int i = 0; i < GROUP; i += LANES)
-            vec_store(rows + i, vec_load(rows + i) * factors[r]);
-    }
-}
-
-// Rows are short and far apart, so the hardware does not foresee them.
-TEMPLATE void prefetch_row(const GemmBlock *block, int64_t row) {
-    for (int64_t k = 0; row < block->rows && k < block->depth; k += LINE_FLOATS)
-        __builtin_prefetch(block->a + block->a_rows[row] + block->a_columns[k], 0, 2);
+// As CrossedRows has them, for rows with these mean squares.
+TEMPLATE Vec inverses_for(Vec mean) {
+    const Vec unscaled = vec_splat(-1);
+    const Vec if_small = vec_if_less(vec_zero(), mean, unscaled, vec_zero());
+    return vec_if_less(mean, vec_splat(1e30F),
+                       vec_if_less(vec_splat(1e-30F), mean, vec_sqrt(mean), if_small), unscaled);
 }
 
 // A few rows at a time, which stay in the nearest cache until their lengths are known.
-static void scale_rows(const GemmBlock *shared, const Balance *balance, const CrossedRows *to) {
-    const GemmBlock block = *shared; // a copy that no store can alias
-
+static void scale_rows(const GemmBlock *shared, const Balance *balance, const CrossedRows *room) {
+    const GemmBlock block = *shared; // copies that no store can alias
+    const CrossedRows to = *room;
+    const float *depth_inverses = balance->depth_inverses;
     for (int64_t first = 0; first < block.rows; first += LANES) {
         const int64_t count = block.rows - first < LANES ? block.rows - first : LANES;
-        float *rows = to->data + first * GROUP;
         Vec squares[LANES], crossings[LANES];
-        for (int64_t r = 0; r < count; r++) {
-            prefetch_row(&block, first + r + ROWS_AHEAD);
-            copy_row(&block, balance->depth_inverses, block.a + block.a_rows[first + r],
-                     rows + r * GROUP, to->group_step, &squares[r], &crossings[r]);
+        for (int64_t r = 0, row = first; r < count; r++, row++) {
+            const int64_t ahead = row + ROWS_AHEAD < block.rows ? row + ROWS_AHEAD : row;
+            copy_row(&block, depth_inverses,
+                     (RowCopy){block.a + block.a_rows[row], block.a + block.a_rows[ahead],
+                               to.data + row * to.row_step},
+                     &squares[r], &crossings[r]);
         }
-        const Vec mean = sum_each(squares, count) * (1 / (float)block.depth);
-        const Vec too_small = vec_if_less(vec_zero(), mean, vec_splat(NAN), vec_zero());
-        const Vec inverse = vec_if_less(
-            mean, vec_splat(1e30F), vec_if_less(vec_splat(1e-30F), mean, vec_sqrt(mean), too_small),
-            vec_splat(NAN));
-        const Vec factors = vec_if_less(vec_zero(), inverse, 1 / inverse, vec_zero());
-        vec_store(to->inverses + first, inverse);
-        vec_store(to->starts + first, -sum_each(crossings, count) * factors * factors);
-        for (int64_t k = 0; k < block.depth; k += GROUP, rows += to->group_step)
-            scale_group(rows, count, (const float *)&factors);
+        const Vec inverses = inverses_for(sum_each(squares, count) * (1 / (float)block.depth));
+        const Vec factors = vec_if_less(vec_zero(), inverses, 1 / inverses, vec_splat(1));
+        const Vec starts = -sum_each(crossings, count) * factors * factors;
+        vec_store(to.inverses + first, inverses);
+        vec_store(to.starts + first, vec_if_less(vec_zero(), inverses, starts, vec_zero()));
+        for (int64_t r = 0; r < count; r++) {
+            float *row = to.data + (first + r) * to.row_step;
+            const Vec factor = vec_splat(factors[r]);
+            for (int64_t k = 0; k < block.depth; k += LANES)
+                vec_store(row + k, vec_load(row + k) * factor);
+        }
     }
 }
 
-// The three rows that one step of the product takes come to lie together. The starts come first.
+// Three rows of the panel, of which `count` or all come from B.
+TEMPLATE void scale_step(const ColumnVector *from, const Vec *factors, const float *depth_factors,
+                         int64_t k, int64_t count, Vec *starts, float *to, int vectors,
+                         bool is_half) {
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        Vec x[CROSSED_STEP] = {0};
+        UNROLLED
+        for (int i = 0; i < CROSSED_STEP; i++) {
+            if (i < count)
+                x[i] = vec_load_panel(from[v].data + (k + i) * from[v].row_bytes, 0, is_half) *
+                       factors[v] * depth_factors[k + i];
+            vec_store(to + ((k + i) * vectors + v) * LANES, x[i]);
+        }
+        starts[v] = vec_fma(x[0], x[1], starts[v]);
+    }
+}
+
 TEMPLATE void scale_vectors(const GemmBlock *block, const ColumnVector *from,
                             const Balance *balance, float *to, int vectors, bool is_half) {
-    const int64_t grouped = block->depth / GROUP * GROUP;
+    const int64_t depth = block->depth;
     const float *depth_factors = balance->depth_factors;
     ColumnVector b[PANEL_VECTORS];
     Vec factors[PANEL_VECTORS], starts[PANEL_VECTORS];
@@ -147,27 +161,12 @@ TEMPLATE void scale_vectors(const GemmBlock *block, const ColumnVector *from,
         factors[v] = vec_load(balance->column_factors + v * LANES);
         starts[v] = vec_zero();
     }
-    float *next = to + vectors * LANES;
-    for (int64_t k = 0; k < grouped; k += k % LANES == LANES - 1 ? 2 * LANES + 1 : 1) {
-        UNROLLED
-        for (int v = 0; v < vectors; v++) {
-            Vec x[3];
-            UNROLLED
-            for (int i = 0; i < 3; i++) {
-                x[i] = vec_load_panel(b[v].data + (k + i * LANES) * b[v].row_bytes, 0, is_half) *
-                       factors[v] * depth_factors[k + i * LANES];
-                vec_store(next + (i * vectors + v) * LANES, x[i]);
-            }
-            starts[v] = vec_fma(x[0], x[1], starts[v]);
-        }
-        next += 3 * vectors * LANES;
-    }
-    for (int64_t k = grouped, depth = block->depth; k < depth; k++) {
-        UNROLLED
-        for (int v = 0; v < vectors; v++, next += LANES)
-            vec_store(next, vec_load_panel(b[v].data + k * b[v].row_bytes, 0, is_half) *
-                                factors[v] * depth_factors[k]);
-    }
+    float *rows = to + vectors * LANES;
+    int64_t k = 0;
+    for (; k + CROSSED_STEP <= depth; k += CROSSED_STEP)
+        scale_step(b, factors, depth_factors, k, CROSSED_STEP, starts, rows, vectors, is_half);
+    if (k < depth)
+        scale_step(b, factors, depth_factors, k, depth - k, starts, rows, vectors, is_half);
     UNROLLED
     for (int v = 0; v < vectors; v++)
         vec_store(to + v * LANES, -starts[v]);
@@ -192,6 +191,8 @@ typedef struct {
 
 typedef Vec Sums[TALLEST][PANEL_VECTORS];
 
+static const float ONES[TALLEST] = {1, 1, 1, 1, 1, 1, 1, 1};
+
 // Beside the sums there are two rows of B, two elements of A and the two factors.
 TEMPLATE int tile_rows(int vectors) {
     const int fitting = (VECTOR_REGISTERS - 2 * vectors - 4) / vectors;
@@ -207,7 +208,7 @@ TEMPLATE Vec add_crossed(Vec a0, Vec a1, Vec b0, Vec b1, Vec sum) {
     return sum;
 }
 
-TEMPLATE void add_pair(Tile tile, const float *a, const float *b, Sums sums) {
+TEMPLATE void add_pair(Tile tile, const float *const *a, int64_t k, const float *b, Sums sums) {
     Vec first[PANEL_VECTORS], second[PANEL_VECTORS];
     UNROLLED
     for (int v = 0; v < tile.vectors; v++) {
@@ -216,22 +217,22 @@ TEMPLATE void add_pair(Tile tile, const float *a, const float *b, Sums sums) {
     }
     UNROLLED
     for (int r = 0; r < tile.rows; r++) {
-        const Vec a0 = vec_splat(a[r * GROUP]);
-        const Vec a1 = vec_splat(a[r * GROUP + LANES]);
+        const Vec a0 = vec_splat(a[r][k]);
+        const Vec a1 = vec_splat(a[r][k + 1]);
         UNROLLED
         for (int v = 0; v < tile.vectors; v++)
             sums[r][v] = add_crossed(a0, a1, first[v], second[v], sums[r][v]);
     }
 }
 
-TEMPLATE void add_single(Tile tile, const float *a, const float *b, Sums sums) {
+TEMPLATE void add_single(Tile tile, const float *const *a, int64_t k, const float *b, Sums sums) {
     Vec weights[PANEL_VECTORS];
     UNROLLED
     for (int v = 0; v < tile.vectors; v++)
         weights[v] = vec_held(vec_load(b + v * LANES));
     UNROLLED
     for (int r = 0; r < tile.rows; r++) {
-        const Vec x = vec_splat(a[r * GROUP]);
+        const Vec x = vec_splat(a[r][k]);
         UNROLLED
         for (int v = 0; v < tile.vectors; v++)
             __asm__ volatile("vfmadd231ps %1, %2, %0" : "+v"(sums[r][v]) : "v"(x), "v"(weights[v]));
@@ -287,83 +288,100 @@ TEMPLATE void store_row(const Ending *ending, int vectors, bool accumulates, int
             sums[v] += vec_load_n(ending->residual + offset + v * LANES,
                                   v < vectors - 1 ? LANES : ending->last_count);
     }
+    if (ending->finish[0].leaks) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            sums[v] = vec_leak(sums[v], ending->finish[v].low);
+    } else {
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            sums[v] = vec_clamp(sums[v], ending->finish[0].low, ending->finish[0].high);
+    }
     UNROLLED
     for (int v = 0; v < vectors; v++)
-        vec_store_n(c + v * LANES,
-                    vec_clamp(sums[v], ending->finish[0].low, ending->finish[0].high),
-                    v < vectors - 1 ? LANES : ending->last_count);
+        vec_store_n(c + v * LANES, sums[v], v < vectors - 1 ? LANES : ending->last_count);
 }
 
-TEMPLATE void prefetch_output(const Ending *ending, const int64_t *offsets, Tile tile) {
-    UNROLLED
-    for (int r = 0; r < tile.rows; r++) {
-        UNROLLED
-        for (int i = 0; i < tile.vectors * LANES; i += LINE_FLOATS) {
-            __builtin_prefetch(ending->c + offsets[r] + i, 1);
-            if (ending->residual && ending->residual != ending->c)
-                __builtin_prefetch(ending->residual + offsets[r] + i);
-        }
-    }
+// A tile ahead, as a line in a distant core's cache takes about as long as a tile.
+TEMPLATE void prefetch_output(const GemmBlock *block, const Ending *ending, Tile tile,
+                              int64_t row) {
+    const int64_t *offsets = block->c_rows + tile_within(block, row, tile.rows);
+    prefetch_tile(ending->c, ending->residual, offsets, tile.rows, tile.vectors);
 }
 
 typedef struct {
     GemmBlock block; // a copy that no store can alias
     CrossedRows rows;
-    const char *upcoming;
-    size_t pace;
+    Prefetch upcoming;
 } Work;
 
-// It may run on into the spare rows, and stores none of them.
+TEMPLATE void add_depth(Work *work, Tile tile, int64_t row, bool is_scaled, Sums sums) {
+    const int64_t depth = work->block.depth;
+    const int64_t row_size = tile.vectors * LANES;
+    const float *b = work->block.b.data;
+    const float *a[TALLEST];
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        a[r] = work->rows.data + (row + r) * work->rows.row_step;
+        __asm__("" : "+r"(a[r])); // or the compiler keeps a counter for each
+    }
+    UNROLLED
+    for (int v = 0; v < tile.vectors; v++) {
+        const Vec start = is_scaled ? vec_load(b + v * LANES) : vec_zero();
+        UNROLLED
+        for (int r = 0; r < tile.rows; r++)
+            sums[r][v] = start + work->rows.starts[row + r];
+    }
+    b += row_size;
+    if (!is_scaled) {
+        for (int64_t k = 0; k < depth; k++, b += row_size)
+            add_single(tile, a, k, b, sums);
+        return;
+    }
+    const float *next_a = a[tile.rows - 1] + work->rows.row_step;
+    const char *upcoming = work->upcoming.next;
+    for (int64_t k = 0; k < depth; k += CROSSED_STEP, b += CROSSED_STEP * row_size) {
+        __asm__("" : "+r"(k));
+        __builtin_prefetch(upcoming, 0, 2);
+        upcoming += work->upcoming.pace;
+        __builtin_prefetch(next_a);
+        next_a += CROSSED_STEP * tile.rows;
+        add_pair(tile, a, k, b, sums);
+        add_single(tile, a, k + 2, b + 2 * row_size, sums);
+    }
+    work->upcoming.next = upcoming;
+}
+
+// It may run on into the spare rows. Those that could not be scaled take a second, plain pass.
 TEMPLATE void multiply_tile(Work *work, Ending *ending, Tile tile, int64_t row) {
     const GemmBlock *block = &work->block;
-    const int64_t steps = block->depth / GROUP * LANES;
-    const int64_t row_size = tile.vectors * LANES;
-    const float *a = work->rows.data + row * GROUP;
-    const float *b = block->b.data;
-    Sums sums;
-    // A tile ahead, as a line in a distant core's cache takes about as long as a tile.
-    if (block->c_is_cold && row == 0 && tile.rows <= block->rows)
-        prefetch_output(ending, block->c_rows, tile);
-    if (block->c_is_cold && row + tile.rows < block->rows) {
-        const int64_t last_row = block->rows - tile.rows;
-        prefetch_output(ending,
-                        block->c_rows + (row + tile.rows < last_row ? row + tile.rows : last_row),
-                        tile);
+    const float *inverses = work->rows.inverses + row;
+    const int64_t count = block->rows - row < tile.rows ? block->rows - row : tile.rows;
+    const uint32_t unscaled = vec_positive_lanes(-vec_load(inverses));
+    if (block->c_is_cold && tile.rows <= block->rows) {
+        if (row == 0)
+            prefetch_output(block, ending, tile, 0);
+        prefetch_output(block, ending, tile, row + tile.rows);
     }
-    UNROLLED
-    for (int i = 0; i < tile.rows * tile.vectors; i++)
-        sums[i / tile.vectors][i % tile.vectors] =
-            vec_load(b + i % tile.vectors * LANES) + work->rows.starts[row + i / tile.vectors];
-    b += row_size;
-    for (int64_t step = 0; step < steps; b += 3 * row_size) {
-        const int64_t lane = step++ & (LANES - 1);
-        __builtin_prefetch(work->upcoming, 0, 2);
-        work->upcoming += work->pace;
-        __builtin_prefetch(a + work->rows.group_step + lane * (tile.rows * GROUP / LANES));
-        add_pair(tile, a + lane, b, sums);
-        add_single(tile, a + lane + 2 * LANES, b + 2 * row_size, sums);
-        a += -(lane == LANES - 1) & work->rows.group_step; // a branch would be mispredicted
+    for (uint32_t left = (1U << count) - 1, chosen; left; left &= ~chosen) {
+        const bool is_scaled = left & ~unscaled;
+        chosen = is_scaled ? left & ~unscaled : left;
+        Sums sums;
+        add_depth(work, tile, row, is_scaled, sums);
+        __asm__("" : "+m"(*ending)); // its vectors must not take registers from the loops above
+        UNROLLED
+        for (int r = 0; r < tile.rows; r++)
+            if (chosen >> r & 1)
+                store_row(ending, tile.vectors, block->accumulates, block->c_rows[row + r],
+                          (is_scaled ? inverses : ONES)[r], sums[r]);
     }
-    for (int64_t k = 3 * steps; k < block->depth; k++, b += row_size)
-        add_single(tile, a++, b, sums);
-    __asm__("" : "+m"(*ending)); // its vectors must not take registers from the loops above
-    UNROLLED
-    for (int r = 0; r < tile.rows; r++)
-        if (r == 0 || row + r < block->rows)
-            store_row(ending, tile.vectors, block->accumulates, block->c_rows[row + r],
-                      work->rows.inverses[row + r], sums[r]);
 }
 
 TEMPLATE void multiply_tiles(const GemmBlock *block, const Balance *balance,
                              const CrossedRows *rows, Tile tile) {
     enum { SHORT_TILE = 3 };
-    Work work = {*block, *rows, (const char *)block};
-    if (block->upcoming_bytes) {
-        const size_t steps = (block->rows / tile.rows + 1) * (block->depth / 3) + 1;
-        work.upcoming = block->upcoming;
-        work.pace = block->upcoming_bytes / steps < LINE_BYTES ? block->upcoming_bytes / steps + 1
-                                                               : LINE_BYTES;
-    }
+    const int64_t steps = (block->rows / tile.rows + 1) * (block->depth / CROSSED_STEP);
+    Work work = {*block, *rows, prefetch_over(block, steps)};
     Ending ending = prepare_ending(block, balance, tile.vectors);
     const int64_t left_over = tile.vectors == BEST_VECTORS ? SHORT_TILE : 0;
     int64_t row = 0;
@@ -381,9 +399,7 @@ static void multiply(const GemmBlock *block, const Balance *balance, const Cross
     gemm_second_pass(block);
 }
 
-const CrossedKernels KERNEL(crossed) = {BEST_VECTORS,  (VECTOR_REGISTERS - 4) / BEST_VECTORS - 2,
-                                        weigh_columns, weigh_rows,
-                                        scale_rows,    scale_panel,
-                                        multiply};
+const CrossedKernels KERNEL(crossed) = {BEST_VECTORS, weigh_columns, weigh_rows,
+                                        scale_rows,   scale_panel,   multiply};
 
 #endif

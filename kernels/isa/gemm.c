@@ -58,20 +58,35 @@ TEMPLATE void scale_pairs(Tile tile, int64_t row, Sums sums) {
     (void)tile, (void)row, (void)sums;
 }
 
+TEMPLATE void leak_sums(const GemmBlock *block, Tile tile, Sums sums) {
+    UNROLLED
+    for (int v = 0; v < tile.vectors; v++) {
+        const Vec slopes = epilogue_slopes(block->epilogue, v * LANES, lanes_in(block, tile, v));
+        UNROLLED
+        for (int r = 0; r < tile.rows; r++)
+            sums[r][v] = vec_leak(sums[r][v], slopes);
+    }
+}
+
 // As finish_value does it.
 TEMPLATE void finish_sums(const GemmBlock *block, Tile tile, int64_t row, Sums sums) {
     if (tile.is_paired)
         scale_pairs(tile, row, sums);
-    Finish finish;
+    const Epilogue *epilogue = block->epilogue;
     UNROLLED
     for (int v = 0; v < tile.vectors; v++) {
-        finish = finish_load(block->epilogue, v * LANES, lanes_in(block, tile, v));
+        const Finish finish = finish_load(epilogue, v * LANES, lanes_in(block, tile, v));
         UNROLLED
         for (int r = 0; r < tile.rows; r++)
             sums[r][v] = vec_fma(sums[r][v], finish.scale, finish.shift);
     }
-    if (block->epilogue->residual)
-        add_rows(block, tile, block->epilogue->residual, block->c_rows + row, sums);
+    if (epilogue->residual)
+        add_rows(block, tile, epilogue->residual, block->c_rows + row, sums);
+    if (epilogue_leaks(epilogue)) {
+        leak_sums(block, tile, sums);
+        return;
+    }
+    const Finish finish = finish_load(epilogue, 0, 1);
     UNROLLED
     for (int r = 0; r < tile.rows; r++) {
         UNROLLED
@@ -101,19 +116,8 @@ TEMPLATE void store_sums(const GemmBlock *block, Tile tile, int64_t row, Sums su
 }
 
 TEMPLATE void prefetch_output(const GemmBlock *block, Tile tile, int64_t row) {
-    const int64_t *offsets = block->c_rows + row;
-    const float *residual = block->epilogue ? block->epilogue->residual : NULL;
-    UNROLLED
-    for (int r = 0; r < tile.rows; r++) {
-        UNROLLED
-        for (int column = 0; column < tile.vectors * LANES; column += LINE_FLOATS)
-            __builtin_prefetch(block->c + offsets[r] + column, 1);
-    }
-    for (int r = 0; residual && residual != block->c && r < tile.rows; r++) {
-        UNROLLED
-        for (int column = 0; column < tile.vectors * LANES; column += LINE_FLOATS)
-            __builtin_prefetch(residual + offsets[r] + column);
-    }
+    prefetch_tile(block->c, block->epilogue ? block->epilogue->residual : NULL, block->c_rows + row,
+                  tile.rows, tile.vectors);
 }
 
 // Until the block that has the epilogue, C holds integers. Without scales, the product is one of

@@ -1,61 +1,91 @@
 // Rounds rows to pairs of 16-bit integers, for paired_gemm.
-#include "kernels/vector_math.h"
+#include "kernels/simd.h"
 
-#include <string.h>
+#ifdef HAS_PAIRS
 
-TEMPLATE void store_rounded(void *to, Vec x) {
-    typedef int16_t Shorts __attribute__((vector_size(sizeof(Vec) / 2)));
-    const Shorts whole =
-        __builtin_convertvector(__builtin_convertvector(vec_round(x), VecInts), Shorts);
-    memcpy(to, &whole, sizeof whole);
-}
+// A row of A, in runs of adjacent elements.
+typedef struct {
+    const float *start;
+    const int32_t *columns;
+    int64_t depth, run;
+} Row;
 
-static Vec largest_magnitude(const float *row, int64_t count) {
-    Vec largest[] = {vec_splat(1e-30F), vec_splat(1e-30F)}; // so that it has a reciprocal
-    int64_t i = 0;
-    for (; i + 2 * LANES <= count; i += 2 * LANES) {
-        largest[0] = vec_max(vec_abs(vec_load(row + i)), largest[0]);
-        largest[1] = vec_max(vec_abs(vec_load(row + i + LANES)), largest[1]);
-    }
-    for (; i < count; i += LANES)
-        largest[0] = vec_max(vec_abs(vec_load_n(row + i, count - i)), largest[0]);
-    return vec_reduce_lanes(REDUCE_MAXIMUM, vec_max(largest[0], largest[1]));
-}
-
-static Vec scaled_length(const float *row, int64_t count, Vec scale) {
-    Vec sums[] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
-    int64_t i = 0;
-    for (; i + 4 * LANES <= count; i += 4 * LANES) {
-        UNROLLED
-        for (int v = 0; v < 4; v++) {
-            const Vec x = vec_load(row + i + v * LANES) * scale;
-            sums[v] = vec_fma(x, x, sums[v]);
+// Each lane has its own part of the sum.
+TEMPLATE Vec sum_squares(Row row, const float *ahead, Vec unit) {
+    Vec sums[] = {vec_zero(), vec_zero()};
+    for (int64_t k = 0; k < row.depth; k += row.run) {
+        for (int64_t i = row.columns[k], left = row.run; left > 0; i += LANES, left -= LANES) {
+            __builtin_prefetch(ahead + i, 0, 2);
+            const Vec x = vec_load_n(row.start + i, left) * unit;
+            const Vec sum = vec_fma(x, x, sums[0]);
+            sums[0] = sums[1];
+            sums[1] = sum;
         }
     }
-    for (; i < count; i += LANES) {
-        const Vec x = vec_load_n(row + i, count - i) * scale;
-        sums[0] = vec_fma(x, x, sums[0]);
-    }
-    return vec_sqrt(vec_reduce_lanes(REDUCE_SUM, (sums[0] + sums[1]) + (sums[2] + sums[3])));
+    return sums[0] + sums[1];
 }
+
+// Writes whole vectors, with zeros past the end.
+TEMPLATE void round_row(Row row, Vec factor, int16_t *to) {
+    for (int64_t k = 0; k < row.depth; k += row.run)
+        for (int64_t i = 0; i < row.run; i += LANES)
+            vec_store_i16(to + k + i,
+                          vec_load_n(row.start + row.columns[k] + i, row.run - i) * factor);
+}
+
+// No element's square is more than the largest lane of the sum.
+TEMPLATE Vec factor_for(Vec sum, Vec largest_lane, int64_t depth) {
+    return vec_min((INT16_MAX - 8) / vec_sqrt(largest_lane), pair_length(depth) / vec_sqrt(sum));
+}
+
+// For a row whose squares overflow or vanish.
+static __attribute__((noinline)) float careful_factor(Row row) {
+    Vec largest = vec_splat(1e-30F); // so that it has a reciprocal
+    for (int64_t k = 0; k < row.depth; k += row.run)
+        for (int64_t i = row.columns[k], left = row.run; left > 0; i += LANES, left -= LANES)
+            largest = vec_max(vec_abs(vec_load_n(row.start + i, left)), largest);
+    const Vec unit = 1 / vec_reduce_lanes(REDUCE_MAXIMUM, largest);
+    const Vec sum = vec_reduce_lanes(REDUCE_SUM, sum_squares(row, row.start, unit));
+    return (factor_for(sum, vec_splat(1), row.depth) * unit)[0];
+}
+
+// Up to LANES rows, which stay in the nearest cache until their lengths are known.
+TEMPLATE void pair_few(const GemmBlock *block, int64_t first, Row row, float *pairs,
+                       float *scales) {
+    enum { ROWS_AHEAD = 4 };
+    const int64_t count = block->rows - first < LANES ? block->rows - first : LANES;
+    Vec squares[LANES];
+    for (int64_t r = first; r < first + count; r++) {
+        row.start = block->a + block->a_rows[r];
+        squares[r - first] = sum_squares(
+            row, block->a + block->a_rows[r + ROWS_AHEAD < block->rows ? r + ROWS_AHEAD : r],
+            vec_splat(1));
+    }
+    const Vec sums = vec_reduce_stored(REDUCE_SUM, squares, count);
+    Vec factors = factor_for(sums, vec_reduce_stored(REDUCE_MAXIMUM, squares, count), row.depth);
+    const uint32_t usual = vec_positive_lanes(vec_min(sums - 1e-30F, 1e30F - sums));
+    for (int64_t r = 0; r < count; r++) {
+        row.start = block->a + block->a_rows[first + r];
+        if (!(usual >> r & 1))
+            factors[r] = careful_factor(row);
+        round_row(row, vec_splat(factors[r]),
+                  (int16_t *)(pairs + (first + r) * ((row.depth + 1) / 2)));
+    }
+    vec_store_n(scales + first, 1 / factors, count);
+}
+
+#endif
 
 // Products in 16-bit integers, at twice the rate. A row of A or a column of B is scaled to a length
 // at which no sum can overflow 32 bits, and two neighbours along k then take the place of one
-// float. Returns what to multiply the integers by; NaN if the row is not finite. An odd row gains a
-// zero.
-float KERNEL(pair)(float *pairs, const float *row, int64_t count) {
-    const Vec to_unit = 1 / largest_magnitude(row, count);
-    const Vec scale =
-        vec_min(vec_splat(INT16_MAX), pair_length(count) / scaled_length(row, count, to_unit)) *
-        to_unit;
-    char *to = (char *)pairs;
-    int64_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        store_rounded(to + 2 * i, vec_load(row + i) * scale);
-    if (i < count) {
-        int16_t rest[LANES];
-        store_rounded(rest, vec_load_n(row + i, count - i) * scale);
-        memcpy(to + 2 * i, rest, (count - i + 1) / 2 * sizeof *pairs);
-    }
-    return 1 / scale[0];
+// float. This does so for the block's A, which lies in runs of adjacent elements. The rows of pairs
+// lie end to end, an odd one gains a zero, and the last needs a vector of room after it. Each scale
+// is what to multiply its integers by; NaN if the row is not finite.
+void KERNEL(pair_rows)(const GemmBlock *block, int64_t run, float *pairs, float *scales) {
+#ifdef HAS_PAIRS
+    const GemmBlock held = *block; // a copy that no store can alias
+    for (int64_t first = 0; first < held.rows; first += LANES)
+        pair_few(&held, first, (Row){NULL, held.a_columns, held.depth, run}, pairs, scales);
+#endif
+    (void)block, (void)run, (void)pairs, (void)scales;
 }

@@ -10,6 +10,9 @@ const Kernels KERNEL(kernels) = {.isa = NAME_OF(ISA),
                                  .panel_width = PANEL_WIDTH,
                                  .tile_rows = ACCUMULATORS / PANEL_VECTORS,
                                  .few_tiles = FEW_TILES >= 4 ? FEW_TILES : 0,
+#ifdef HAS_FOLDS
+                                 .has_folds = true,
+#endif
 #ifdef HAS_PAIRS
                                  .has_pairs = true,
 #endif

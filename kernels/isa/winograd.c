@@ -82,7 +82,7 @@ TEMPLATE void read_tile(const WinogradBlock *block, const WinogradTile *tile, in
     }
 }
 
-TEMPLATE void prefetch_tile(const WinogradBlock *block, const WinogradTile *tile) {
+TEMPLATE void prefetch_outputs(const WinogradBlock *block, const WinogradTile *tile) {
     for (int y = tile->row_begin; y < tile->row_end; y++) {
         for (int x = tile->column_begin; x < tile->column_end; x++) {
             const float *pixel =
@@ -265,7 +265,7 @@ void KERNEL(winograd_output)(const WinogradBlock *shared, const Epilogue *epilog
     for (int t = 0; t < block.tile_count; t++) {
         const WinogradTile tile = block.tiles[t];
         if (t + 1 < block.tile_count)
-            prefetch_tile(&block, &block.tiles[t + 1]);
+            prefetch_outputs(&block, &block.tiles[t + 1]);
         for (int channel = 0; channel < block.channels; channel += LANES)
             write_tile(&block, &tile, channel, block.points + t * block.tile_step + channel,
                        epilogue);

@@ -127,3 +127,9 @@ TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {
 TEMPLATE Vec vec_from_sums(Vec sums) {
     return _mm256_cvtepi32_ps((__m256i)sums);
 }
+
+TEMPLATE void vec_store_i16(void *to, Vec x) {
+    const __m256i whole = _mm256_cvtps_epi32(x);
+    _mm_storeu_si128(
+        to, _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+}

@@ -105,6 +105,20 @@ TEMPLATE uint32_t vec_positive_lanes(Vec x) {
     return _mm512_cmp_ps_mask(x, vec_splat(0), _CMP_GT_OQ);
 }
 
+// Every third of the floats of three vectors, from the one at `first` on.
+TEMPLATE Vec vec_thirds(const Vec *x, int first) {
+    const __m512i places = _mm512_add_epi32(
+        _mm512_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36, 39, 42, 45),
+        _mm512_set1_epi32(first));
+    return _mm512_mask_permutexvar_ps(_mm512_permutex2var_ps(x[0], places, x[1]),
+                                      ~first_lanes((34 - first) / 3), places, x[2]);
+}
+
+TEMPLATE Vec vec_swap_halves(Vec x) {
+    return _mm512_shuffle_f32x4(x, x, 0x4E);
+}
+
+#define HAS_FOLDS
 #define VECTOR_REGISTERS 32
 #define HAS_PAIRS
 
@@ -116,4 +130,8 @@ TEMPLATE Vec vec_add_pairs(Vec a, Vec b, Vec sums) {
 
 TEMPLATE Vec vec_from_sums(Vec sums) {
     return _mm512_cvtepi32_ps((__m512i)sums);
+}
+
+TEMPLATE void vec_store_i16(void *to, Vec x) {
+    _mm256_storeu_si256(to, _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(x)));
 }

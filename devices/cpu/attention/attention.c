@@ -2,7 +2,7 @@
 #include "devices/cpu/attention/attention.h"
 
 #include "devices/cpu/attention/mask.h"
-#include "devices/cpu/product/gemm.h"
+#include "devices/cpu/product/product.h"
 #include "ops/attention.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 // columns. Keys and values are then the GEMM's left side, which it reads in place in any layout,
 // and the softmax runs down the columns without ever summing across lanes.
 #include "devices/cpu/attention/attention.h"
-#include "devices/cpu/product/gemm.h"
+#include "devices/cpu/product/product.h"
 #include "ops/attention.h"
 
 #include <float.h>

@@ -2,8 +2,6 @@
 // band in scratch memory, so no padded copy of the whole is written out and waited for.
 
 #include "devices/cpu/convolution/convolution.h"
-#include "devices/cpu/product/crossing.h"
-#include "devices/cpu/product/pairing.h"
 #include "ops/builder.h"
 #include "ops/elementwise.h"
 #include "ops/fused.h"
@@ -23,11 +21,11 @@ typedef struct {
     Staging staging;
     Ref input;
     Strides output_strides;
-    StepWeights weights;
-    const int32_t *a_columns;
+    Factor factor;
     StepOutput to;
     int64_t bands;
-    int64_t unit; // of pixels, between which bands part
+    int64_t unit;      // of pixels, between which bands part
+    int64_t pass_room; // where it starts, after the staged band
 } BandedArgs;
 
 static void run_banded(const void *step_args, const StepContext *context, int64_t task) {
@@ -46,20 +44,17 @@ static void run_banded(const void *step_args, const StepContext *context, int64_
                (const float *)step_address(context, args->input) +
                    item * args->staging.input_strides.step[AXIS_BATCH],
                rows, context->scratch);
-    Loops pixels;
-    pixels.shape = SHAPE(rows.end - rows.begin, window->output[X]);
-    pixels.operands[GEMM_A] = staged_steps(&args->staging);
-    pixels.operands[GEMM_C] = (Strides){item * out[AXIS_BATCH] + rows.begin * out[AXIS_HEIGHT],
-                                        {out[AXIS_HEIGHT], out[AXIS_WIDTH]}};
-    for (int64_t column = 0; column < args->weights.columns; column += kernels->panel_width) {
-        Epilogue epilogue;
-        const GemmBlock block = {.a = context->scratch,
-                                 .a_columns = args->a_columns,
-                                 .c = output_at(&args->to, context, column, column, &epilogue),
-                                 .epilogue = &epilogue,
-                                 .c_is_cold = true};
-        multiply_pixels(kernels, context, &args->weights, &pixels, passes, column, block);
-    }
+    Loops pixels = {SHAPE(rows.end - rows.begin, width),
+                    2,
+                    {staged_steps(&args->staging),
+                     {item * out[AXIS_BATCH] + rows.begin * out[AXIS_HEIGHT],
+                      {out[AXIS_HEIGHT], out[AXIS_WIDTH]}}}};
+    Pass pass = pass_over_pixels(&args->factor, context, context->scratch, &pixels, passes,
+                                 (float *)context->scratch + args->pass_room);
+    pass.block.c_is_cold = true;
+    Epilogue epilogue;
+    float *c = output_at(&args->to, context, 0, 0, &epilogue);
+    pass_multiply(&pass, (Columns){0, args->factor.columns, c, &epilogue});
 }
 
 // ---- Planning ----
@@ -74,7 +69,7 @@ static BandLayout layout_for(const ConvGeometry *g, bool is_planar) {
     return layout;
 }
 
-static bool suits(Planner *planner, const Convolution *convolution) {
+static bool suits(const Convolution *convolution) {
     const ConvGeometry *g = &convolution->geometry;
     const Window *window = &g->window;
     const int64_t depth = g->in_channels * window_volume(window->kernel);
@@ -82,11 +77,7 @@ static bool suits(Planner *planner, const Convolution *convolution) {
            depth * g->out_channels <= MOST_WEIGHTS && window->dilation[Y] == 1 &&
            window->stride[Y] <= window->kernel[Y] &&
            saturating_multiply(layout_for(g, false).line_step, window->kernel[Y]) <= LARGEST_BAND &&
-           window->output[Y] * g->batch >= min_i64(window->output[X] / 8, 8) &&
-           !sizes_suit_narrow(cpu_of(planner)->kernels, depth, g->out_channels) &&
-           !sizes_suit_pairs(planner, depth, g->out_channels) &&
-           !sizes_suit_crossing(planner, g->batch * window_volume(window->output), depth,
-                                g->out_channels);
+           window->output[Y] * g->batch >= min_i64(window->output[X] / 8, 8);
 }
 
 static int64_t count_bands(const Planner *planner, const ConvGeometry *g,
@@ -127,22 +118,27 @@ static Scaling scaling_of(Planner *planner, const BandLayout *layout, const Node
 static void emit_alone(Planner *planner, const Convolution *convolution, const StagedInput *input) {
     const ConvGeometry *g = &convolution->geometry;
     const Window *window = &g->window;
-    const Packed weights = pack_filters(planner, convolution->node->inputs[1], g->out_channels,
-                                        cpu_of(planner)->widens_in_registers);
+    const Factor factor = convolution_factor(planner, convolution, &input->strides);
     Destination to = convolution_destination(planner, convolution);
     const int64_t bands = count_bands(planner, g, &input->staging.layout);
     const bool parts_rows = window->output[Y] % bands != 0 && bands <= 2 * planner->threads;
-    const BandedArgs args = {cpu_of(planner)->kernels,           input->staging,
-                             planner_use(planner, &input->view), to.output.strides,
-                             packed_use(planner, &weights),      input->a_columns,
-                             destination_use(planner, &to),      bands,
-                             parts_rows ? 1 : window->output[X]};
-    destination_reuse_residual(planner, &to, args.input);
     const int64_t rows = ceil_div(window->output[Y], bands) + parts_rows;
+    const BandedArgs args = {factor.kernels,
+                             input->staging,
+                             planner_use(planner, &input->view),
+                             to.output.strides,
+                             factor,
+                             destination_use(planner, &to),
+                             bands,
+                             parts_rows ? 1 : window->output[X],
+                             staged_size(&input->staging, rows)};
+    if (factor.depth_blocks == 1)
+        destination_reuse_residual(planner, &to, args.input);
+    const int64_t room = args.pass_room + pixel_pass_room(&factor, rows * window->output[X]);
     const Step step = {.run = run_banded,
                        .task_count = g->batch * bands,
-                       .scratch_bytes = staged_size(&input->staging, rows) * sizeof(float),
-                       .kernel = "banded gemm",
+                       .scratch_bytes = room * sizeof(float),
+                       .kernel = factor.form->name ? factor.form->name : "banded gemm",
                        .flops = convolution_flops(g),
                        .node = convolution->node,
                        .last_node = to.last};
@@ -157,14 +153,12 @@ static void emit(Planner *planner, const Convolution *convolution, const View *v
     const Window *window = &g->window;
     const View volume = view_as_volume(view);
     const BandLayout layout = layout_for(g, !view_is_contiguous(&volume, AXIS_CHANNEL));
-    const Loops depth = {SHAPE(g->in_channels, window->kernel[Y], window->kernel[X]),
-                         1,
-                         {{.step = {layout.planes > 1 ? layout.plane_step : 1, layout.line_step,
-                                    window->dilation[X] * layout.pixel_step}}}};
     const StagedInput input = {
         *view,
         {*window, layout, scaling_of(planner, &layout, scaling), volume.strides},
-        gemm_columns(planner, depth)};
+        {.step = {[AXIS_CHANNEL] = layout.planes > 1 ? layout.plane_step : 1,
+                  [AXIS_HEIGHT] = layout.line_step,
+                  [AXIS_WIDTH] = layout.pixel_step}}};
     if (!lower_staged_separable(planner, convolution, &input))
         emit_alone(planner, convolution, &input);
 }
@@ -180,7 +174,7 @@ bool lower_banded(Planner *planner, const Convolution *convolution) {
     const ConvGeometry *g = &convolution->geometry;
     const Value *value = convolution->node->inputs[0];
     int64_t after[WINDOW_AXES];
-    if (!suits(planner, convolution) || !patches_are_in_reach(g, after) ||
+    if (!suits(convolution) || !patches_are_in_reach(g, after) ||
         (max_i64(max_i64(g->window.pad_begin[Y], after[Y]),
                  max_i64(g->window.pad_begin[X], after[X])) <= 0 &&
          !patch_gap(g->in_channels, window_volume(g->window.kernel))))
@@ -211,7 +205,7 @@ bool lower_scaled_picture(Planner *planner, const Node *node) {
         !scales_channels(node) || !planner_is_pending(planner, next) ||
         !planner_is_ready(planner, next->inputs[1]) ||
         !convolution_describe(planner, next, &convolution) ||
-        convolution.geometry.in_channels > MOST_PLANAR_CHANNELS || !suits(planner, &convolution))
+        convolution.geometry.in_channels > MOST_PLANAR_CHANNELS || !suits(&convolution))
         return false;
     const View input = input_floats(planner, node->inputs[0]);
     if (!is_picture(&input))

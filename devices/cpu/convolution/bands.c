@@ -1,9 +1,16 @@
 #include "devices/cpu/convolution/bands.h"
 
-enum { BLOCK_ROWS = 128 };
 enum { Y = WINDOW_Y, X = WINDOW_X };
 
-void clear_around(const Kernels *kernels, Target block, Extent extent, Span rows, Span columns) {
+// Which of `count` places from `first` on lie in [0, extent), counted from `first`.
+static Span span_inside(int64_t first, int64_t count, int64_t extent) {
+    const int64_t begin = clamp_i64(-first, 0, count);
+    return (Span){begin, clamp_i64(extent - first, begin, count)};
+}
+
+// Zeros all of a block but the given rows' given columns.
+static void clear_around(const Kernels *kernels, Target block, Extent extent, Span rows,
+                         Span columns) {
     const Source zero = {&(const float){0}, 0, true};
     const int64_t step = block.row_step;
     const int64_t inside = rows.end - rows.begin;
@@ -64,28 +71,24 @@ void stage_band(const Kernels *kernels, const Staging *staging, const float *ima
     }
 }
 
-void multiply_pixels(const Kernels *kernels, const StepContext *context, const StepWeights *weights,
-                     const Loops *pixels, Span passes, int64_t column, GemmBlock block) {
-    int64_t a_rows[BLOCK_ROWS];
-    int64_t c_rows[BLOCK_ROWS];
-    block.a_rows = a_rows;
-    block.c_rows = c_rows;
-    block.depth = weights->depth;
-    block.columns = panel_columns(kernels, weights->columns, column);
-    block.b = panel_at(kernels, weights, context, 0, column, 0);
-    if (!block.upcoming) {
-        block.upcoming_bytes =
-            panel_bytes(block.b, block.depth * panel_row_size(kernels, block.columns));
-        block.upcoming = (const char *)block.b.data + block.upcoming_bytes;
-    }
-    const int64_t count = passes.end - passes.begin;
-    const int64_t parts = ceil_div(count, BLOCK_ROWS);
-    block.upcoming_bytes /= max_i64(parts, 1);
-    for (int64_t part = 0; part < parts; part++, block.upcoming += block.upcoming_bytes) {
-        const Span rows = even_part(count, parts, part);
-        block.rows = rows.end - rows.begin;
-        loops_list(pixels, GEMM_A, passes.begin + rows.begin, block.rows, a_rows);
-        loops_list(pixels, GEMM_C, passes.begin + rows.begin, block.rows, c_rows);
-        kernels->gemm(&block);
-    }
+static int64_t listing_room(int64_t pixels) {
+    return round_up(2 * pixels * (int64_t)sizeof(int64_t), CACHE_LINE) / (int64_t)sizeof(float);
+}
+
+int64_t pixel_pass_room(const Factor *factor, int64_t pixels) {
+    return factor->form ? listing_room(pixels) + factor_room(factor, pixels) : 0;
+}
+
+Pass pass_over_pixels(const Factor *factor, const StepContext *context, const float *a,
+                      Loops *pixels, Span turns, float *room) {
+    const int64_t count = turns.end - turns.begin;
+    int64_t *a_rows = (int64_t *)room, *c_rows = a_rows + count;
+    loops_coalesce(pixels);
+    loops_list(pixels, GEMM_A, turns.begin, count, a_rows);
+    loops_list(pixels, GEMM_C, turns.begin, count, c_rows);
+    return (Pass){.factor = factor,
+                  .context = context,
+                  .block = {.rows = count, .a = a, .a_rows = a_rows, .c_rows = c_rows},
+                  .fetching = {0, 1},
+                  .room = room + listing_room(count)};
 }

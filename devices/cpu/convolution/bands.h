@@ -1,17 +1,8 @@
 // What the steps that work on a band of a picture's rows share.
 #pragma once
 
-#include "devices/cpu/product/gemm.h"
+#include "devices/cpu/product/factor.h"
 #include "ops/window.h"
-
-// Which of `count` places from `first` on lie in [0, extent), counted from `first`.
-static inline Span span_inside(int64_t first, int64_t count, int64_t extent) {
-    const int64_t begin = clamp_i64(-first, 0, count);
-    return (Span){begin, clamp_i64(extent - first, begin, count)};
-}
-
-// Zeros all of a block but the given rows' given columns.
-void clear_around(const Kernels *kernels, Target block, Extent extent, Span rows, Span columns);
 
 // The input lines, or pixels, behind this many outputs.
 static inline int64_t lines_for(const Window *window, int axis, int64_t outputs) {
@@ -41,8 +32,10 @@ typedef struct Staging {
 void stage_band(const Kernels *kernels, const Staging *staging, const float *image, Span rows,
                 float *band);
 
+// In floats, of whole cache lines.
 static inline int64_t staged_size(const Staging *staging, int64_t rows) {
-    return lines_for(&staging->window, WINDOW_Y, rows) * staging->layout.line_step;
+    return round_up(lines_for(&staging->window, WINDOW_Y, rows) * staging->layout.line_step,
+                    CACHE_LINE / sizeof(float));
 }
 
 // From one output pixel's patch to the next, down and across.
@@ -52,7 +45,8 @@ static inline Strides staged_steps(const Staging *staging) {
                       staging->window.stride[WINDOW_X] * staging->layout.pixel_step}};
 }
 
-// One panel of a product, for some passes through loops over A and C. The block comes with its A
-// and a_columns, its C and its epilogue.
-void multiply_pixels(const Kernels *kernels, const StepContext *context, const StepWeights *weights,
-                     const Loops *pixels, Span passes, int64_t column, GemmBlock block);
+// A pass for some of the turns of loops over A and C, with its rows listed in its room.
+Pass pass_over_pixels(const Factor *factor, const StepContext *context, const float *a,
+                      Loops *pixels, Span turns, float *room);
+// In floats.
+int64_t pixel_pass_room(const Factor *factor, int64_t pixels);

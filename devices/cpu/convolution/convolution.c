@@ -108,6 +108,14 @@ Product direct_product(const Convolution *convolution, const View *input, const 
     return product;
 }
 
+Factor convolution_factor(Planner *planner, const Convolution *convolution, const Strides *input) {
+    const View weights = dense_packing_source(planner, convolution->node->inputs[1],
+                                              cpu_of(planner)->widens_in_registers);
+    const Product product =
+        direct_product(convolution, &(View){.strides = *input}, &weights, &(Destination){0});
+    return factor_of(planner, &product);
+}
+
 bool patches_are_in_reach(const ConvGeometry *g, int64_t *after) {
     const Window *window = &g->window;
     Shape reach = SHAPE(1, g->in_channels, 0, 0, 0);
@@ -129,8 +137,7 @@ static bool lower_direct(Planner *planner, const Convolution *convolution) {
                                     window_volume(window->kernel));
     const View weights = dense_packing_source(planner, convolution->node->inputs[1], true);
     Destination to = convolution_destination(planner, convolution);
-    Product product = direct_product(convolution, &input, &weights, &to);
-    product.is_never_crossed = may_join_depthwise(planner, convolution);
+    const Product product = direct_product(convolution, &input, &weights, &to);
     product_emit(planner, &product);
     convolution_finish(planner, &to);
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/cpu/convolution/bands.h"
+#include "devices/cpu/product/gemm.h"
 #include "ops/convolution.h"
 
 typedef struct Convolution {
@@ -42,14 +43,13 @@ Product direct_product(const Convolution *convolution, const View *input, const 
 // Whether the GEMM can read them so. Gives how far they go past the input's end along each axis.
 bool patches_are_in_reach(const ConvGeometry *geometry, int64_t *after);
 
-// Whether it is a 1x1 one that could run in a depthwise one's step. Whether it does may depend on
-// the threads, so it has to round alike either way.
-bool may_join_depthwise(const Planner *planner, const Convolution *convolution);
+// Its weights as a factor for patches of an input with these strides, of a volume.
+Factor convolution_factor(Planner *planner, const Convolution *convolution, const Strides *input);
 
 typedef struct StagedInput {
     View view;
     Staging staging;
-    const int32_t *a_columns; // in the staged band
+    Strides strides; // of the staged band, as a volume
 } StagedInput;
 
 // These may decline.

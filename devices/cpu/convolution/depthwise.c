@@ -2,10 +2,11 @@
 // No choice here changes a result.
 #include "devices/cpu/convolution/convolution.h"
 #include "devices/cpu/convolution/separable.h"
-#include "devices/cpu/product/pairing.h"
+
+#include <math.h>
 
 enum {
-    COPIED_TILE_BYTES = 40 << 10,
+    LONE_BAND_BYTES = 128 << 10,
     PROJECTED_BAND_BYTES = 192 << 10,
     EXPANDED_BAND_BYTES = 512 << 10, // in L2, but large, as shared rows are computed twice
     LARGEST_ROW_BYTES = 16 << 20,
@@ -20,13 +21,15 @@ enum { Y = WINDOW_Y, X = WINDOW_X };
 
 typedef struct {
     const Convolution *expansion, *depthwise, *projection; // the outer two may be NULL
+    int panel_width;
+    bool copies_rows; // the expansion does, in each task
     int64_t bands, panel_groups;
     double cost; // multiply-adds of the busiest thread, times the threads
 } Separable;
 
 static int64_t tile_row_size(const Kernels *kernels, const ConvGeometry *g) {
     const int64_t pixel = panel_row_size(kernels, panel_columns(kernels, g->groups, 0));
-    return saturating_multiply(separable_tile_width(&g->window), pixel);
+    return saturating_multiply(g->window.input[X], pixel);
 }
 
 static int64_t unprojected_row_size(const Kernels *kernels, const Separable *block) {
@@ -42,15 +45,12 @@ static bool is_depthwise(const Planner *planner, const ConvGeometry *g) {
                LARGEST_ROW_BYTES / (int64_t)sizeof(float);
 }
 
-static bool is_pointwise(const Planner *planner, const ConvGeometry *g) {
+static bool is_pointwise(const ConvGeometry *g) {
     for (int axis = 0; axis < WINDOW_AXES; axis++)
         if (g->window.kernel[axis] != 1 || g->window.stride[axis] != 1 ||
             g->window.pad_begin[axis] || g->window.pad_end[axis])
             return false;
-    return g->groups == 1 && g->in_channels * g->out_channels <= LARGEST_POINTWISE &&
-           !sizes_suit_pairs(planner, g->in_channels, g->out_channels) &&
-
-           !sizes_suit_narrow(cpu_of(planner)->kernels, g->in_channels, g->out_channels);
+    return g->groups == 1 && g->in_channels * g->out_channels <= LARGEST_POINTWISE;
 }
 
 // The convolution that alone reads this one's output, if it could run right after it.
@@ -72,7 +72,7 @@ static int64_t fewest_bands(const Kernels *kernels, const Separable *block) {
     const int64_t shared_rows = max_i64(window_span(window, Y) - window->stride[Y], 0);
     const int64_t room = (block->expansion    ? EXPANDED_BAND_BYTES
                           : block->projection ? PROJECTED_BAND_BYTES
-                                              : COPIED_TILE_BYTES) /
+                                              : LONE_BAND_BYTES) /
                          (int64_t)sizeof(float);
     int64_t rows = (room - shared_rows * tile_row) /
                    (window->stride[Y] * tile_row + unprojected_row_size(kernels, block));
@@ -83,31 +83,51 @@ static int64_t fewest_bands(const Kernels *kernels, const Separable *block) {
     return ceil_div(window->output[Y], rows);
 }
 
-static Separable cut_into_tasks(const Planner *planner, Separable block) {
-    const Kernels *kernels = cpu_of(planner)->kernels;
-    const ConvGeometry *g = &block.depthwise->geometry;
+// A task reads its weights from afar, at the cost of a few pixels, and may copy its rows.
+static double cost_of(const Planner *planner, const Separable *block) {
+    enum { PIXELS_FOR_WEIGHTS = 3, COLUMNS_FOR_COPY = 12 };
+    const ConvGeometry *g = &block->depthwise->geometry;
     const Window *window = &g->window;
-    const int64_t height = window->output[Y];
-    const double later_work =
-        TAP_COST * multiply_adds(block.depthwise) + multiply_adds(block.projection);
-    const bool is_small = later_work + multiply_adds(block.expansion) < 2.0 * SMALLEST_TASK;
-    block.panel_groups =
-        block.projection || is_small ? 1 : ceil_div(g->groups, kernels->panel_width);
-    block.bands = fewest_bands(kernels, &block);
-    if (!is_small)
-        block.bands = balanced_parts(max_i64(height / (block.expansion ? 7 : 2), block.bands),
-                                     block.bands, g->batch * block.panel_groups, planner->threads);
+    const int64_t rows = ceil_div(window->output[Y], block->bands);
+    const int64_t panels = ceil_div(ceil_div(g->groups, block->panel_width), block->panel_groups);
+    const int64_t channels = min_i64(panels * block->panel_width, g->groups);
+    const int64_t lines = min_i64(
+        lines_for(window, Y, rows) - (block->bands <= 2) * window->pad_begin[Y], window->input[Y]);
+    const int64_t pixels = rows * window->output[X];
+    double task =
+        (double)TAP_COST * (double)(pixels * channels) * (double)window_volume(window->kernel);
+    if (block->expansion) {
+        const ConvGeometry *first = &block->expansion->geometry;
+        task += (double)(max_i64(lines, 0) * window->input[X] + PIXELS_FOR_WEIGHTS) *
+                (double)(first->in_channels * window_volume(first->window.kernel)) *
+                (double)(channels + block->copies_rows * COLUMNS_FOR_COPY);
+    }
+    if (block->projection)
+        task += (double)(pixels + PIXELS_FOR_WEIGHTS) *
+                (double)(channels * block->projection->geometry.out_channels);
+    return task * (double)round_up(g->batch * block->bands * block->panel_groups, planner->threads);
+}
 
-    const int64_t shared_rows =
-        (block.bands - 1) * max_i64(window_span(window, Y) - window->stride[Y], 0);
-    const int64_t tasks = g->batch * block.bands * block.panel_groups;
-    block.cost = later_work + multiply_adds(block.expansion) *
-                                  (1 + (double)shared_rows / (double)window->input[Y]);
-    if (!is_small)
-        block.cost *= (double)round_up(tasks, planner->threads) / (double)tasks;
-    if (!is_small && block.bands <= planner->threads && g->batch == 1)
-        block.cost *= (double)round_up(height, block.bands) / (double)height;
-    return block;
+static Separable cut_into_tasks(const Planner *planner, Separable block) {
+    const ConvGeometry *g = &block.depthwise->geometry;
+    const double work = TAP_COST * multiply_adds(block.depthwise) +
+                        multiply_adds(block.projection) + multiply_adds(block.expansion);
+    block.bands = fewest_bands(cpu_of(planner)->kernels, &block);
+    block.panel_groups = 1;
+    block.cost = work;
+    if (work < 2.0 * SMALLEST_TASK)
+        return block;
+    const int64_t most_bands = min_i64(block.bands + planner->threads, g->window.output[Y]);
+    const int64_t most_groups =
+        block.projection ? 1 : min_i64(ceil_div(g->groups, block.panel_width), planner->threads);
+    Separable best = {.cost = INFINITY};
+    for (; block.bands <= most_bands; block.bands++) {
+        for (block.panel_groups = 1; block.panel_groups <= most_groups; block.panel_groups++) {
+            block.cost = cost_of(planner, &block);
+            best = block.cost < best.cost ? block : best;
+        }
+    }
+    return best;
 }
 
 // What a 1x1 convolution costs in a step of its own, with `channels` on the depthwise side.
@@ -120,93 +140,88 @@ static double cost_apart(const Convolution *pointwise, int64_t channels) {
 // The cheaper way with this expansion, or with none. Its cost includes any projection left out.
 static Separable choose(const Planner *planner, const Convolution *expansion,
                         const Convolution *depthwise, const Convolution *projection) {
-    Separable without = cut_into_tasks(planner, (Separable){expansion, depthwise});
+    const int width = cpu_of(planner)->kernels->panel_width;
+    Separable without = cut_into_tasks(planner, (Separable){expansion, depthwise, NULL, width});
     if (!projection)
         return without;
-    const Separable with = cut_into_tasks(planner, (Separable){expansion, depthwise, projection});
+    const Separable with =
+        cut_into_tasks(planner, (Separable){expansion, depthwise, projection, width});
     without.cost += cost_apart(projection, depthwise->geometry.groups);
     return with.cost <= without.cost ? with : without;
 }
 
-static Packed pack_pointwise(Planner *planner, const Convolution *convolution) {
-    return pack_filters(planner, convolution->node->inputs[1], convolution->geometry.out_channels,
-                        cpu_of(planner)->widens_in_registers);
+static StepWeights pack_taps(Planner *planner, const Convolution *depthwise) {
+    const Value *value = depthwise->node->inputs[1];
+    const View source = dense_packing_source(planner, value, false);
+    const int64_t taps = window_volume(depthwise->geometry.window.kernel);
+    const Matrices rows = {
+        {SHAPE(taps), 1, {{.step = {1}}}}, {.operand_count = 1}, depthwise->geometry.groups, taps};
+    const Packed packed = pack_matrices(planner, value, &source, rows);
+    return packed_use(planner, &packed);
 }
 
-static Pointwise pointwise_use(Planner *planner, const Packed *weights) {
-    return (Pointwise){packed_use(planner, weights), gemm_even_columns(planner, weights->depth, 1)};
+// Returns its size.
+static int64_t lay_out_room(const Separable *block, SeparableArgs *args) {
+    const Window *window = &args->window;
+    const int64_t rows = ceil_div(window->output[Y], block->bands);
+    const int64_t lines = min_i64(lines_for(window, Y, rows), window->input[Y]);
+    SeparableRoom *room = &args->room;
+    room->unprojected =
+        block->expansion ? lines * tile_row_size(args->kernels, &block->depthwise->geometry) : 0;
+    room->staged = room->unprojected + rows * unprojected_row_size(args->kernels, block);
+    room->pass =
+        room->staged + (args->staging.layout.planes ? staged_size(&args->staging, lines) : 0);
+    return room->pass + max_i64(pixel_pass_room(&args->expansion, lines * window->input[X]),
+                                pixel_pass_room(&args->projection, rows * window->output[X]));
 }
 
 // `staged` is the expansion's input, if that is no 1x1 convolution; else NULL.
-static void emit(Planner *planner, const Separable *block, const StagedInput *staged) {
-    const Convolution *first = block->expansion ? block->expansion : block->depthwise;
-    const Convolution *last = block->projection ? block->projection : block->depthwise;
-    const ConvGeometry *g = &block->depthwise->geometry;
-    const View input =
-        staged ? staged->view : input_contiguous(planner, first->node->inputs[0], AXIS_CHANNEL);
-    const Packed none = {.depth = 0};
-    const Packed expansion = block->expansion ? pack_pointwise(planner, first) : none;
-    const Packed weights =
-        pack_filters(planner, block->depthwise->node->inputs[1], g->groups, false);
-    const Packed projection = block->projection ? pack_pointwise(planner, last) : none;
-    Destination to = convolution_destination(planner, last);
-
-    const Kernels *kernels = cpu_of(planner)->kernels;
-    const int64_t band_rows = ceil_div(g->window.output[Y], block->bands);
-    const int64_t tile_rows = lines_for(&g->window, Y, band_rows);
-    SeparableArgs args = {.kernels = kernels,
-                          .window = g->window,
-                          .input = planner_use(planner, &input),
-                          .input_strides = view_as_volume(&input).strides,
-                          .output_strides = to.output.strides,
-                          .expansion = pointwise_use(planner, &expansion),
-                          .projection = pointwise_use(planner, &projection),
-                          .weights = packed_use(planner, &weights),
-                          .expansion_epilogue = first->fusion.epilogue,
-                          .depthwise_epilogue = block->depthwise->fusion.epilogue,
-                          .to = destination_use(planner, &to),
-                          .bands = block->bands,
-                          .panel_groups = block->panel_groups,
-                          .tile_size = tile_rows * tile_row_size(kernels, g)};
-    args.staged_start = args.tile_size + band_rows * unprojected_row_size(kernels, block);
-    if (staged) {
-        args.staging = staged->staging;
-        args.expansion.a_columns = staged->a_columns;
-    }
-    destination_reuse_residual(planner, &to, args.input);
+static void emit(Planner *planner, Separable block, const StagedInput *staged) {
+    static const Strides CHANNELS_ADJACENT = {.step[AXIS_CHANNEL] = 1};
     static const char *const NAMES[2][2] = {{"depthwise", "depthwise + gemm"},
                                             {"gemm + depthwise", "gemm + depthwise + gemm"}};
-    const Step step = {
-        .run = run_separable,
-        .task_count = g->batch * block->bands * block->panel_groups,
-        .scratch_bytes =
-            (args.staged_start + (staged ? staged_size(&args.staging, tile_rows) : 0)) *
-            sizeof(float),
-        .kernel = NAMES[block->expansion != NULL][block->projection != NULL],
-        .flops = 2 * (multiply_adds(block->expansion) + multiply_adds(block->depthwise) +
-                      multiply_adds(block->projection)),
-        .node = first->node,
-        .last_node = to.last};
+    const Convolution *first = block.expansion ? block.expansion : block.depthwise;
+    const Convolution *last = block.projection ? block.projection : block.depthwise;
+    const ConvGeometry *g = &block.depthwise->geometry;
+    const View input =
+        staged ? staged->view : input_contiguous(planner, first->node->inputs[0], AXIS_CHANNEL);
+    SeparableArgs args = {.kernels = cpu_of(planner)->kernels,
+                          .window = g->window,
+                          .input_strides = view_as_volume(&input).strides,
+                          .staging = staged ? staged->staging : (Staging){.layout.planes = 0},
+                          .expansion_epilogue = first->fusion.epilogue,
+                          .depthwise_epilogue = block.depthwise->fusion.epilogue};
+    if (block.expansion) {
+        args.expansion =
+            convolution_factor(planner, first, staged ? &staged->strides : &CHANNELS_ADJACENT);
+        block.panel_width = args.expansion.panel_width;
+        block.copies_rows = args.expansion.form->copies_rows;
+        block = cut_into_tasks(planner, block);
+    }
+    args.weights = pack_taps(planner, block.depthwise);
+    if (block.projection)
+        args.projection = convolution_factor(planner, last, &CHANNELS_ADJACENT);
+    Destination to = convolution_destination(planner, last);
+    args.input = planner_use(planner, &input);
+    args.to = destination_use(planner, &to);
+    args.output_strides = to.output.strides;
+    args.panel_width = block.panel_width;
+    args.bands = block.bands;
+    args.panel_groups = block.panel_groups;
+    if (args.projection.depth_blocks <= 1)
+        destination_reuse_residual(planner, &to, args.input);
+    const Step step = {.run = run_separable,
+                       .task_count = g->batch * block.bands * block.panel_groups,
+                       .scratch_bytes = lay_out_room(&block, &args) * sizeof(float),
+                       .kernel = NAMES[block.expansion != NULL][block.projection != NULL],
+                       .flops =
+                           2 * (multiply_adds(block.expansion) + multiply_adds(block.depthwise) +
+                                multiply_adds(block.projection)),
+                       .node = first->node,
+                       .last_node = to.last};
     planner_add_step(planner, step, &args, sizeof args);
     fusion_absorb(planner, first->node, to.last);
     convolution_finish(planner, &to);
-}
-
-static bool has_depthwise_weights(const Node *node) {
-    if (!node || !node_is(node, "Convolution"))
-        return false;
-    const Shape *weights = &node->inputs[1]->shape;
-    return weights->rank > node->inputs[0]->shape.rank && weights->dims[1] == 1 &&
-           weights->dims[2] == 1;
-}
-
-bool may_join_depthwise(const Planner *planner, const Convolution *convolution) {
-    const Node *before = convolution->node->inputs[0]->producer;
-    while (before->in_epilogue && !node_is(before, "Add"))
-        before = before->inputs[0]->producer;
-    return is_pointwise(planner, &convolution->geometry) &&
-           (has_depthwise_weights(before) ||
-            has_depthwise_weights(value_sole_consumer(convolution->fusion.last->outputs)));
 }
 
 // A step had better end at the smaller of two tensors.
@@ -220,19 +235,18 @@ static bool lower_block(Planner *planner, const Convolution *first, const Staged
     Convolution second;
     Convolution third;
     const bool expands =
-        (staged || is_pointwise(planner, &first->geometry)) && find_next(planner, first, &second);
+        (staged || is_pointwise(&first->geometry)) && find_next(planner, first, &second);
     const Convolution *depthwise = expands ? &second : first;
     if (!is_depthwise(planner, &depthwise->geometry))
         return false;
-    const bool projects = find_next(planner, depthwise, &third) &&
-                          is_pointwise(planner, &third.geometry) &&
+    const bool projects = find_next(planner, depthwise, &third) && is_pointwise(&third.geometry) &&
                           !is_better_as_expansion(planner, &third);
     const Separable block =
         choose(planner, expands ? first : NULL, depthwise, projects ? &third : NULL);
     if (expands && block.cost > cost_apart(first, depthwise->geometry.groups) +
                                     choose(planner, NULL, depthwise, projects ? &third : NULL).cost)
         return false;
-    emit(planner, &block, staged);
+    emit(planner, block, staged);
     return true;
 }
 

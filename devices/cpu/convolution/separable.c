@@ -6,149 +6,113 @@ typedef struct {
     const SeparableArgs *args;
     const StepContext *context;
     const float *image;
-    Strides patches;       // in it, over the pixels of the tile that are not padding
     Span rows;             // of the output
     int64_t output_offset; // of the first of them
-    // The tile, in pixels.
-    int64_t first_row, height, width;
-    Span inside_rows, inside_columns; // that are not padding
+    int64_t origin;        // the line of their first taps, which may be padding
+    Span lines;            // of the depthwise layer's input that they read
 } Band;
 
-typedef struct {
-    float *data;
-    int64_t pixel_step, row_step;
-    int64_t channel;
-    int channels;
-} Tile;
-
-// Over the pixels of the tile that are not padding: their offsets in the input, and in the tile.
-static void find_inside_pixels(const Band *band, const Tile *tile, Loops *pixels) {
-    const Span rows = band->inside_rows;
-    const Span columns = band->inside_columns;
-    pixels->shape = SHAPE(rows.end - rows.begin, columns.end - columns.begin);
-    pixels->operands[GEMM_A] = band->patches;
-    pixels->operands[GEMM_C] =
-        (Strides){rows.begin * tile->row_step + columns.begin * tile->pixel_step,
-                  {tile->row_step, tile->pixel_step}};
+static float *scratch_at(const Band *band, int64_t offset) {
+    return (float *)band->context->scratch + offset;
 }
 
-static void multiply_layer(const Band *band, const Pointwise *layer, const Loops *pixels,
-                           int64_t column, GemmBlock block) {
-    block.a_columns = layer->a_columns;
-    multiply_pixels(band->args->kernels, band->context, &layer->weights, pixels,
-                    (Span){0, shape_count(&pixels->shape)}, column, block);
+static int64_t tile_pixel_step(const SeparableArgs *args) {
+    return min_i64(args->panel_width, args->weights.matrix_size);
 }
 
-static void fill_tile(const Band *band, const Tile *tile) {
+// From the input's pixels, or patches of them, to the tile's.
+static Pass begin_expansion(const Band *band) {
     const SeparableArgs *args = band->args;
-    Loops pixels;
-    find_inside_pixels(band, tile, &pixels);
-    clear_around(args->kernels, (Target){tile->data, tile->row_step},
-                 (Extent){band->height, tile->row_step}, band->inside_rows,
-                 (Span){band->inside_columns.begin * tile->pixel_step,
-                        band->inside_columns.end * tile->pixel_step});
-    if (args->expansion.weights.columns) {
-        const Epilogue epilogue = epilogue_at(&args->expansion_epilogue, tile->channel);
-        multiply_layer(band, &args->expansion, &pixels, tile->channel,
-                       (GemmBlock){.a = band->image, .c = tile->data, .epilogue = &epilogue});
-        return;
+    const int64_t *in = args->input_strides.step;
+    const int64_t width = args->window.input[X], step = tile_pixel_step(args);
+    const float *image = band->image + band->lines.begin * in[AXIS_HEIGHT];
+    Loops pixels = {SHAPE(band->lines.end - band->lines.begin, width),
+                    2,
+                    {{0, {in[AXIS_HEIGHT], in[AXIS_WIDTH]}}, {0, {width * step, step}}}};
+    if (args->staging.layout.planes) {
+        float *staged = scratch_at(band, args->room.staged);
+        stage_band(args->kernels, &args->staging, band->image, band->lines, staged);
+        image = staged;
+        pixels.operands[GEMM_A] = staged_steps(&args->staging);
     }
-    const Strides *from = &pixels.operands[GEMM_A];
-    const Strides *to = &pixels.operands[GEMM_C];
-    for (int64_t y = 0; y < pixels.shape.dims[0]; y++)
-        args->kernels->copy((Target){tile->data + to->offset + y * to->step[0], to->step[1]},
-                            (Source){band->image + from->offset + y * from->step[0] + tile->channel,
-                                     from->step[1], false},
-                            (Extent){pixels.shape.dims[1], tile->channels});
+    return pass_over_pixels(&args->expansion, band->context, image, &pixels,
+                            (Span){0, shape_count(&pixels.shape)},
+                            scratch_at(band, args->room.pass));
 }
 
-static float *unprojected(const Band *band) {
-    return (float *)band->context->scratch + band->args->tile_size;
-}
-
-static void convolve_panel(const Band *band, int64_t channel) {
+// What the panels have in common.
+static DepthwiseBlock depthwise_block(const Band *band) {
     const SeparableArgs *args = band->args;
-    const Kernels *kernels = args->kernels;
     const Window *window = &args->window;
-    Tile tile = {.data = band->context->scratch,
-                 .channel = channel,
-                 .channels = panel_columns(kernels, args->weights.columns, channel)};
-    tile.pixel_step = panel_row_size(kernels, tile.channels);
-    tile.row_step = band->width * tile.pixel_step;
-    fill_tile(band, &tile);
-
-    Epilogue epilogue = epilogue_at(&args->depthwise_epilogue, channel);
-    DepthwiseBlock block = {
-        .height = band->rows.end - band->rows.begin,
-        .width = window->output[X],
-        .channels = tile.channels,
-        .input = tile.data,
-        .input_row_step = tile.row_step,
-        .weights = panel_at(kernels, &args->weights, band->context, 0, channel, 0).data,
-        .kernel = {window->kernel[Y], window->kernel[X]},
-        .stride = {window->stride[Y], window->stride[X]},
-        .dilation = {window->dilation[Y], window->dilation[X]},
-        .epilogue = &epilogue};
-    if (args->projection.weights.columns) {
-        block.output = unprojected(band) + channel;
-        block.output_pixel_step = panel_row_size(kernels, args->weights.columns);
-        block.output_row_step = block.width * block.output_pixel_step;
-    } else {
-        block.output =
-            output_at(&args->to, band->context, band->output_offset + channel, channel, &epilogue);
-        block.output_is_cold = true;
-        block.output_pixel_step = args->output_strides.step[AXIS_WIDTH];
-        block.output_row_step = args->output_strides.step[AXIS_HEIGHT];
+    DepthwiseBlock block = {.height = band->rows.end - band->rows.begin,
+                            .width = window->output[X],
+                            .input_height = band->lines.end - band->lines.begin,
+                            .input_width = window->input[X],
+                            .input_row_step = args->input_strides.step[AXIS_HEIGHT],
+                            .input_pixel_step = args->input_strides.step[AXIS_WIDTH],
+                            .origin = {band->origin - band->lines.begin, -window->pad_begin[X]},
+                            .weights = step_address(band->context, args->weights.data),
+                            .weight_step = args->weights.matrix_size,
+                            .kernel = {window->kernel[Y], window->kernel[X]},
+                            .stride = {window->stride[Y], window->stride[X]},
+                            .dilation = {window->dilation[Y], window->dilation[X]},
+                            .output_row_step = args->output_strides.step[AXIS_HEIGHT],
+                            .output_pixel_step = args->output_strides.step[AXIS_WIDTH],
+                            .output_is_cold = !args->projection.form};
+    if (args->expansion.form) {
+        block.input_pixel_step = tile_pixel_step(args);
+        block.input_row_step = block.input_width * block.input_pixel_step;
     }
-    kernels->depthwise(&block);
+    if (args->projection.form) {
+        block.output_pixel_step = args->weights.matrix_size;
+        block.output_row_step = block.width * block.output_pixel_step;
+    }
+    return block;
+}
+
+static void convolve_panel(const Band *band, Pass *expansion, DepthwiseBlock block,
+                           int64_t channel) {
+    const SeparableArgs *args = band->args;
+    block.channels = (int)min_i64(args->panel_width, args->weights.columns - channel);
+    block.weights += channel;
+    block.input = args->expansion.form
+                      ? scratch_at(band, 0)
+                      : band->image + band->lines.begin * block.input_row_step + channel;
+    Epilogue epilogue = epilogue_at(&args->expansion_epilogue, channel);
+    if (expansion->block.rows)
+        pass_multiply(expansion,
+                      (Columns){channel, channel + block.channels, scratch_at(band, 0), &epilogue});
+    epilogue = epilogue_at(&args->depthwise_epilogue, channel);
+    block.epilogue = &epilogue;
+    block.output = args->projection.form
+                       ? scratch_at(band, args->room.unprojected + channel)
+                       : output_at(&args->to, band->context, band->output_offset + channel, channel,
+                                   &epilogue);
+    args->kernels->depthwise(&block);
 }
 
 static void project(const Band *band) {
     const SeparableArgs *args = band->args;
-    const Kernels *kernels = args->kernels;
     const int64_t *out = args->output_strides.step;
-    const int64_t width = args->window.output[X];
-    const int64_t pixel_step = panel_row_size(kernels, args->weights.columns);
-    Loops pixels;
-    pixels.shape = SHAPE(band->rows.end - band->rows.begin, width);
-    pixels.operands[GEMM_A] = (Strides){0, {width * pixel_step, pixel_step}};
-    pixels.operands[GEMM_C] = (Strides){0, {out[AXIS_HEIGHT], out[AXIS_WIDTH]}};
-    const int64_t columns = args->projection.weights.columns;
-    for (int64_t column = 0; column < columns; column += kernels->panel_width) {
-        Epilogue epilogue;
-        GemmBlock block = {.a = unprojected(band),
-                           .c = output_at(&args->to, band->context, band->output_offset + column,
-                                          column, &epilogue),
-                           .epilogue = &epilogue,
-                           .c_is_cold = true};
-        if (column + kernels->panel_width >= columns &&
-            !args->staging.layout.planes) { // the next band's new rows
-            const int64_t row_step = args->input_strides.step[AXIS_HEIGHT];
-            block.upcoming =
-                (const char *)(band->image + (band->first_row + band->inside_rows.end) * row_step);
-            block.upcoming_bytes = pixels.shape.dims[0] * args->window.stride[Y] *
-                                   max_i64(row_step, 0) * sizeof(float);
-        }
-        multiply_layer(band, &args->projection, &pixels, column, block);
+    const int64_t rows = band->rows.end - band->rows.begin;
+    const int64_t width = args->window.output[X], step = args->weights.matrix_size;
+    Loops pixels = {SHAPE(rows, width),
+                    2,
+                    {{0, {width * step, step}}, {0, {out[AXIS_HEIGHT], out[AXIS_WIDTH]}}}};
+    Pass pass =
+        pass_over_pixels(&args->projection, band->context, scratch_at(band, args->room.unprojected),
+                         &pixels, (Span){0, rows * width}, scratch_at(band, args->room.pass));
+    pass.block.c_is_cold = true;
+    if (!args->staging.layout.planes && band->lines.end < args->window.input[Y]) {
+        const int64_t line_step =
+            args->input_strides.step[AXIS_HEIGHT]; // the next band's new lines
+        pass.block.upcoming = (const char *)(band->image + band->lines.end * line_step);
+        pass.block.upcoming_bytes =
+            rows * args->window.stride[Y] * max_i64(line_step, 0) * sizeof(float);
     }
-}
-
-static void find_patches(Band *band) {
-    const SeparableArgs *args = band->args;
-    const int64_t *in = args->input_strides.step;
-    const Span rows = {band->first_row + band->inside_rows.begin,
-                       band->first_row + band->inside_rows.end};
-    const int64_t first_column = band->inside_columns.begin - args->window.pad_begin[X];
-    if (!args->staging.layout.planes || rows.begin == rows.end) {
-        band->patches = (Strides){rows.begin * in[AXIS_HEIGHT] + first_column * in[AXIS_WIDTH],
-                                  {in[AXIS_HEIGHT], in[AXIS_WIDTH]}};
-        return;
-    }
-    float *staged = (float *)band->context->scratch + args->staged_start;
-    stage_band(args->kernels, &args->staging, band->image, rows, staged);
-    band->image = staged;
-    band->patches = staged_steps(&args->staging);
-    band->patches.offset = first_column * band->patches.step[1];
+    Epilogue epilogue;
+    float *c = output_at(&args->to, band->context, band->output_offset, 0, &epilogue);
+    pass_multiply(&pass, (Columns){0, args->projection.columns, c, &epilogue});
 }
 
 void run_separable(const void *step_args, const StepContext *context, int64_t task) {
@@ -160,22 +124,22 @@ void run_separable(const void *step_args, const StepContext *context, int64_t ta
         .context = context,
         .image = (const float *)step_address(context, args->input) +
                  item * args->input_strides.step[AXIS_BATCH],
-        .rows = even_part(window->output[Y], args->bands, task / args->panel_groups % args->bands),
-        .width = separable_tile_width(window)};
+        .rows = even_part(window->output[Y], args->bands, task / args->panel_groups % args->bands)};
     band.output_offset = item * args->output_strides.step[AXIS_BATCH] +
                          band.rows.begin * args->output_strides.step[AXIS_HEIGHT];
-    band.first_row = band.rows.begin * window->stride[Y] - window->pad_begin[Y];
-    band.height = lines_for(window, Y, band.rows.end - band.rows.begin);
-    band.inside_rows = span_inside(band.first_row, band.height, window->input[Y]);
-    band.inside_columns = span_inside(-window->pad_begin[X], band.width, window->input[X]);
+    band.origin = band.rows.begin * window->stride[Y] - window->pad_begin[Y];
+    const int64_t end = band.origin + lines_for(window, Y, band.rows.end - band.rows.begin);
+    band.lines =
+        (Span){clamp_i64(band.origin, 0, window->input[Y]), clamp_i64(end, 0, window->input[Y])};
 
-    find_patches(&band);
-
-    const int width = args->kernels->panel_width;
-    const Span panels = even_part(ceil_div(args->weights.columns, width), args->panel_groups,
-                                  task % args->panel_groups);
+    Pass expansion = {0};
+    if (args->expansion.form && band.lines.begin < band.lines.end)
+        expansion = begin_expansion(&band);
+    const DepthwiseBlock block = depthwise_block(&band);
+    const Span panels = even_part(ceil_div(args->weights.columns, args->panel_width),
+                                  args->panel_groups, task % args->panel_groups);
     for (int64_t panel = panels.begin; panel < panels.end; panel++)
-        convolve_panel(&band, panel * width);
-    if (args->projection.weights.columns)
+        convolve_panel(&band, &expansion, block, panel * args->panel_width);
+    if (args->projection.form)
         project(&band);
 }

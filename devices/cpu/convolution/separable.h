@@ -1,38 +1,31 @@
 // The step that runs a depthwise convolution, with the 1x1 convolutions before and after it.
 //
-// A task takes a band of rows. For each of its panels of channels it fills a padded tile in scratch
-// memory, by copying or by computing the expansion, and convolves that. With a projection, the task
-// takes every panel and projects the band at once. The wide tensors of such a block then never
-// leave the core's cache.
+// A task takes a band of rows. For each of its panels of channels it computes the expansion into a
+// tile in scratch memory, and convolves that. With a projection, the task takes every panel and
+// projects the band at once. The wide tensors of such a block then never leave the core's cache.
 #pragma once
 
 #include "devices/cpu/convolution/bands.h"
 
-// A 1x1 convolution. Its weights have no columns if there is none.
-typedef struct Pointwise {
-    StepWeights weights;
-    const int32_t *a_columns;
-} Pointwise;
+// Where things lie in a thread's scratch memory, in floats. The tile comes first.
+typedef struct SeparableRoom {
+    int64_t unprojected, staged;
+    int64_t pass; // either factor's, in turn
+} SeparableRoom;
 
 typedef struct SeparableArgs {
     const Kernels *kernels;
     Window window;
     Ref input;
     Strides input_strides, output_strides; // of volumes
-    Pointwise expansion, projection;
-    Staging staging; // if it has planes, the expansion reads patches of that
-    StepWeights weights;
+    Factor expansion, projection;          // each has no form if there is none
+    Staging staging;                       // if it has planes, the expansion reads patches of that
+    StepWeights weights;                   // a matrix of one row for each tap
+    int panel_width;
     Epilogue expansion_epilogue, depthwise_epilogue; // the last layer's is in `to`
     StepOutput to;
     int64_t bands, panel_groups; // of each image; a task is one of each
-    int64_t tile_size;           // in scratch memory, before the band to be projected
-    int64_t staged_start;        // after both
+    SeparableRoom room;
 } SeparableArgs;
 
 StepFunction run_separable;
-
-static inline int64_t separable_tile_width(const Window *window) {
-    const int64_t outputs =
-        round_up(window->output[WINDOW_X], depthwise_run(window->output[WINDOW_X]));
-    return lines_for(window, WINDOW_X, outputs);
-}

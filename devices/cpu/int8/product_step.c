@@ -83,7 +83,7 @@ static void multiply_panel(const ProductArgs *args, const StepContext *context,
         block.product.depth = panel->depth;
         if (panel->origins)
             block.product.a_columns = split_columns(args, panel, (int32_t *)(scratch + 1));
-        tiling_prefetch(&args->tiling, tile, panel->bytes, &block.product);
+        fetch_after(tiling_fetching(&args->tiling, tile), panel->bytes, &block.product);
     }
     if (args->kernel_stages == args->stages.count)
         args->kernel(&block);

@@ -1,6 +1,7 @@
 // Products with a constant matrix. Those that share their input become one product, such as the
 // queries, keys and values of attention, or both halves of `activation(x * G) * (x * U)`.
-#include "devices/cpu/product/pairing.h"
+#include "devices/cpu/product/form.h"
+#include "devices/cpu/product/gemm.h"
 #include "devices/cpu/product/streaming.h"
 #include "devices/cpu/weights/stack.h"
 #include "transforms/epilogue.h"
@@ -146,7 +147,8 @@ static void emit(Planner *planner, const Linear *linear, const View *a, Prepacke
     if (product_suits_streaming(&product)) {
         streaming_emit(planner, &product);
     } else {
-        if (b->strips.data && sizes_suit_pairs(planner, a->shape.dims[inner], product.columns))
+        if (b->strips.data &&
+            strips_suit_pairs(cpu_of(planner), a->shape.dims[inner], product.columns))
             b->pair_scales = stack_pair_scales(planner, stack, &b->strips);
         product_emit(planner, &product);
     }

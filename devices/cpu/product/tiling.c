@@ -33,3 +33,37 @@ Tiling tiling_cut(const ProductSize *size, int threads) {
                            tiling.row_blocks, tasks_per_block, threads);
     return tiling;
 }
+
+// Of the busiest thread, in the time of a row's products with one panel.
+static int64_t coarse_cost(const Tiling *tiling, int panel_cost, int threads) {
+    enum { COPIES_FOR_PANEL = 3 }; // of a row
+    const int64_t rows = ceil_div(tiling->rows, tiling->row_blocks);
+    const int64_t panels = ceil_div(tiling->panels, tiling->panel_groups);
+    return ceil_div(tiling_task_count(tiling), threads) *
+           (rows / COPIES_FOR_PANEL + panels * (panel_cost + rows));
+}
+
+Tiling tiling_cut_coarsely(const ProductSize *size, int panel_cost, int threads) {
+    const double work = (double)size->rows * (double)size->depth * (double)size->columns;
+    if (work < 2 * SMALLEST_TASK && size->b_bytes < 2 * SMALLEST_PREFETCHED)
+        threads = 1;
+    const int64_t fewest_blocks = ceil_div(size->rows, MOST_COPIED_ROWS);
+    Tiling best = {1,
+                   size->rows,
+                   ceil_div(size->columns, size->panel_width),
+                   fewest_blocks,
+                   1,
+                   .rows_are_outer = true,
+                   .prefetches = true};
+    int64_t least = INT64_MAX;
+    Tiling tiling = best;
+    for (; tiling.row_blocks <= min_i64(fewest_blocks + threads, size->rows); tiling.row_blocks++) {
+        for (tiling.panel_groups = 1; tiling.panel_groups <= min_i64(tiling.panels, threads);
+             tiling.panel_groups++) {
+            const int64_t cost = coarse_cost(&tiling, panel_cost, threads);
+            best = cost < least ? tiling : best;
+            least = min_i64(least, cost);
+        }
+    }
+    return best;
+}

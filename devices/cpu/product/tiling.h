@@ -5,6 +5,7 @@
 
 enum {
     MOST_BLOCK_ROWS = 256,
+    MOST_COPIED_ROWS = 210,        // which with a panel stay in L2
     PANEL_CACHE_BYTES = 256 << 10, // of a panel at once, to stay in L2 beside the rows of A
 };
 
@@ -25,6 +26,8 @@ typedef struct Tiling {
 } Tiling;
 
 Tiling tiling_cut(const ProductSize *size, int threads);
+// For one matrix, where each task first copies its rows. See Factor for the panel's cost.
+Tiling tiling_cut_coarsely(const ProductSize *size, int panel_cost, int threads);
 
 static inline int64_t tiling_task_count(const Tiling *tiling) {
     return tiling->matrices * tiling->row_blocks * tiling->panel_groups;
@@ -47,12 +50,19 @@ static inline TaskTile tiling_task(const Tiling *tiling, int64_t task) {
                       even_part(tiling->panels, tiling->panel_groups, group)};
 }
 
-// Weights are packed in the order of their use, so what follows the block's panel is needed next,
-// even if it belongs to the next layer. The tasks that share a panel share the fetching too.
-static inline void tiling_prefetch(const Tiling *tiling, const TaskTile *tile, size_t panel_bytes,
-                                   GemmBlock *block) {
+// Weights are packed in the order of their use, so what follows a panel is needed next, even if it
+// belongs to the next layer. The tasks that share a panel share the fetching too.
+typedef struct Fetching {
+    int64_t sharer, sharers; // 0 sharers fetch nothing
+} Fetching;
+
+static inline Fetching tiling_fetching(const Tiling *tiling, const TaskTile *tile) {
     const int64_t sharers = tiling->rows_are_outer ? 1 : tiling->row_blocks;
-    block->upcoming_bytes = tiling->prefetches ? panel_bytes / sharers : 0;
-    block->upcoming = (const char *)block->b.data + panel_bytes +
-                      tile->row_block % sharers * block->upcoming_bytes;
+    return (Fetching){tile->row_block % sharers, tiling->prefetches ? sharers : 0};
+}
+
+static inline void fetch_after(Fetching fetching, size_t panel_bytes, GemmBlock *block) {
+    block->upcoming_bytes = fetching.sharers ? panel_bytes / fetching.sharers : 0;
+    block->upcoming =
+        (const char *)block->b.data + panel_bytes + fetching.sharer * block->upcoming_bytes;
 }

@@ -84,11 +84,8 @@ const Balance *balance_of(Planner *planner, const Value *value, const Packed *we
                          {planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}},
                          packed_use(planner, weights),
                          panel_row_size(cpu_of(planner)->kernels, weights->columns)};
-    const void *key = step_address(&weighing.constants, weighing.weights.data);
     const size_t size = CACHE_LINE + 2 * (weighing.width + weights->depth) * sizeof(float);
-    const FormRequest request = {value, &key, sizeof key, size, make_balance, &weighing};
-    void *data = NULL;
-    planner_check(planner,
-                  weight_store_get(&weighing.cpu->weights, &request, &data, planner->error));
-    return data && ((const Balance *)data)->column_factors ? data : NULL;
+    const Balance *balance =
+        derive_form(planner, value, weights, (DerivedForm){size, make_balance, &weighing});
+    return balance && balance->column_factors ? balance : NULL;
 }

@@ -96,6 +96,20 @@ static int describe_loops(const Loops *loops, int64_t *key) {
     return length;
 }
 
+static const void *constant_address(Planner *planner, const View *view) {
+    const Ref ref = planner_use(planner, view);
+    return step_address(&(StepContext){planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}},
+                        ref);
+}
+
+static void *stored_form(Planner *planner, const FormRequest *request) {
+    void *data = NULL;
+    if (planner->status == OVR_OK)
+        planner_check(planner,
+                      weight_store_get(&cpu_of(planner)->weights, request, &data, planner->error));
+    return data;
+}
+
 void *pack_constant(Planner *planner, const Value *value, const View *source,
                     const ConstantForm *form) {
     const Matrices *matrices = form->matrices;
@@ -106,15 +120,21 @@ void *pack_constant(Planner *planner, const Value *value, const View *source,
     length += describe_loops(&matrices->depth, key + length);
 
     Cpu *cpu = cpu_of(planner);
-    const StepContext constants = {planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}};
-    ConstantPacking packing = {form, cpu, step_address(&constants, planner_use(planner, source)),
+    ConstantPacking packing = {form, cpu, constant_address(planner, source),
                                type_bytes(source->type, shape_count(&source->shape))};
     const FormRequest request = {value,      key,         length * sizeof *key,
                                  form->size, make_packed, &packing};
-    void *packed = NULL;
-    if (planner->status == OVR_OK)
-        planner_check(planner, weight_store_get(&cpu->weights, &request, &packed, planner->error));
-    return packed;
+    return stored_form(planner, &request);
+}
+
+const void *packed_address(Planner *planner, const Packed *packed) {
+    return constant_address(planner, &packed->view);
+}
+
+void *derive_form(Planner *planner, const Value *value, const Packed *packed, DerivedForm form) {
+    const uintptr_t key[] = {(uintptr_t)packed_address(planner, packed), (uintptr_t)form.make};
+    return stored_form(planner,
+                       &(FormRequest){value, key, sizeof key, form.size, form.make, form.context});
 }
 
 View packing_source(Planner *planner, const Value *value, bool keeps_halves) {

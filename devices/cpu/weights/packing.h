@@ -41,7 +41,18 @@ typedef struct ConstantForm {
 void *pack_constant(Planner *planner, const Value *value, const View *source,
                     const ConstantForm *form);
 
-// The same in a step's arguments.
+// A form that is made of packed constants.
+typedef struct DerivedForm {
+    size_t size;
+    void (*make)(void *context, void *data);
+    void *context;
+} DerivedForm;
+
+const void *packed_address(Planner *planner, const Packed *packed);
+// Makes it unless it exists. `value` is a constant that has gone into it. NULL on failure.
+void *derive_form(Planner *planner, const Value *value, const Packed *packed, DerivedForm form);
+
+// Packed weights in a step's arguments.
 typedef struct StepWeights {
     Ref data;
     bool is_half;

@@ -224,7 +224,7 @@ Prepacked *stack_pack(Planner *planner, const Stack *stack) {
 
 // ---- The fast precision ----
 
-// As `pair` does it. No element is larger than the length of the block of rows that holds it.
+// As `pair_rows` does it. No element is larger than the length of the block of rows that holds it.
 static void measure_task(void *context, int64_t vector) {
     const Packing *packing = context;
     const Kernels *kernels = packing->cpu->kernels;
