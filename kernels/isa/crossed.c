@@ -102,14 +102,29 @@ TEMPLATE Vec inverses_for(Vec mean) {
                        vec_if_less(vec_splat(1e-30F), mean, vec_sqrt(mean), if_small), unscaled);
 }
 
-// A few rows at a time, which stay in the nearest cache until their lengths are known.
+// Finds the factors, and the rows' starts and inverses.
+TEMPLATE Vec measure_rows(Vec *squares, Vec *crossings, int64_t count, int64_t depth, float *starts,
+                          float *inverses) {
+    const Vec sizes = inverses_for(sum_each(squares, count) * (1 / (float)depth));
+    const Vec factors = vec_if_less(vec_zero(), sizes, 1 / sizes, vec_splat(1));
+    vec_store(inverses, sizes);
+    vec_store(starts, -sum_each(crossings, count) * factors * factors);
+    return factors;
+}
+
+// As many rows at a time as stay in the nearest cache until their lengths are known.
 static void scale_rows(const GemmBlock *shared, const Balance *balance, const CrossedRows *room) {
+    enum { MOST_ROWS = 4 * LANES, CACHED_FLOATS = 3 << 10 };
     const GemmBlock block = *shared; // copies that no store can alias
     const CrossedRows to = *room;
     const float *depth_inverses = balance->depth_inverses;
-    for (int64_t first = 0; first < block.rows; first += LANES) {
-        const int64_t count = block.rows - first < LANES ? block.rows - first : LANES;
-        Vec squares[LANES], crossings[LANES];
+    const int64_t batch = MOST_ROWS * to.row_step <= CACHED_FLOATS       ? MOST_ROWS
+                          : MOST_ROWS * to.row_step <= 2 * CACHED_FLOATS ? MOST_ROWS / 2
+                                                                         : LANES;
+    for (int64_t first = 0; first < block.rows; first += batch) {
+        const int64_t count = block.rows - first < batch ? block.rows - first : batch;
+        Vec squares[MOST_ROWS], crossings[MOST_ROWS];
+        float factors[MOST_ROWS];
         for (int64_t r = 0, row = first; r < count; r++, row++) {
             const int64_t ahead = row + ROWS_AHEAD < block.rows ? row + ROWS_AHEAD : row;
             copy_row(&block, depth_inverses,
@@ -117,16 +132,14 @@ static void scale_rows(const GemmBlock *shared, const Balance *balance, const Cr
                                to.data + row * to.row_step},
                      &squares[r], &crossings[r]);
         }
-        const Vec inverses = inverses_for(sum_each(squares, count) * (1 / (float)block.depth));
-        const Vec factors = vec_if_less(vec_zero(), inverses, 1 / inverses, vec_splat(1));
-        const Vec starts = -sum_each(crossings, count) * factors * factors;
-        vec_store(to.inverses + first, inverses);
-        vec_store(to.starts + first, vec_if_less(vec_zero(), inverses, starts, vec_zero()));
-        for (int64_t r = 0; r < count; r++) {
-            float *row = to.data + (first + r) * to.row_step;
-            const Vec factor = vec_splat(factors[r]);
-            for (int64_t k = 0; k < block.depth; k += LANES)
-                vec_store(row + k, vec_load(row + k) * factor);
+        for (int64_t r = 0; r < count; r += LANES)
+            vec_store(factors + r, measure_rows(squares + r, crossings + r, count - r, block.depth,
+                                                to.starts + first + r, to.inverses + first + r));
+        for (int64_t k = 0; k < block.depth; k += LANES) {
+            float *x = to.data + first * to.row_step + k;
+#pragma GCC unroll 4
+            for (int64_t r = 0; r < count; r++, x += to.row_step)
+                vec_store(x, vec_load(x) * factors[r]);
         }
     }
 }
@@ -189,10 +202,6 @@ typedef struct {
     int rows, vectors;
 } Tile;
 
-typedef Vec Sums[TALLEST][PANEL_VECTORS];
-
-static const float ONES[TALLEST] = {1, 1, 1, 1, 1, 1, 1, 1};
-
 // Beside the sums there are two rows of B, two elements of A and the two factors.
 TEMPLATE int tile_rows(int vectors) {
     const int fitting = (VECTOR_REGISTERS - 2 * vectors - 4) / vectors;
@@ -208,7 +217,7 @@ TEMPLATE Vec add_crossed(Vec a0, Vec a1, Vec b0, Vec b1, Vec sum) {
     return sum;
 }
 
-TEMPLATE void add_pair(Tile tile, const float *const *a, int64_t k, const float *b, Sums sums) {
+TEMPLATE void add_pair(Tile tile, const float *const *a, int64_t k, const float *b, Vec *sums) {
     Vec first[PANEL_VECTORS], second[PANEL_VECTORS];
     UNROLLED
     for (int v = 0; v < tile.vectors; v++) {
@@ -221,11 +230,12 @@ TEMPLATE void add_pair(Tile tile, const float *const *a, int64_t k, const float 
         const Vec a1 = vec_splat(a[r][k + 1]);
         UNROLLED
         for (int v = 0; v < tile.vectors; v++)
-            sums[r][v] = add_crossed(a0, a1, first[v], second[v], sums[r][v]);
+            sums[r * tile.vectors + v] =
+                add_crossed(a0, a1, first[v], second[v], sums[r * tile.vectors + v]);
     }
 }
 
-TEMPLATE void add_single(Tile tile, const float *const *a, int64_t k, const float *b, Sums sums) {
+TEMPLATE void add_single(Tile tile, const float *const *a, int64_t k, const float *b, Vec *sums) {
     Vec weights[PANEL_VECTORS];
     UNROLLED
     for (int v = 0; v < tile.vectors; v++)
@@ -235,112 +245,142 @@ TEMPLATE void add_single(Tile tile, const float *const *a, int64_t k, const floa
         const Vec x = vec_splat(a[r][k]);
         UNROLLED
         for (int v = 0; v < tile.vectors; v++)
-            __asm__ volatile("vfmadd231ps %1, %2, %0" : "+v"(sums[r][v]) : "v"(x), "v"(weights[v]));
+            __asm__ volatile("vfmadd231ps %1, %2, %0"
+                             : "+v"(sums[r * tile.vectors + v])
+                             : "v"(x), "v"(weights[v]));
     }
 }
 
-// A block's constants, where no store can alias them.
+// A block and its constants, where no store can alias them.
 typedef struct {
-    Finish finish[PANEL_VECTORS];
-    Vec inverses[PANEL_VECTORS];
-    float *c;
-    const float *residual;
-    int last_count;
-} Ending;
-
-TEMPLATE Ending prepare_ending(const GemmBlock *block, const Balance *balance, int vectors) {
-    static const Epilogue NONE = {0};
-    const Epilogue *epilogue = block->epilogue ? block->epilogue : &NONE;
-    Ending ending;
-    ending.c = block->c;
-    ending.residual = epilogue->residual;
-    ending.last_count = block->columns - (vectors - 1) * LANES;
-    UNROLLED
-    for (int v = 0; v < vectors; v++) {
-        ending.finish[v] =
-            finish_load(epilogue, v * LANES, v < vectors - 1 ? LANES : ending.last_count);
-        ending.inverses[v] = vec_load(balance->column_inverses + v * LANES);
-        if (!block->accumulates)
-            ending.finish[v].scale *= ending.inverses[v];
-    }
-    return ending;
-}
-
-TEMPLATE void store_row(const Ending *ending, int vectors, bool accumulates, int64_t offset,
-                        float inverse, Vec *sums) {
-    float *c = ending->c + offset;
-    UNROLLED
-    for (int v = 0; v < vectors; v++)
-        sums[v] *= inverse;
-    if (accumulates) {
-        UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[v] =
-                vec_fma(sums[v], ending->inverses[v],
-                        vec_load_n(c + v * LANES, v < vectors - 1 ? LANES : ending->last_count));
-    }
-    UNROLLED
-    for (int v = 0; v < vectors; v++)
-        sums[v] = vec_fma(sums[v], ending->finish[v].scale, ending->finish[v].shift);
-    if (ending->residual) {
-        UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[v] += vec_load_n(ending->residual + offset + v * LANES,
-                                  v < vectors - 1 ? LANES : ending->last_count);
-    }
-    if (ending->finish[0].leaks) {
-        UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[v] = vec_leak(sums[v], ending->finish[v].low);
-    } else {
-        UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[v] = vec_clamp(sums[v], ending->finish[0].low, ending->finish[0].high);
-    }
-    UNROLLED
-    for (int v = 0; v < vectors; v++)
-        vec_store_n(c + v * LANES, sums[v], v < vectors - 1 ? LANES : ending->last_count);
-}
-
-// A tile ahead, as a line in a distant core's cache takes about as long as a tile.
-TEMPLATE void prefetch_output(const GemmBlock *block, const Ending *ending, Tile tile,
-                              int64_t row) {
-    const int64_t *offsets = block->c_rows + tile_within(block, row, tile.rows);
-    prefetch_tile(ending->c, ending->residual, offsets, tile.rows, tile.vectors);
-}
-
-typedef struct {
-    GemmBlock block; // a copy that no store can alias
+    GemmBlock block;
     CrossedRows rows;
     Prefetch upcoming;
+    Finish finish[PANEL_VECTORS];
+    Vec inverses[PANEL_VECTORS];
+    __mmask16 lanes[PANEL_VECTORS]; // that are columns
+    const float *residual;
 } Work;
 
-TEMPLATE void add_depth(Work *work, Tile tile, int64_t row, bool is_scaled, Sums sums) {
-    const int64_t depth = work->block.depth;
+static void prepare_work(Work *work, const Balance *balance) {
+    static const Epilogue NONE = {0};
+    const GemmBlock *block = &work->block;
+    const Epilogue *epilogue = block->epilogue ? block->epilogue : &NONE;
+    work->residual = epilogue->residual;
+    for (int v = 0; v * LANES < block->columns; v++) {
+        work->lanes[v] = first_lanes(block->columns - v * LANES);
+        work->finish[v] = finish_load(epilogue, v * LANES, block->columns - v * LANES);
+        work->inverses[v] = vec_load(balance->column_inverses + v * LANES);
+        if (!block->accumulates)
+            work->finish[v].scale *= work->inverses[v];
+    }
+}
+
+// Some rows of the block, from one of its vectors on.
+typedef struct {
+    const int64_t *offsets;
+    const float *inverses;
+    int vector;
+} Corner;
+
+TEMPLATE Vec load_output(const Work *work, const float *from, Tile tile, Corner at, int i) {
+    const int v = at.vector + i % tile.vectors;
+    const bool is_last = i % tile.vectors == tile.vectors - 1;
+    return _mm512_maskz_loadu_ps(is_last ? work->lanes[v] : 0xFFFF,
+                                 from + at.offsets[i / tile.vectors] + v * LANES);
+}
+
+// Each choice is made once for all the sums.
+TEMPLATE void finish_sums(const Work *work, Tile tile, Corner at, Vec *sums) {
+    const int count = tile.rows * tile.vectors;
+    const Finish *finish = work->finish + at.vector;
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        sums[i] *= at.inverses[i / tile.vectors];
+    if (work->block.accumulates) {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            sums[i] = vec_fma(sums[i], work->inverses[at.vector + i % tile.vectors],
+                              load_output(work, work->block.c, tile, at, i));
+    }
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        sums[i] = vec_fma(sums[i], finish[i % tile.vectors].scale, finish[i % tile.vectors].shift);
+    if (work->residual) {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            sums[i] += load_output(work, work->residual, tile, at, i);
+    }
+    if (finish->leaks) {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            sums[i] = vec_leak(sums[i], finish[i % tile.vectors].low);
+    } else {
+        finish_activate(finish, sums, count);
+    }
+}
+
+TEMPLATE void store_sums(const Work *work, Tile tile, Corner at, Vec *sums) {
+    finish_sums(work, tile, at, sums);
+    const __mmask16 last_lanes = work->lanes[at.vector + tile.vectors - 1];
+    float *first = work->block.c + at.vector * LANES;
+    UNROLLED
+    for (int r = 0; r < tile.rows; r++) {
+        float *c = first + at.offsets[r];
+        UNROLLED
+        for (int v = 0; v < tile.vectors; v++)
+            _mm512_mask_storeu_ps(c + v * LANES, v == tile.vectors - 1 ? last_lanes : 0xFFFF,
+                                  sums[r * tile.vectors + v]);
+    }
+}
+
+// The slow way, for a tile that is not whole. `chosen` has a bit for each row.
+static __attribute__((noinline)) void store_some(const Work *work, int64_t row, uint32_t chosen,
+                                                 const float *inverses, Vec *sums) {
+    const int vectors = vectors_for(work->block.columns);
+    for (int r = 0; chosen >> r; r++)
+        for (int v = 0; (chosen >> r & 1) && v < vectors; v++)
+            store_sums(work, (Tile){1, 1}, (Corner){work->block.c_rows + row + r, inverses + r, v},
+                       sums + r * vectors + v);
+}
+
+// For rows that could not be scaled, such as those with an infinity.
+static __attribute__((noinline)) void multiply_plainly(const Work *work, int64_t row,
+                                                       uint32_t chosen) {
+    const int vectors = vectors_for(work->block.columns);
+    for (; chosen; chosen >>= 1, row++) {
+        const float *a = work->rows.data + row * work->rows.row_step;
+        const float *b = work->block.b.data;
+        Vec sums[PANEL_VECTORS] = {0};
+        for (int64_t k = 0; (chosen & 1) && k < work->block.depth; k++) {
+            b += vectors * LANES;
+            UNROLLED
+            for (int v = 0; v < PANEL_VECTORS; v++)
+                sums[v] =
+                    vec_fma(vec_splat(a[k]), vec_load(b + (v < vectors) * v * LANES), sums[v]);
+        }
+        Vec stored[] = {sums[0], sums[1], sums[2], sums[3]};
+        store_some(work, row, chosen & 1, &(const float){1}, stored);
+    }
+}
+
+TEMPLATE void add_depth(Work *work, Tile tile, int64_t row, Vec *sums) {
     const int64_t row_size = tile.vectors * LANES;
     const float *b = work->block.b.data;
     const float *a[TALLEST];
+    const float *next_a = work->rows.data + row * work->rows.row_step;
     UNROLLED
-    for (int r = 0; r < tile.rows; r++) {
-        a[r] = work->rows.data + (row + r) * work->rows.row_step;
-        __asm__("" : "+r"(a[r])); // or the compiler keeps a counter for each
-    }
-    UNROLLED
-    for (int v = 0; v < tile.vectors; v++) {
-        const Vec start = is_scaled ? vec_load(b + v * LANES) : vec_zero();
+    for (int r = 0; r < tile.rows; r++, next_a += work->rows.row_step) {
+        __asm__("" : "+r"(next_a)); // or the compiler keeps a counter for each row
+        a[r] = next_a;
         UNROLLED
-        for (int r = 0; r < tile.rows; r++)
-            sums[r][v] = start + work->rows.starts[row + r];
+        for (int v = 0; v < tile.vectors; v++)
+            sums[r * tile.vectors + v] = vec_load(b + v * LANES) + work->rows.starts[row + r];
     }
     b += row_size;
-    if (!is_scaled) {
-        for (int64_t k = 0; k < depth; k++, b += row_size)
-            add_single(tile, a, k, b, sums);
-        return;
-    }
-    const float *next_a = a[tile.rows - 1] + work->rows.row_step;
     const char *upcoming = work->upcoming.next;
-    for (int64_t k = 0; k < depth; k += CROSSED_STEP, b += CROSSED_STEP * row_size) {
+    int64_t k = 0;
+    do {
         __asm__("" : "+r"(k));
         __builtin_prefetch(upcoming, 0, 2);
         upcoming += work->upcoming.pace;
@@ -348,54 +388,68 @@ TEMPLATE void add_depth(Work *work, Tile tile, int64_t row, bool is_scaled, Sums
         next_a += CROSSED_STEP * tile.rows;
         add_pair(tile, a, k, b, sums);
         add_single(tile, a, k + 2, b + 2 * row_size, sums);
-    }
+        b += CROSSED_STEP * row_size;
+    } while ((k += CROSSED_STEP) < work->block.depth);
     work->upcoming.next = upcoming;
 }
 
-// It may run on into the spare rows. Those that could not be scaled take a second, plain pass.
-TEMPLATE void multiply_tile(Work *work, Ending *ending, Tile tile, int64_t row) {
+// A tile ahead, as a line in a distant core's cache takes about as long as a tile.
+TEMPLATE void prefetch_output(const Work *work, Tile tile, int64_t row) {
     const GemmBlock *block = &work->block;
-    const float *inverses = work->rows.inverses + row;
-    const int64_t count = block->rows - row < tile.rows ? block->rows - row : tile.rows;
-    const uint32_t unscaled = vec_positive_lanes(-vec_load(inverses));
-    if (block->c_is_cold && tile.rows <= block->rows) {
-        if (row == 0)
-            prefetch_output(block, ending, tile, 0);
-        prefetch_output(block, ending, tile, row + tile.rows);
-    }
-    for (uint32_t left = (1U << count) - 1, chosen; left; left &= ~chosen) {
-        const bool is_scaled = left & ~unscaled;
-        chosen = is_scaled ? left & ~unscaled : left;
-        Sums sums;
-        add_depth(work, tile, row, is_scaled, sums);
-        __asm__("" : "+m"(*ending)); // its vectors must not take registers from the loops above
-        UNROLLED
-        for (int r = 0; r < tile.rows; r++)
-            if (chosen >> r & 1)
-                store_row(ending, tile.vectors, block->accumulates, block->c_rows[row + r],
-                          (is_scaled ? inverses : ONES)[r], sums[r]);
-    }
+    prefetch_tile(block->c, work->residual, block->c_rows + tile_within(block, row, tile.rows),
+                  tile.rows, tile.vectors);
 }
 
-TEMPLATE void multiply_tiles(const GemmBlock *block, const Balance *balance,
-                             const CrossedRows *rows, Tile tile) {
+// It may run on into the spare rows.
+TEMPLATE void multiply_tile(Work *work, Tile tile, int64_t row) {
+    const uint32_t all = (1U << tile.rows) - 1;
+    const int64_t left = work->block.rows - row;
+    const uint32_t present = left < tile.rows ? (1U << left) - 1 : all;
+    const uint32_t unscaled = present & vec_positive_lanes(-vec_load(work->rows.inverses + row));
+    if (__builtin_expect(unscaled, 0))
+        multiply_plainly(work, row, unscaled);
+    if (__builtin_expect(unscaled == present, false))
+        return;
+    if (work->block.c_is_cold && tile.rows < left)
+        prefetch_output(work, tile, row + tile.rows);
+    Vec sums[TALLEST * PANEL_VECTORS];
+    add_depth(work, tile, row, sums);
+    __asm__("" : "+m"(*work)); // its vectors must not take registers from the loop
+    if (__builtin_expect((present & ~unscaled) == all, true)) {
+        store_sums(work, tile, (Corner){work->block.c_rows + row, work->rows.inverses + row}, sums);
+        return;
+    }
+    Vec stored[TALLEST * PANEL_VECTORS];
+    UNROLLED
+    for (int i = 0; i < tile.rows * tile.vectors; i++)
+        stored[i] = sums[i];
+    store_some(work, row, present & ~unscaled, work->rows.inverses + row, stored);
+}
+
+TEMPLATE void multiply_tiles(Work *work, Tile tile) {
     enum { SHORT_TILE = 3 };
-    const int64_t steps = (block->rows / tile.rows + 1) * (block->depth / CROSSED_STEP);
-    Work work = {*block, *rows, prefetch_over(block, steps)};
-    Ending ending = prepare_ending(block, balance, tile.vectors);
-    const int64_t left_over = tile.vectors == BEST_VECTORS ? SHORT_TILE : 0;
+    const GemmBlock *block = &work->block;
+    work->upcoming =
+        prefetch_over(block, (block->rows / tile.rows + 1) * (block->depth / CROSSED_STEP));
+    if (block->c_is_cold && tile.rows <= block->rows)
+        prefetch_output(work, tile, 0);
+    const int64_t left_over = tile.vectors >= BEST_VECTORS ? SHORT_TILE : 0;
     int64_t row = 0;
-    for (; row + left_over < work.block.rows; row += tile.rows)
-        multiply_tile(&work, &ending, tile, row);
-    if (left_over && row < work.block.rows)
-        multiply_tile(&work, &ending, (Tile){SHORT_TILE, tile.vectors}, row);
+    for (; row + left_over < block->rows; row += tile.rows)
+        multiply_tile(work, tile, row);
+    if (left_over && row < block->rows)
+        multiply_tile(work, (Tile){SHORT_TILE, tile.vectors}, row);
 }
 
 static void multiply(const GemmBlock *block, const Balance *balance, const CrossedRows *rows) {
+    Work work;
+    work.block = *block;
+    work.rows = *rows;
+    prepare_work(&work, balance);
     UNROLLED
     for (int vectors = 1; vectors <= PANEL_VECTORS; vectors++)
         if (vectors == vectors_for(block->columns))
-            multiply_tiles(block, balance, rows, (Tile){tile_rows(vectors), vectors});
+            multiply_tiles(&work, (Tile){tile_rows(vectors), vectors});
     gemm_second_pass(block);
 }
 

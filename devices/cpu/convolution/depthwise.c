@@ -1,6 +1,6 @@
 // Which of the 1x1 convolutions around a depthwise one to run in its step, and in how many bands.
 // No choice here changes a result.
-#include "devices/cpu/convolution/convolution.h"
+
 #include "devices/cpu/convolution/separable.h"
 
 #include <math.h>
@@ -34,7 +34,7 @@ static int64_t tile_row_size(const Kernels *kernels, const ConvGeometry *g) {
 
 static int64_t unprojected_row_size(const Kernels *kernels, const Separable *block) {
     const ConvGeometry *g = &block->depthwise->geometry;
-    return block->projection ? g->window.output[X] * panel_row_size(kernels, g->groups) : 0;
+    return block->projection ? g->window.output[X] * unprojected_pixel_step(kernels, g->groups) : 0;
 }
 
 static bool is_depthwise(const Planner *planner, const ConvGeometry *g) {

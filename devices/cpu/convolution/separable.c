@@ -64,7 +64,7 @@ static DepthwiseBlock depthwise_block(const Band *band) {
         block.input_row_step = block.input_width * block.input_pixel_step;
     }
     if (args->projection.form) {
-        block.output_pixel_step = args->weights.matrix_size;
+        block.output_pixel_step = unprojected_pixel_step(args->kernels, args->weights.columns);
         block.output_row_step = block.width * block.output_pixel_step;
     }
     return block;
@@ -95,7 +95,8 @@ static void project(const Band *band) {
     const SeparableArgs *args = band->args;
     const int64_t *out = args->output_strides.step;
     const int64_t rows = band->rows.end - band->rows.begin;
-    const int64_t width = args->window.output[X], step = args->weights.matrix_size;
+    const int64_t width = args->window.output[X];
+    const int64_t step = unprojected_pixel_step(args->kernels, args->weights.columns);
     Loops pixels = {SHAPE(rows, width),
                     2,
                     {{0, {width * step, step}}, {0, {out[AXIS_HEIGHT], out[AXIS_WIDTH]}}}};

@@ -5,7 +5,7 @@
 // projects the band at once. The wide tensors of such a block then never leave the core's cache.
 #pragma once
 
-#include "devices/cpu/convolution/bands.h"
+#include "devices/cpu/convolution/convolution.h"
 
 // Where things lie in a thread's scratch memory, in floats. The tile comes first.
 typedef struct SeparableRoom {
@@ -29,3 +29,8 @@ typedef struct SeparableArgs {
 } SeparableArgs;
 
 StepFunction run_separable;
+
+// Of the band that is to be projected. Its pixels must not all fall into a few sets of the cache.
+static inline int64_t unprojected_pixel_step(const Kernels *kernels, int64_t channels) {
+    return panel_row_size(kernels, channels) + patch_gap(channels, 2);
+}

@@ -18,17 +18,16 @@ static bool keeps_scaled(const Cpu *cpu, int64_t depth, int64_t columns) {
 }
 
 static double crossed_cost(const Cpu *cpu, const ProductFacts *facts) {
-    const double rate = 0.37, ending = 3.3;
-    const double row_vector = 3, row = 9, panel_vector = 4, kept_vector = 1; // of scaling each
+    const double rate = 0.38, lone_vector = 0.2, ending = 3.5;
+    const double row_vector = 4.5, row = 13, panel_vector = 4, kept_vector = 0.5; // of scaling each
     if (!cpu->crossed || !facts->is_constant || (facts->prepacked && facts->prepacked->is_gated) ||
         (facts->run < facts->depth && facts->run % cpu->kernels->lanes != 0))
         return INFINITY;
     const double blocks = (double)ceil_div(facts->depth, DEEPEST_BLOCK);
     const double panel =
         keeps_scaled(cpu, facts->depth, facts->columns) ? kept_vector : panel_vector;
-    const double per_step =
-        rate + (facts->vectors <= 2 ? 0.2 / (double)(facts->vectors * facts->vectors) : 0) +
-        panel / (double)min_i64(facts->rows, MOST_COPIED_ROWS);
+    const double per_step = rate + (facts->vectors == 1) * lone_vector +
+                            panel / (double)min_i64(facts->rows, MOST_COPIED_ROWS);
     return (double)facts->vectors *
                (per_step * (double)round_up(facts->depth, CROSSED_STEP) + ending * blocks) +
            row_vector * (double)ceil_div(facts->depth, cpu->kernels->lanes) + row * blocks;
