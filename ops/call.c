@@ -55,6 +55,10 @@ Status op_call_infer(OpCall *call) {
 
 Status op_call_evaluate(OpCall *call) {
     const Op *op = call->node->op;
+    if (!op->evaluate)
+        return node_blame(call->node,
+                          UNSUPPORTED(call->error, "this device cannot run it on these tensors"),
+                          call->error);
     bool has_work = op->flags & OP_DATA_DEPENDENT;
     for (int i = 0; i < call->out_count; i++)
         has_work = has_work || tensor_count(&call->out[i]) != 0;

@@ -146,8 +146,9 @@ static bool is_growing_variable(const Fuser *fuser, const CachePath *path) {
     return strcmp(node_variable_id(path->writer), node_variable_id(path->reader)) == 0 &&
            !has_third_access(fuser, node_variable_id(path->reader)) &&
            !path->writer->outputs[0].uses && has_readers(state, 1) &&
-           is_fusable_type(state->type) && state->shape.rank == CACHE_RANK &&
-           dims[CACHE_HEADS] > 0 && dims[CACHE_LENGTH] == DYNAMIC && dims[CACHE_WIDTH] > 0 &&
+           (state->type == OVR_F32 || type_is_half(state->type)) &&
+           state->shape.rank == CACHE_RANK && dims[CACHE_HEADS] > 0 &&
+           dims[CACHE_LENGTH] == DYNAMIC && dims[CACHE_WIDTH] > 0 &&
            dims[CACHE_WIDTH] <= WIDEST_HEAD;
 }
 
