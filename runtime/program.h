@@ -48,7 +48,7 @@ struct Program {
 
 // Takes over the graph, and lives in its arena. Call program_close on failure too.
 Status program_compile(Graph *graph, const Device *device, const DeviceOptions *options,
-                       Program **program, Error *error);
+                       Program **compiled, Error *error);
 // Tells each device that calibration is over. No request may exist.
 Status program_finish_calibration(Program *program, Error *error);
 void program_close(Program *program);

@@ -340,6 +340,17 @@ static void the_reference_has_the_limits_and_any_spelling_of_f16_its_room(void *
            "A: |WORK_LIMIT");
 }
 
+static void gna_is_judged_by_its_own_arithmetic(void **state) {
+    (void)state;
+    save_model("m", model_from_text("x = Parameter f32[1,64]; w = Const f32[64,64] random -0.2 0.2;"
+                                    "p = MatMul(x, w); y = Tanh(p); Result(y)"));
+    expect(0, "diff m.xml --device GNA", "agree|(2.0e-01 allowed)");
+    expect(0, "diff m.xml --device GNA --config GNA_PRECISION=I8", "agree|(3.0e-01 allowed)");
+    expect(0, "diff m.xml --device GNA --config GNA_DEVICE_MODE=GNA_SW_FP32", "(1.0e-03 allowed)");
+    // Inputs beyond 16 are clipped.
+    expect(1, "diff m.xml --device GNA --range 0,100", "WRONG");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(honest_pairs_agree),
@@ -361,6 +372,7 @@ int main(void) {
         SCRATCH_TEST(ports_pair_by_name),
         SCRATCH_TEST(bad_usage_is_named),
         SCRATCH_TEST(the_reference_has_the_limits_and_any_spelling_of_f16_its_room),
+        SCRATCH_TEST(gna_is_judged_by_its_own_arithmetic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

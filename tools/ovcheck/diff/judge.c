@@ -5,6 +5,7 @@
 #include "tools/ovcheck/diff/replay.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 // What honest arithmetic may cost one step, and a whole model, as a relative L2 error.
@@ -31,10 +32,12 @@ static const char *device_of(const Side *side) {
     return side->options.device ? side->options.device : "CPU";
 }
 
-static Allowance allowance_of_device(const ovr_options *options) {
-    if (precision_type(options) == OVR_F16)
+static Allowance allowance_of_device(const Side *side) {
+    if (strstr(side->description, "i16")) // GNA, unless it is set to compute in floats
+        return strstr(side->description, "i8") ? ONE_QUANTISED : BOTH_QUANTISED;
+    if (precision_type(&side->options) == OVR_F16)
         return HALF;
-    return precision_type(options) == OVR_UNDEFINED ? FAST : SINGLE;
+    return precision_type(&side->options) == OVR_UNDEFINED ? FAST : SINGLE;
 }
 
 typedef struct {
@@ -69,8 +72,8 @@ static Traits traits_of(const Region *region) {
 static Allowance allowance_of_step(const Replay *replay) {
     const Diff *diff = replay->diff;
     const Traits a = traits_of(&replay->a), b = traits_of(&replay->b);
-    Allowance allowance = allowance_of_device(&diff->a.options);
-    widen(&allowance, allowance_of_device(&diff->b.options));
+    Allowance allowance = allowance_of_device(&diff->a);
+    widen(&allowance, allowance_of_device(&diff->b));
     // Constants that could be paired are rounded alike in the replay, and cost the step nothing.
     const bool unpaired = replay->match.counts[MISMATCH_STRUCTURE] > 0;
     if (a.rounds_data || b.rounds_data || type_is_narrow_float(replay->actual.type) ||
