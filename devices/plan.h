@@ -91,3 +91,9 @@ typedef struct Plan {
     int64_t work;         // of one run, as op_call_work counts it
     bool is_parallel;
 } Plan;
+
+// How many tasks first write a buffer of the arena. Its parts then lie in their threads' caches.
+static inline int64_t plan_writers(const Plan *plan, const PlanBuffer *buffer) {
+    const bool is_written = buffer->base == BASE_ARENA && buffer->first_step < plan->step_count;
+    return is_written ? plan->steps[buffer->first_step].task_count : 1;
+}
