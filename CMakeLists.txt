@@ -27,8 +27,10 @@ target_link_libraries(ovrun_core PUBLIC m Threads::Threads PRIVATE OpenMP::OpenM
 target_include_directories(ovrun_core PUBLIC include)
 target_compile_definitions(ovrun_core PUBLIC OVRUN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ovrun_devices PRIVATE ${CMAKE_DL_LIBS})
-ovrun_collect(op_table IN ops/families PATTERN [[const Op ([a-z0-9_]+).. =]] ENTRY [[\1]])
-ovrun_collect(lowering_table IN devices/cpu PATTERN [[const Lowering ([a-z0-9_]+).. =]] ENTRY [[\1]])
+ovrun_collect(op_table IN ops/families FOR ovrun_ops
+              PATTERN [[const Op ([a-z0-9_]+).. =]] ENTRY [[\1]])
+ovrun_collect(lowering_table IN devices/cpu FOR ovrun_devices
+              PATTERN [[const Lowering ([a-z0-9_]+).. =]] ENTRY [[\1]])
 
 if(PROJECT_IS_TOP_LEVEL OR OVRUN_TESTS)
     enable_testing()

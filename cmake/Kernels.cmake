@@ -34,7 +34,7 @@ target_include_directories(ovrun_kernels PRIVATE ${PROJECT_BINARY_DIR}/generated
 
 # A kernel's definition, `result KERNEL(<prefix>name)(parameters)`, puts it in its family's table.
 function(ovrun_kernel_family family folder prefix)
-    ovrun_collect(${family}_kernel IN ${folder} ENTRY [[\1, \2, \3]]
+    ovrun_collect(${family}_kernel IN ${folder} FOR ovrun_kernels ENTRY [[\1, \2, \3]]
                   PATTERN "([A-Za-z0-9_]+ [*]*)KERNEL[(]${prefix}([a-z0-9_]+)[)]([(][^{]*[)]) {")
 endfunction()
 

@@ -17,11 +17,11 @@ function(ovrun_layer folder)
     target_link_libraries(ovrun_${folder} PUBLIC ${LAYER_USES})
 endfunction()
 
-# ovrun_collect(thing IN folder PATTERN regex ENTRY replacement) lists what the folder's sources
-# define, so that an op, a kernel or a lowering registers by existing. The target ovrun_<thing>s
-# writes the macro FOR_EACH_<THING> to <thing>s.inc, on the include path of the folder's layer.
+# ovrun_collect(thing IN folder FOR target PATTERN regex ENTRY replacement) lists what the folder's
+# sources define, so that an op, a kernel or a lowering registers by existing. Before the target is
+# built, ovrun_<thing>s writes the macro FOR_EACH_<THING> to <thing>s.inc, in the folder's layer.
 function(ovrun_collect thing)
-    cmake_parse_arguments(PARSE_ARGV 1 LIST "" "IN;PATTERN;ENTRY" "")
+    cmake_parse_arguments(PARSE_ARGV 1 LIST "" "IN;FOR;PATTERN;ENTRY" "")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${LIST_IN}/*.c)
     string(REGEX MATCH "^[^/]+" layer ${LIST_IN})
     string(TOUPPER FOR_EACH_${thing} name)
@@ -35,5 +35,5 @@ function(ovrun_collect thing)
         COMMENT "Listing ${thing}s"
         VERBATIM)
     add_custom_target(ovrun_${thing}s DEPENDS ${output})
-    add_dependencies(ovrun_${layer} ovrun_${thing}s)
+    add_dependencies(${LIST_FOR} ovrun_${thing}s)
 endfunction()

@@ -8,6 +8,9 @@ typedef struct Extent {
     int64_t rows, columns;
 } Extent;
 
+// Columns are reduced in strips of so many, whose running results stay in the nearest cache.
+enum { STRIP_COLUMNS = 256 };
+
 // ---- Elementwise ----
 
 typedef enum ActivationKind {
@@ -112,6 +115,23 @@ typedef struct PoolBlock {
     int64_t output_step;
 } PoolBlock;
 
+// Lines of outputs from one plane. `across` reduces the other axes: its pixels are the lines, and
+// its channels their length. Its scale and its output are those of the final lines.
+typedef struct PlanePool {
+    PoolBlock across;
+    int64_t kernel, stride, dilation, padding; // along a line
+    int64_t outputs;
+    const float *scales; // for each output, besides that scale
+    float *room;         // plane_pool_room floats for each line
+} PlanePool;
+
+// A line and its padding, up to where a whole vector of windows ends.
+static inline int64_t plane_pool_room(const PlanePool *pool) {
+    const int64_t read = (pool->outputs + 16) * pool->stride + pool->kernel * pool->dilation;
+    const int64_t written = pool->padding + pool->across.channels;
+    return read > written ? read : written;
+}
+
 // The root of a sum of squares, which is taken in double, raised by `added` and at least `least`.
 typedef struct Length {
     double added, least;
@@ -123,9 +143,8 @@ typedef struct BestBlock {
     Source from;
     Extent extent;
     float sign; // 1 for the largest, or -1 for the smallest
-    float *values;
     int32_t *positions;
-    int64_t step; // between the rows of those two
+    int64_t step; // between the rows of those
 } BestBlock;
 
 // Row r of the target is the sum over its taps of weights[i] * from.data[offsets[i] + column].
@@ -135,6 +154,34 @@ typedef struct Blend {
     const int64_t *offsets;
     const float *weights;
 } Blend;
+
+// ---- Sampling ----
+
+typedef enum SampleEdge {
+    EDGE_FADES,   // the image lies among zeros
+    EDGE_REPEATS, // its outer pixels go on for ever
+    EDGE_CUTS,    // the same up to `extent`, but points beyond that or below 0 give zero
+} SampleEdge;
+
+// Point i lies at pixel positions[i] * scale + origin + i * origin_step. To cut, the scale is 1.
+typedef struct SampleAxis {
+    const float *positions;
+    float scale, origin, origin_step;
+    int32_t extent, step;
+} SampleAxis;
+
+typedef struct SampleBlock {
+    SampleAxis axes[2];
+    SampleEdge edge;
+    const float *gains; // for each point, or NULL
+    int64_t points, channels;
+    const float *image;
+    int64_t channel_step;
+    // Whether the output's rows are channels. Else they are points, and `channel_step` is 1.
+    bool by_planes;
+    float *output;
+    int64_t output_step;
+} SampleBlock;
 
 // ---- Normalising rows ----
 

@@ -122,21 +122,21 @@ static __attribute__((noinline)) Vec mod_by_lane(Vec a, Vec b) {
     return a;
 }
 
-// A quotient below 2^22 rounds to within one of the truth. What is then left of the dividend fits
-// in a float, so a fused multiply-add finds it exactly.
-TEMPLATE Vec mod(Vec a, Vec b) {
+// What is left of `a` after a whole multiple of `b`, of either sign but smaller than `b`. Anything
+// that small fits in a float, so a fused multiply-add finds it exactly.
+TEMPLATE Vec rest_of(Vec a, Vec b) {
 #ifndef FMA_ROUNDS_TWICE
-    const Vec dividend = vec_abs(a), divisor = vec_abs(b), quotient = dividend / divisor;
-    const Vec rest = vec_fma(-vec_round(quotient), divisor, dividend);
-    if (!vec_positive_lanes(vec_max(quotient - 0x1p22F, divisor - FLT_MAX)))
-        return vec_with_sign(vec_if_less(rest, vec_zero(), rest + divisor, rest), a);
+    const Vec rest = vec_fma(-vec_round(a / b), b, a), size = vec_abs(b);
+    if (!vec_positive_lanes(vec_one_if((vec_abs(rest) >= size) | (size > FLT_MAX))))
+        return rest;
 #endif
     return mod_by_lane(a, b);
 }
 
-TEMPLATE Vec floor_mod(Vec a, Vec b) {
-    const Vec rest = mod(a, b);
-    return vec_if_less(rest * vec_with_sign(vec_splat(1), b), vec_zero(), rest + b, rest);
+// Moves the rest by a step of the wanted sign, if it has the other.
+TEMPLATE Vec rest_toward(Vec rest, Vec step) {
+    const Vec along = (Vec)((VecInts)rest ^ ((VecInts)step & INT32_MIN));
+    return rest + (Vec)((VecInts)step & (along < 0));
 }
 
 TEMPLATE Vec combine(BinaryKind kind, Vec a, Vec b) {
@@ -155,8 +155,8 @@ TEMPLATE Vec combine(BinaryKind kind, Vec a, Vec b) {
     case BINARY_DIVIDE: return a / b;
     case BINARY_SQUARED_DIFFERENCE: return (a - b) * (a - b);
     case BINARY_POWER: return power(a, b);
-    case BINARY_MOD: return mod(a, b);
-    case BINARY_FLOOR_MOD: return floor_mod(a, b);
+    case BINARY_MOD: return vec_with_sign(rest_toward(rest_of(a, b), vec_with_sign(b, a)), a);
+    case BINARY_FLOOR_MOD: return rest_toward(rest_of(a, b), b);
     case BINARY_PRELU: break;
     }
     return vec_if_less(a, vec_zero(), a * b, a);

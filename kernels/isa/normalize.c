@@ -125,6 +125,36 @@ void KERNEL(softmax)(bool is_logarithm, Target to, Source from, Extent extent) {
     }
 }
 
+// Down each of at most STRIP_COLUMNS columns, which must be short enough for a sum in f32.
+void KERNEL(softmax_down)(bool is_logarithm, Target to, Source from, Extent extent) {
+    const int vectors = vectors_for(extent.columns);
+    Vec largest[STRIP_COLUMNS / LANES], sums[STRIP_COLUMNS / LANES];
+    for (int v = 0; v < vectors; v++) {
+        largest[v] = vec_splat(-INFINITY);
+        sums[v] = vec_zero();
+    }
+    for (int64_t row = 0; row < extent.rows; row++)
+        for (int64_t v = 0, left = extent.columns; left > 0; v++, left -= LANES)
+            largest[v] =
+                vec_max(vec_load_n(from.data + row * from.row_step + v * LANES, left), largest[v]);
+    for (int64_t row = 0; row < extent.rows; row++, from.data += from.row_step) {
+        for (int64_t v = 0, left = extent.columns; left > 0; v++, left -= LANES) {
+            const Vec x = vec_load_n(from.data + v * LANES, left) - largest[v];
+            const Vec weight = vec_exp(x);
+            vec_store_n(to.data + row * to.row_step + v * LANES, is_logarithm ? x : weight, left);
+            sums[v] += weight;
+        }
+    }
+    for (int v = 0; v < vectors; v++)
+        sums[v] = is_logarithm ? vec_log(sums[v]) : 1 / sums[v];
+    for (int64_t row = 0; row < extent.rows; row++, to.data += to.row_step) {
+        for (int64_t v = 0, left = extent.columns; left > 0; v++, left -= LANES) {
+            const Vec x = vec_load_n(to.data + v * LANES, left);
+            vec_store_n(to.data + v * LANES, is_logarithm ? x - sums[v] : x * sums[v], left);
+        }
+    }
+}
+
 // e^x for x up to 0. Near 0, where weights matter, one multiplication is exact enough.
 TEMPLATE Vec decay(Vec x) {
     const Vec lowest = vec_splat(-100);

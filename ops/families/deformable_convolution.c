@@ -1,16 +1,9 @@
-// A 2-D convolution whose taps move by offsets that are given for every output position.
+#include "ops/deformable_convolution.h"
+
 #include "ops/conv_patches.h"
 #include "ops/support.h"
 
 #include <math.h>
-
-enum { DATA, OFFSETS, WEIGHTS, MASK };
-
-typedef struct {
-    WindowAttrs window;
-    int64_t groups, offset_groups;
-    bool blends_with_padding; // a tap within a pixel of the border fades to zero
-} DeformableAttrs;
 
 static void parse_deformable(AttributeReader *reader, void *attrs) {
     DeformableAttrs *deformable = attrs;
@@ -26,14 +19,14 @@ static bool divides(int64_t divisor, int64_t dim) {
     return dim == DYNAMIC || dim % divisor == 0;
 }
 
-static Status deformable_geometry(const OpCall *call, ConvGeometry *geometry) {
+Status deformable_geometry(const OpCall *call, ConvGeometry *geometry) {
     const DeformableAttrs *attrs = call->attrs;
-    const Shape *weights = &call->in[WEIGHTS].shape;
-    TRY(op_require_rank(call, WEIGHTS, 4, 4));
+    const Shape *weights = &call->in[DEFORMABLE_WEIGHTS].shape;
+    TRY(op_require_rank(call, DEFORMABLE_WEIGHTS, 4, 4));
     TRY(op_require_shape(
-        call, DATA,
+        call, DEFORMABLE_DATA,
         SHAPE(DYNAMIC, dim_multiply(weights->dims[1], attrs->groups), DYNAMIC, DYNAMIC)));
-    const int64_t *data = call->in[DATA].shape.dims;
+    const int64_t *data = call->in[DEFORMABLE_DATA].shape.dims;
     *geometry = (ConvGeometry){.batch = data[0],
                                .groups = attrs->groups,
                                .in_channels = data[1],
@@ -52,17 +45,18 @@ static Status infer_deformable(OpCall *call) {
     const Window *window = &geometry.window;
     const int64_t taps =
         dim_multiply(attrs->offset_groups, dim_multiply(window->kernel[1], window->kernel[2]));
-    TRY(op_require_shape(call, OFFSETS,
+    TRY(op_require_shape(call, DEFORMABLE_OFFSETS,
                          window_output_shape(window, geometry.batch, dim_multiply(taps, 2))));
-    if (call->in_count > MASK)
-        TRY(op_require_shape(call, MASK, window_output_shape(window, geometry.batch, taps)));
+    if (call->in_count > DEFORMABLE_MASK)
+        TRY(op_require_shape(call, DEFORMABLE_MASK,
+                             window_output_shape(window, geometry.batch, taps)));
     call->out[0].shape = window_output_shape(window, geometry.batch, geometry.out_channels);
     return OVR_OK;
 }
 
 // `plane` counts through the channels of all images.
 static double sample(const OpCall *call, int64_t plane, double y, double x) {
-    const Tensor *data = &call->in[DATA];
+    const Tensor *data = &call->in[DEFORMABLE_DATA];
     const int64_t height = data->shape.dims[2], width = data->shape.dims[3];
     const bool blends = ((const DeformableAttrs *)call->attrs)->blends_with_padding;
     if (isnan(y) || isnan(x))
@@ -91,8 +85,8 @@ static void unfold_deformed(Patches *patches, int64_t group, const void *context
     const OpCall *call = context;
     const Window *window = &patches->window;
     const int64_t taps = window_volume(window->kernel);
-    const int64_t planes_per_offset =
-        call->in[DATA].shape.dims[1] / ((const DeformableAttrs *)call->attrs)->offset_groups;
+    const int64_t planes_per_offset = call->in[DEFORMABLE_DATA].shape.dims[1] /
+                                      ((const DeformableAttrs *)call->attrs)->offset_groups;
     for (int64_t row = 0; row < patches->rows; row++) {
         const int64_t plane = group * patches->channels + row / taps;
         const int64_t tap = row % taps;
@@ -101,12 +95,14 @@ static void unfold_deformed(Patches *patches, int64_t group, const void *context
             const int64_t at = patches->first + column;
             const double y =
                 undeformed(window, 1, at / window->output[2], tap / window->kernel[2]) +
-                tensor_get_float(&call->in[OFFSETS], 2 * field + at);
+                tensor_get_float(&call->in[DEFORMABLE_OFFSETS], 2 * field + at);
             const double x =
                 undeformed(window, 2, at % window->output[2], tap % window->kernel[2]) +
-                tensor_get_float(&call->in[OFFSETS], 2 * field + patches->positions + at);
-            const double gain =
-                call->in_count > MASK ? tensor_get_float(&call->in[MASK], field + at) : 1;
+                tensor_get_float(&call->in[DEFORMABLE_OFFSETS],
+                                 2 * field + patches->positions + at);
+            const double gain = call->in_count > DEFORMABLE_MASK
+                                    ? tensor_get_float(&call->in[DEFORMABLE_MASK], field + at)
+                                    : 1;
             tensor_set_float(&patches->columns, row * patches->capacity + column,
                              gain * sample(call, plane, y, x));
         }
@@ -114,14 +110,14 @@ static void unfold_deformed(Patches *patches, int64_t group, const void *context
 }
 
 static int64_t deformable_work(const OpCall *call) {
-    return work_per_line(&call->out[0], 1, shape_span(&call->in[WEIGHTS].shape));
+    return work_per_line(&call->out[0], 1, shape_span(&call->in[DEFORMABLE_WEIGHTS].shape));
 }
 
 static Status evaluate_deformable(OpCall *call) {
     ConvGeometry geometry;
     Tensor weights;
     TRY(deformable_geometry(call, &geometry));
-    TRY(matrix_operand(call, &call->in[WEIGHTS], &weights));
+    TRY(matrix_operand(call, &call->in[DEFORMABLE_WEIGHTS], &weights));
     return patches_convolve(call, &geometry, &weights, unfold_deformed, call);
 }
 

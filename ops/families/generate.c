@@ -149,6 +149,9 @@ static Status evaluate_one_hot(OpCall *call) {
     const AxisSplit split = shape_split(&out->shape, axis);
     const int64_t total = split.outer * split.inner;
     tensor_fill(out, 0, tensor_count(out), &call->in[OFF_VALUE]);
+    ovr_string room = {0}; // the widest element
+    Tensor on = {out->type, SCALAR_SHAPE, &room};
+    tensor_copy(&on, 0, &call->in[ON_VALUE], 0, 1);
     int64_t places[256];
     for (int64_t first = 0, item = 0, within = 0; first < total; first += COUNT_OF(places)) {
         const int64_t count = min_i64(COUNT_OF(places), total - first);
@@ -161,7 +164,7 @@ static Status evaluate_one_hot(OpCall *call) {
             within = within + 1 < split.inner ? within + 1 : 0;
             item += within == 0;
         }
-        tensor_put(out, places, found, 1, &call->in[ON_VALUE], 0);
+        tensor_put(out, places, found, 1, &on, 0);
     }
     return OVR_OK;
 }

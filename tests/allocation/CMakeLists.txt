@@ -1,6 +1,6 @@
 # The linker sends the library's calls of these functions to failures.c.
-add_executable(allocation_test main.c failures.c sweep.c ../kernels/layers.c
-               ../kernels/row_layers.c ../kernels/layer_parts.c ../kernels/script.c)
+add_executable(allocation_test main.c failures.c sweep.c ../kernels/script.c
+               $<TARGET_OBJECTS:random_layers>)
 foreach(function malloc calloc realloc posix_memalign free mmap munmap arena_alloc arena_reset)
     target_link_options(allocation_test PRIVATE LINKER:--wrap=${function})
 endforeach()

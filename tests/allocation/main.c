@@ -194,7 +194,8 @@ static void growing_state_and_large_buffers(void **state) {
 static void graphs_for_every_kernel(void **state) {
     (void)state;
     Sweeper sweeper = new_sweeper();
-    for (const LayerKind *kind = LAYER_KINDS; kind->name; kind++) {
+    const LayerKind *kind;
+    for (int i = 0; (kind = layer_kind_at(i)); i++) {
         sweeper.label = kind->name;
         for (uint64_t seed = 0; seed < 12; seed++) {
             Script script = {.seed = seed};

@@ -11,5 +11,11 @@ function(ovrun_kernel_test name)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-ovrun_kernel_test(kernels_test main.c layers.c row_layers.c layer_parts.c accuracy.c)
+file(GLOB layers CONFIGURE_DEPENDS *layers.c)
+add_library(random_layers OBJECT layer_kinds.c layer_parts.c ${layers})
+target_link_libraries(random_layers PRIVATE kernel_test_support)
+ovrun_collect(layer_table IN tests/kernels FOR random_layers
+              PATTERN [[const LayerKind ([a-z0-9_]+).. =]] ENTRY [[\1]])
+
+ovrun_kernel_test(kernels_test main.c accuracy.c $<TARGET_OBJECTS:random_layers>)
 ovrun_kernel_test(int8_test int8_main.c quantized.c)

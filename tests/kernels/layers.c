@@ -1,6 +1,6 @@
 #include "tests/kernels/layers.h"
 
-#include "tests/kernels/row_layers.h"
+#include "tests/kernels/layer_parts.h"
 #include "tests/support/checks.h"
 #include "tests/support/literals.h"
 
@@ -330,7 +330,7 @@ static void recurrent(Script *s) {
         ONE_OF(s, "0", "0.7"));
 }
 
-const LayerKind LAYER_KINDS[] = {
+const LayerKind product_layers[] = {
     {"convolution", convolution, {"direct gemm", "narrow gemm", "pack"}},
     {"picture", picture, {"banded gemm", "gemm + depthwise"}},
     {"binary convolution", binary_convolution, {"to bits", "binary gemm"}},
@@ -347,21 +347,5 @@ const LayerKind LAYER_KINDS[] = {
     {"attention", attention, {"attention", "attention by rows", "attention mask"}},
     {"rotary", rotary, {"rotary"}},
     {"recurrent", recurrent, {"recurrent gemm"}},
-    {"pool", pool_layer, {"pool"}},
-    {"resize", resize_layer, {"resize"}},
-    {"elementwise", elementwise_layer, {"elementwise"}},
-    {"exact elementwise", exact_elementwise_layer, {"elementwise", "convert"}},
-    {"conversion", conversion_layer, {"convert"}},
-    {"top k", top_k_layer, {"best", "ranking"}},
-    {"sliced", sliced_layer, {"sliced reference"}},
-    {"sampling", sampling_layer, {"sample", "regions"}},
-    {"composite", composite_layer, {"elementwise", "reduce", "resize", "running sum"}},
-    {"einsum", einsum_layer, {"gemm"}},
-    {"shuffle", shuffle_layer, {"picking copy"}},
-    {"fake quantize", fake_quantize_layer, {"elementwise"}},
-    {"reduction", reduction_layer, {"reduce", "softmax", "normalize"}},
-    {"normalization", normalization_layer, {"normalize", "group statistics"}},
-    {"long norm", long_norm_layer, {"normalize", "group statistics"}},
-    {"movement", movement_layer, {"copy", "transpose", "gather"}},
     {0},
 };

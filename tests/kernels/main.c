@@ -1,6 +1,6 @@
 // Holds every kernel table that this machine can run to the ops' own evaluation in f64.
 //
-// usage: kernels_test [GRAPHS_OF_EACH_KIND]
+// usage: kernels_test [GRAPHS_OF_EACH_KIND [KIND]]
 #include "core/text.h"
 #include "tests/kernels/accuracy.h"
 #include "tests/kernels/layers.h"
@@ -16,7 +16,7 @@ static const double TOLERANCE = 2e-5;
 
 typedef struct {
     const LayerKind *kind;
-    bool was_used[COUNT_OF(LAYER_KINDS->kernels)];
+    bool was_used[COUNT_OF((LayerKind){0}.kernels)];
     Script script;
     Model *model;
     Tensor *inputs;
@@ -108,7 +108,9 @@ int main(int argc, char **argv) {
             check_special_values(kernels);
         }
     }
-    for (const LayerKind *kind = LAYER_KINDS; kind->name; kind++)
-        check_kind(kind, graphs);
+    const LayerKind *kind;
+    for (int i = 0; (kind = layer_kind_at(i)); i++)
+        if (argc < 3 || strcmp(argv[2], kind->name) == 0)
+            check_kind(kind, graphs);
     return 0;
 }

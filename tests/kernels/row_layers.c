@@ -1,13 +1,16 @@
-#include "tests/kernels/row_layers.h"
+// The random layers whose kernels are not products.
+#include "tests/kernels/layer_parts.h"
+#include "tests/kernels/layers.h"
 
-void pool_layer(Script *s) {
+static void pool_layer(Script *s) {
     const int rank = between(s, 1, 3);
     Sliding w = random_sliding(s, rank, 3, 40 / rank / rank);
     for (int axis = between(s, 0, 3) ? rank : (int)max_i64(rank - 2, 0); axis < rank; axis++) {
         w.kernel[axis] += 4; // wide enough for two passes
         w.size[axis] += 4 * w.dilation[axis] + 3;
     }
-    image(s, "y", channels(s, 100), &w);
+    w.size[rank - 1] += sometimes(s) ? 64 : 0; // long enough to go plane by plane
+    image(s, "y", channels(s, w.size[rank - 1] > 64 ? 20 : 100), &w);
     say(s, "y = %s",
         ONE_OF(s, "MaxPool-14(y)", "AvgPool-16(y) exclude-pad=true",
                "AvgPool-16(y) exclude-pad=false"));
@@ -17,7 +20,7 @@ void pool_layer(Script *s) {
     result(s);
 }
 
-void resize_layer(Script *s) {
+static void resize_layer(Script *s) {
     const Sliding w = random_sliding(s, 2, 3, 12);
     image(s, "y", channels(s, 40), &w);
     const int height = between(s, 1, 30);
@@ -33,7 +36,7 @@ static Shape broadcastable(Script *s, Shape shape) {
     return shape;
 }
 
-void elementwise_layer(Script *s) {
+static void elementwise_layer(Script *s) {
     const Shape shape = random_shape(s, between(s, 1, 4), sometimes(s) ? 2000 : 70);
     input(s, "y", shape);
     for (int links = between(s, 1, 7); links > 0; links--) {
@@ -61,7 +64,7 @@ static void wholes(Script *s, const char *name, Shape shape, const char *type) {
     say(s, "%s = Convert(unit) destination_type=%s;", name, type);
 }
 
-void exact_elementwise_layer(Script *s) {
+static void exact_elementwise_layer(Script *s) {
     const Shape shape = random_shape(s, between(s, 1, 3), sometimes(s) ? 2000 : 70);
     const char *type = ONE_OF(s, "f32", "i32", "i64");
     wholes(s, "y", shape, type);
@@ -90,7 +93,7 @@ void exact_elementwise_layer(Script *s) {
     say(s, "Result(y)");
 }
 
-void conversion_layer(Script *s) {
+static void conversion_layer(Script *s) {
     static const char *const TYPES[] = {"f32", "f16", "i64", "i32", "i8", "u8", "boolean"};
     wholes(s, "y", random_shape(s, 3, sometimes(s) ? 2000 : 70), "f32");
     say(s, "k = Const f32[] %s; y = Multiply(y, k);", ONE_OF(s, "0.375", "65", "1073741824"));
@@ -100,7 +103,7 @@ void conversion_layer(Script *s) {
 }
 
 // There are many ties, and sometimes mostly NaN or infinities.
-void top_k_layer(Script *s) {
+static void top_k_layer(Script *s) {
     Shape shape = random_shape(s, 3, sometimes(s) ? 1500 : 200);
     const int axis = between(s, 0, 2);
     shape.dims[(axis + 1) % 3] += sometimes(s) ? 0 : 16;
@@ -116,7 +119,7 @@ void top_k_layer(Script *s) {
 }
 
 // Large enough to be shared out.
-void sliced_layer(Script *s) {
+static void sliced_layer(Script *s) {
     const int rows = between(s, 90, 130), columns = between(s, 190, 230);
     wholes(s, "y", SHAPE(between(s, 1, 2), rows, columns), "f32");
     say(s, "minus_one = Const i32[1] -1; table = Const i32[70,2] random 0 99;");
@@ -133,12 +136,14 @@ void sliced_layer(Script *s) {
                "k = Const f32[] 0.001; y = Multiply(y, k); y = RDFT(y, last)"));
 }
 
-void sampling_layer(Script *s) {
+static void sampling_layer(Script *s) {
     const int items = between(s, 1, 2), height = between(s, 1, 20);
     input(s, "y", SHAPE(items, channels(s, 80), height, between(s, 1, 20)));
-    if (sometimes(s)) {
+    if (between(s, 0, 2)) {
         say(s, "grid = Const f32[%d,%d,17,2] random -1.3 1.3;", items, between(s, 1, 20));
-        say(s, "y = GridSample(y, grid) mode=%s", ONE_OF(s, "bilinear", "bicubic", "nearest"));
+        say(s, "y = GridSample(y, grid) mode=%s",
+            ONE_OF(s, "bilinear", "bilinear", "bilinear", "bicubic", "nearest"));
+        say(s, " align_corners=%d", between(s, 0, 1));
         say(s, " padding_mode=%s;", ONE_OF(s, "zeros", "border", "reflection"));
     } else {
         say(s, "boxes = Const f32[5,4] random -3 30; at = Const i32[5] random 0 %d;", items - 1);
@@ -149,7 +154,29 @@ void sampling_layer(Script *s) {
     result(s);
 }
 
-void composite_layer(Script *s) {
+static void deformable_layer(Script *s) {
+    const Sliding w = random_sliding(s, 2, 3, 20);
+    const int groups = between(s, 1, 2), offset_groups = between(s, 1, 2);
+    const int depth = 2 * channels(s, 12), taps = (int)(w.kernel[0] * w.kernel[1]);
+    image(s, "x", groups * depth, &w);
+    weights(s, "w", followed_by(SHAPE(groups * channels(s, 20), depth), w.kernel, 2), depth * taps);
+    Shape fields = SHAPE(shape_of(s, "x").dims[0], offset_groups * taps, 0, 0);
+    for (int i = 0; i < 2; i++)
+        fields.dims[2 + i] =
+            (w.size[i] + w.before[i] + w.after[i] - (w.kernel[i] - 1) * w.dilation[i] - 1) /
+                w.stride[i] +
+            1;
+    input(s, "mask", fields);
+    fields.dims[1] *= 2;
+    say(s, "by = Const f32%s random -3 3;", shape_text(&fields).text);
+    say(s, "y = DeformableConvolution-8(x, by, w%s) group=%d deformable_group=%d",
+        ONE_OF(s, "", ", mask"), groups, offset_groups);
+    say(s, " bilinear_interpolation_pad=%d", between(s, 0, 1));
+    say_sliding(s, &w);
+    result(s);
+}
+
+static void composite_layer(Script *s) {
     const int height = between(s, 1, 20);
     input(s, "y", SHAPE(between(s, 1, 2), 18, height, channels(s, 40)));
     say(s, "axis = Const i32[1] %d; sizes = Const i32[2] 3 7; y = %s;", height % 3 + 1,
@@ -158,6 +185,7 @@ void composite_layer(Script *s) {
                "LRN(y, axis) alpha=2 beta=0.75 bias=1 size=5",
                "LRN(y, axis) alpha=0.5 beta=0.4 bias=2 size=3", "AdaptiveAvgPool(y, sizes)",
                "RegionYolo(y) coords=4 classes=3 do_softmax=false mask=0,1",
+               "MVN(y, axis) eps=0.1 normalize_variance=false eps_mode=inside_sqrt",
                "MVN(y, axis) eps=0.1 normalize_variance=true eps_mode=outside_sqrt",
                "ReduceL1(y, axis)", "Cos(y); y = ReduceProd(y, axis)", "CumSum(y, axis)",
                "CumSum(y, axis) exclusive=true reverse=true", "ReduceL2(y, axis)",
@@ -166,7 +194,7 @@ void composite_layer(Script *s) {
     result(s);
 }
 
-void einsum_layer(Script *s) {
+static void einsum_layer(Script *s) {
     static const char *const TERMS[][3] = {{"bik", "bjk", "bij"}, {"bik", "kj", "jbi"},
                                            {"kb", "bijk", "bij"}, {"bijk", "ik", "bij"},
                                            {"bi", "bj", "bij"},   {"ikb", "jbk", "ij"}};
@@ -185,7 +213,7 @@ void einsum_layer(Script *s) {
 }
 
 // Shuffles between channels-last kernels, and Concats that are parts of others.
-void shuffle_layer(Script *s) {
+static void shuffle_layer(Script *s) {
     const int height = 2 * between(s, 1, 9), planes = 12 * between(s, 1, 5);
     input(s, "y", SHAPE(between(s, 1, 2), planes, height, 2 * between(s, 1, 9)));
     say(s, "by = Const i32[3] -3 1 20; axes = Const i32[3] 1 2 3;");
@@ -201,7 +229,7 @@ void shuffle_layer(Script *s) {
     result(s);
 }
 
-void fake_quantize_layer(Script *s) {
+static void fake_quantize_layer(Script *s) {
     const Shape shape = random_shape(s, 3, 70);
     input(s, "y", shape);
     say(s, "low = Const f32[%d,1] random -0.9 0; high = Const f32[] 0.8; first = Const f32[] -3;",
@@ -212,7 +240,7 @@ void fake_quantize_layer(Script *s) {
     result(s);
 }
 
-void reduction_layer(Script *s) {
+static void reduction_layer(Script *s) {
     const Shape shape = random_shape(s, between(s, 1, 4), sometimes(s) ? 3000 : 300);
     input(s, "y", shape);
     const int first = between(s, 0, shape.rank - 1);
@@ -229,7 +257,7 @@ void reduction_layer(Script *s) {
     result(s);
 }
 
-void normalization_layer(Script *s) {
+static void normalization_layer(Script *s) {
     const int groups = between(s, 1, 8);
     const int planes = groups * channels(s, 16);
     const int size = between(s, 1, 50);
@@ -244,7 +272,7 @@ void normalization_layer(Script *s) {
 }
 
 // Over a long axis, which may lie anywhere.
-void long_norm_layer(Script *s) {
+static void long_norm_layer(Script *s) {
     const int length = between(s, 128, 400);
     input(s, "y", SHAPE(between(s, 1, 2), 15 + channels(s, 30), length));
     say(s, "gamma = Const f32[%d] random; last = Const i32[1] 2; y = %s epsilon=0.01;", length,
@@ -253,7 +281,7 @@ void long_norm_layer(Script *s) {
     result(s);
 }
 
-void movement_layer(Script *s) {
+static void movement_layer(Script *s) {
     input(s, "y", random_shape(s, 3, sometimes(s) ? 3000 : 70));
     for (int moves = between(s, 1, 4); moves > 0; moves--) {
         say(s, "axis = Const i32[1] %d;", between(s, 0, 2));
@@ -273,3 +301,24 @@ void movement_layer(Script *s) {
     }
     result(s);
 }
+
+const LayerKind row_layers[] = {
+    {"pool", pool_layer, {"pool", "plane pool"}},
+    {"resize", resize_layer, {"resize"}},
+    {"elementwise", elementwise_layer, {"elementwise"}},
+    {"exact elementwise", exact_elementwise_layer, {"elementwise", "convert"}},
+    {"conversion", conversion_layer, {"convert"}},
+    {"top k", top_k_layer, {"best", "ranking"}},
+    {"sliced", sliced_layer, {"sliced reference"}},
+    {"sampling", sampling_layer, {"sample", "bilinear", "regions"}},
+    {"deformable", deformable_layer, {"bilinear"}},
+    {"composite", composite_layer, {"elementwise", "reduce", "resize", "running sum"}},
+    {"einsum", einsum_layer, {"gemm"}},
+    {"shuffle", shuffle_layer, {"picking copy"}},
+    {"fake quantize", fake_quantize_layer, {"elementwise"}},
+    {"reduction", reduction_layer, {"reduce", "softmax", "normalize"}},
+    {"normalization", normalization_layer, {"normalize", "group statistics"}},
+    {"long norm", long_norm_layer, {"normalize", "group statistics"}},
+    {"movement", movement_layer, {"copy", "transpose", "gather"}},
+    {0},
+};

@@ -263,6 +263,13 @@ void chain_finish(Planner *planner, Chain *chain) {
     chain_emit(planner, chain);
 }
 
+void chain_combine_input(Planner *planner, const Node *node, BinaryKind kind, const View *operand) {
+    const View input = input_floats(planner, node->inputs[0]);
+    Chain chain = chain_start(planner, node, &input);
+    chain_add(&chain, kind, operand);
+    chain_finish(planner, &chain);
+}
+
 static bool lower_elementwise(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
     const Rule *rule = find_rule(node->op);

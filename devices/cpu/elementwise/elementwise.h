@@ -5,6 +5,8 @@
 
 // Takes along the elementwise nodes that follow, and emits the chain.
 void chain_finish(Planner *planner, Chain *chain);
+// Computes the node's output from its input 0 and an operand, and finishes that chain.
+void chain_combine_input(Planner *planner, const Node *node, BinaryKind kind, const View *operand);
 
 // Whether the node applies one fixed function to each element of input 0.
 bool activation_of(Planner *planner, const Node *node, Activation *activation);

@@ -17,13 +17,6 @@ static unsigned normalized_axes(const OpCall *call) {
     return axes;
 }
 
-static void finish_with(Planner *planner, const Node *node, BinaryKind kind, const View *operand) {
-    const View input = input_floats(planner, node->inputs[0]);
-    Chain chain = chain_start(planner, node, &input);
-    chain_add(&chain, kind, operand);
-    chain_finish(planner, &chain);
-}
-
 static bool lower_normalize_l2(Planner *planner, const OpCall *call) {
     const L2Attrs *attrs = call->attrs;
     const unsigned axes = normalized_axes(call);
@@ -33,7 +26,7 @@ static bool lower_normalize_l2(Planner *planner, const OpCall *call) {
                                                   : (Length){attrs->epsilon, -INFINITY};
     const View lengths = reduce_value(planner, call->node->inputs[0], axes,
                                       (Reduction){.is_length = true, .length = length});
-    finish_with(planner, call->node, BINARY_DIVIDE, &lengths);
+    chain_combine_input(planner, call->node, BINARY_DIVIDE, &lengths);
     return true;
 }
 
@@ -67,7 +60,7 @@ static bool lower_local_response(Planner *planner, const OpCall *call) {
     chain_activate(&chain, (Activation){ACTIVATION_LINEAR, (float)-attrs->beta});
     chain_activate(&chain, (Activation){ACTIVATION_EXP});
     const View factors = chain_emit(planner, &chain);
-    finish_with(planner, call->node, BINARY_MULTIPLY, &factors);
+    chain_combine_input(planner, call->node, BINARY_MULTIPLY, &factors);
     return true;
 }
 

@@ -1,44 +1,21 @@
-// Softmax and the normalisations.
+// The normalisations that subtract a mean and divide by a deviation.
 #include "devices/cpu/elementwise/elementwise.h"
 #include "devices/cpu/reduction/reduce.h"
 #include "ops/fused.h"
 #include "ops/normalization.h"
 #include "ops/support.h"
 
-#include <float.h>
 #include <math.h>
 
-enum { ROWS_TASK_ELEMENTS = 6 << 10, LONGEST_SHORT_ROW = 32 };
+enum { ROWS_TASK_ELEMENTS = 6 << 10 };
 
 typedef struct {
     const Kernels *kernels;
-    bool is_softmax, is_logarithm;
     Normalization how;
     Ref input, output, gamma, beta;
     Extent extent;
     int64_t task_count;
 } RowsArgs;
-
-// Short rows, such as a detector's class scores, go through as the columns of a panel.
-static void softmax_short_rows(const Kernels *kernels, Target to, Source from, Extent extent) {
-    float panel[(LONGEST_SHORT_ROW + 2) * WIDEST_PANEL] = {0};
-    float *maxima = panel + LONGEST_SHORT_ROW * WIDEST_PANEL;
-    float *sums = maxima + WIDEST_PANEL;
-    const int width = kernels->panel_width;
-    for (int64_t row = 0; row < extent.rows; row += width) {
-        const Extent part = {min_i64(width, extent.rows - row), extent.columns};
-        const Extent turned = {part.columns, part.rows};
-        for (int i = 0; i < WIDEST_PANEL; i++) {
-            maxima[i] = -FLT_MAX;
-            sums[i] = 0;
-        }
-        kernels->transpose(panel, width, from.data + row * from.row_step, from.row_step, part);
-        kernels->softmax_columns(&(SoftmaxColumns){width, panel, part.columns, maxima, sums});
-        kernels->binary(BINARY_DIVIDE, (Target){panel, width}, (Source){panel, width},
-                        (Source){sums}, turned);
-        kernels->transpose(to.data + row * to.row_step, to.row_step, panel, width, turned);
-    }
-}
 
 static void run_rows(const void *step_args, const StepContext *context, int64_t task) {
     const RowsArgs *args = step_args;
@@ -52,13 +29,7 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
     Normalization how = args->how;
     how.gamma = step_address(context, args->gamma);
     how.beta = step_address(context, args->beta);
-    if (args->is_softmax && !args->is_logarithm && columns <= LONGEST_SHORT_ROW &&
-        args->extent.rows >= args->kernels->lanes)
-        softmax_short_rows(args->kernels, to, from, extent);
-    else if (args->is_softmax)
-        args->kernels->softmax(args->is_logarithm, to, from, extent);
-    else
-        args->kernels->normalize(&how, to, from, extent);
+    args->kernels->normalize(&how, to, from, extent);
 }
 
 // The input lies without gaps in `order`, as the rows of `args.extent`.
@@ -74,9 +45,7 @@ static View emit_rows(Planner *planner, const View *input, const AxisOrder *orde
         planner_allow_overwrite(planner, &output, input);
     const int64_t cost = args.extent.rows * (args.extent.columns + args.kernels->lanes);
     args.task_count = clamp_i64(cost / ROWS_TASK_ELEMENTS, 1, args.extent.rows);
-    const Step step = {.run = run_rows,
-                       .task_count = args.task_count,
-                       .kernel = args.is_softmax ? "softmax" : "normalize"};
+    const Step step = {.run = run_rows, .task_count = args.task_count, .kernel = "normalize"};
     planner_add_step(planner, step, &args, sizeof args);
     return output;
 }
@@ -94,16 +63,6 @@ static void lower_rows(Planner *planner, const Node *node, unsigned axes, int we
     args.extent = (Extent){split.outer, split.extent};
     const View output = emit_rows(planner, &input, &order, weights, args);
     planner_place(planner, &node->outputs[0], &output);
-}
-
-static bool lower_softmax(Planner *planner, const OpCall *call) {
-    const int64_t axis = ((const SoftmaxAttrs *)call->attrs)->axis;
-    const int rank = call->in[0].shape.rank;
-    if (rank == 0)
-        return false;
-    lower_rows(planner, call->node, 1U << axis_from_start(axis, rank), 0,
-               (RowsArgs){.is_softmax = true, .is_logarithm = node_is(call->node, "LogSoftmax")});
-    return true;
 }
 
 typedef struct {
@@ -263,9 +222,14 @@ static bool lower_layer_norm(Planner *planner, const OpCall *call) {
 static bool lower_mvn(Planner *planner, const OpCall *call) {
     const MvnAttrs *attrs = call->attrs;
     unsigned axes;
-    if (!attrs->normalize_variance || !op_has_values(call, INPUT(1)) ||
-        !planner_check(planner, mvn_axes(call, &axes)))
+    if (!op_has_values(call, INPUT(1)) || !planner_check(planner, mvn_axes(call, &axes)))
         return false;
+    if (!attrs->normalize_variance) {
+        const View means =
+            reduce_value(planner, call->node->inputs[0], axes, (Reduction){.averages = true});
+        chain_combine_input(planner, call->node, BINARY_SUBTRACT, &means);
+        return true;
+    }
     Normalization how = {.centres = true};
     *(attrs->epsilon_inside_sqrt ? &how.epsilon : &how.epsilon_outside) = (float)attrs->epsilon;
     if (!attrs->epsilon_inside_sqrt || !lower_columns(planner, call->node, axes, 0, attrs->epsilon))
@@ -274,8 +238,6 @@ static bool lower_mvn(Planner *planner, const OpCall *call) {
 }
 
 const Lowering normalize_lowerings[] = {
-    {"Softmax", F32_ONLY, lower_softmax},
-    {"LogSoftmax", F32_ONLY, lower_softmax},
     {"LayerNorm", F32_ONLY, lower_layer_norm},
     {"RMSNorm", F32_ONLY, lower_layer_norm},
     {"MVN", F32_ONLY, lower_mvn},

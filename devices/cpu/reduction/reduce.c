@@ -4,7 +4,7 @@
 #include "ops/reduce.h"
 #include "transforms/support.h"
 
-enum { CHUNK_ELEMENTS = 16 << 10, FEWEST_CHUNK_ROWS = 64, STRIP_COLUMNS = 256 };
+enum { CHUNK_ELEMENTS = 16 << 10, FEWEST_CHUNK_ROWS = 64 };
 enum { MOST_CHUNK_ROWS = 256 }; // a column has one f32 sum, which drifts if it runs on for long
 
 Shape shape_reduced(const Shape *shape, unsigned mask) {

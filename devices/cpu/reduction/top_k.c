@@ -4,7 +4,7 @@
 #include "ops/ranking.h"
 #include "ops/sorting.h"
 
-enum { TASK_ELEMENTS = 16 << 10, STRIP_LINES = 256, LONGEST_LINE = 1 << 24 };
+enum { TASK_ELEMENTS = 16 << 10, LONGEST_LINE = 1 << 24 };
 
 typedef enum {
     BY_COLUMNS, // a few are kept, and each lane takes a line
@@ -45,8 +45,7 @@ static void find_best(const TopArgs *args, const float *line, Rank *ranks) {
     }
 }
 
-static void rank_line(const TopArgs *args, const float *line, float *values, int32_t *positions,
-                      Rank *ranks) {
+static void rank_line(const TopArgs *args, const float *line, int32_t *positions, Rank *ranks) {
     const int64_t step = args->split.inner;
     find_best(args, line, ranks);
     if (args->by_index) {
@@ -54,10 +53,8 @@ static void rank_line(const TopArgs *args, const float *line, float *values, int
             ranks[i] = rank_position(ranks[i]);
         ranks_settle(ranks, args->kept, 0, args->kept);
     }
-    for (int64_t i = 0; i < args->kept; i++) {
+    for (int64_t i = 0; i < args->kept; i++)
         positions[i * step] = (int32_t)rank_position(ranks[i]);
-        values[i * step] = line[positions[i * step] * step];
-    }
 }
 
 // Takes some evenly spaced lines from `first` on, and returns how many.
@@ -65,7 +62,7 @@ static int64_t rank_strip(const TopArgs *args, const StepContext *context, int64
                           int64_t most) {
     const int64_t extent = args->split.extent, inner = args->split.inner;
     const int64_t item = first / inner, column = first % inner;
-    const int64_t count = min_i64(most, inner > 1 ? inner - column : STRIP_LINES);
+    const int64_t count = min_i64(most, min_i64(STRIP_COLUMNS, inner > 1 ? inner - column : most));
     const int64_t line_step = inner > 1 ? 1 : extent, result_step = inner > 1 ? 1 : args->kept;
     const float *lines =
         (const float *)step_address(context, args->input) + item * extent * inner + column;
@@ -74,15 +71,20 @@ static int64_t rank_strip(const TopArgs *args, const StepContext *context, int64
     int32_t *positions = (int32_t *)step_address(context, args->positions) + to;
     if (args->method == BY_COLUMNS)
         args->kernels->best_of_columns(
-            &(BestBlock){{lines, inner}, {extent, count}, args->sign, values, positions, inner},
+            &(BestBlock){{lines, inner}, {extent, count}, args->sign, positions, inner},
             (int)args->kept);
     else if (args->method == BY_ROWS)
         args->kernels->best_of_rows(
-            &(BestBlock){{lines, extent}, {count, extent}, args->sign, values, positions, 1});
-    for (int64_t i = 0; i < count; i++)
-        if (args->method == BY_RANKS || positions[i * result_step + (args->kept - 1) * inner] < 0)
-            rank_line(args, lines + i * line_step, values + i * result_step,
-                      positions + i * result_step, context->scratch);
+            &(BestBlock){{lines, extent}, {count, extent}, args->sign, positions, 1});
+    const int64_t last = (args->kept - 1) * inner;
+    const bool is_done = args->method != BY_RANKS;
+    for (int64_t i = 0; i < count; i++, lines += line_step) {
+        const int64_t at = i * result_step;
+        if (!is_done || positions[at + last] < 0)
+            rank_line(args, lines, positions + at, context->scratch);
+        for (int64_t place = at; place <= at + last; place += inner)
+            values[place] = lines[positions[place] * inner];
+    }
     return count;
 }
 
