@@ -29,11 +29,11 @@ TEMPLATE Vec swap_neighbours(Vec x) {
 TEMPLATE void add_depth(const GemmBlock *block, Tile tile, const float *const *a,
                         const float *next_a, Prefetch *upcoming, Sums sums) {
     const float *b = block->b.data;
-    for (int64_t k = 0; k < block->depth; k += 2, b += tile.halves * LANES) {
+    for (int64_t k = 0; k < block->depth; k++, b += tile.halves * LANES) {
         if (tile.halves > 1) { // else loads are what limits the loop
             __builtin_prefetch(upcoming->next, 0, 2);
             upcoming->next += upcoming->pace;
-            __builtin_prefetch(next_a + k * tile.rows);
+            __builtin_prefetch(next_a + 2 * k * tile.rows);
         }
         const int64_t column = block->a_columns[k];
         Vec weights[FOLDED_HALVES];
@@ -103,15 +103,15 @@ TEMPLATE void multiply_tiles(const GemmBlock *shared, Tile tile) {
     const Epilogue epilogue = *shared->epilogue;
     GemmBlock block = *shared; // copies that no store can alias
     block.epilogue = &epilogue;
-    Prefetch upcoming = prefetch_over(shared, (block.rows / tile.rows + 1) * block.depth / 2);
+    Prefetch upcoming = prefetch_over(shared, (block.rows / tile.rows + 1) * block.depth);
     for (int64_t row = 0; row < block.rows; row += tile.rows)
         multiply_tile(&block, tile, row, &upcoming);
 }
 
 #endif
 
-// Like gemm, with an epilogue, for up to FOLDED_HALVES halves of a vector but not four. The depth
-// is even, and each odd k follows its neighbour in A. B is in f32, as folded_place lays it out.
+// Like gemm, with an epilogue, for up to FOLDED_HALVES halves of a vector but not four. Each k
+// stands for two adjacent elements of A. B is in f32, as folded_place lays it out.
 void KERNEL(folded_gemm)(const GemmBlock *block) {
 #ifdef HAS_FOLDS
     switch (vectors_for(2 * (int64_t)block->columns)) {

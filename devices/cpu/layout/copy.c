@@ -208,7 +208,9 @@ static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_c
     const CopyKind kind = only_moves      ? arrange(planner, &loops, bits == 8, &picks)
                           : converts_rows ? COPY_CONVERTED
                                           : COPY_ANY;
-    const int64_t share = round_up(ceil_div(shape_count(&to->shape), task_count), kernels->lanes);
+    const int64_t even = ceil_div(shape_count(&to->shape), task_count);
+    const int64_t row = loops.shape.dims[loops.shape.rank - 1];
+    const int64_t share = round_up(even, row <= even ? row : kernels->lanes);
     const Blocks blocks =
         kind == COPY_TRANSPOSED
             ? blocks_cut(loops, (bits == 8 ? BYTE_SQUARE : kernels->lanes) * TRANSPOSE_ROW,

@@ -47,12 +47,13 @@ static inline Span blocks_of_task(const Blocks *blocks, int64_t task) {
     return (Span){task * blocks->per_task, min_i64((task + 1) * blocks->per_task, blocks->count)};
 }
 
-// Part `index` of `count` items that are cut into `parts` nearly equal ones.
+// Part `index` of `count` items that are cut into `parts` nearly equal ones. None is longer than
+// the first. The longer ones are spread out, so that any run of parts has its fair share.
 static inline Span even_part(int64_t count, int64_t parts, int64_t index) {
     const int64_t size = count / parts;
     const int64_t longer = count % parts;
-    return (Span){index * size + min_i64(index, longer),
-                  (index + 1) * size + min_i64(index + 1, longer)};
+    return (Span){index * size + ceil_div(index * longer, parts),
+                  (index + 1) * size + ceil_div((index + 1) * longer, parts)};
 }
 
 // How many parts to cut `count` items into, when that makes `tasks_per_part` tasks of each: at

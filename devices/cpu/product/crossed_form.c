@@ -102,7 +102,7 @@ static void keep_scaled(Planner *planner, const Value *constant, const Packed *p
     const size_t size =
         (round_up(factor->depth, CROSSED_STEP) + factor->depth_blocks) * width * sizeof(float);
     factor->crossed.panels =
-        derive_form(planner, constant, packed, (DerivedForm){size, scale_all_panels, &pass});
+        derive_form(planner, constant, packed, (DerivedForm){size, 0, scale_all_panels, &pass});
     factor->panel_cost = 2;
 }
 

@@ -16,6 +16,7 @@ static ProductFacts facts_of(const Kernels *kernels, const Product *product) {
         .columns = product->columns,
         .run = product_run(product),
         .vectors = ceil_div(product->columns, kernels->lanes),
+
         .is_one = is_one,
         .is_constant =
             is_one && (prepacked ? !prepacked->strips.data : value_is_constant(product->weights)),
@@ -23,11 +24,11 @@ static ProductFacts facts_of(const Kernels *kernels, const Product *product) {
 }
 
 static const Form *quickest_form(const Cpu *cpu, const ProductFacts *facts) {
-    enum { SHORTEST_RUN = 6 }; // so that it does not matter how a picture's few planes lie
+    enum { SHALLOWEST = 6 }; // so that it does not matter how a picture's few planes lie
     const double least_gain = 0.03;
     const Form *best = &plain_form;
     double least = plain_form.cost(cpu, facts) * (1 - least_gain);
-    for (int i = 0; facts->run >= SHORTEST_RUN && i < COUNT_OF(SPECIAL_FORMS); i++) {
+    for (int i = 0; facts->depth >= SHALLOWEST && i < COUNT_OF(SPECIAL_FORMS); i++) {
         const double cost = SPECIAL_FORMS[i]->cost(cpu, facts);
         best = cost < least ? SPECIAL_FORMS[i] : best;
         least = fmin(cost, least);

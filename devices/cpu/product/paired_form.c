@@ -15,7 +15,7 @@ static double paired_cost(const Cpu *cpu, const ProductFacts *facts) {
     const Prepacked *prepacked = facts->prepacked;
     if (prepacked)
         return prepacked->pair_scales ? 0 : INFINITY;
-    if (!cpu->uses_pairs || !facts->is_constant || facts->depth > DEEPEST)
+    if (!cpu->uses_pairs || !facts->is_constant || facts->run < 2 || facts->depth > DEEPEST)
         return INFINITY;
     const int64_t row_vectors =
         facts->depth / facts->run * ceil_div(facts->run, cpu->kernels->lanes);

@@ -38,10 +38,8 @@ static void stream_gated(const StreamArgs *args, const StepContext *context, Gem
 
 static void run_stream(const void *step_args, const StepContext *context, int64_t task) {
     const StreamArgs *args = step_args;
-    // The longer tasks are spread out, so that no thread gets them all.
-    const Span columns = {
-        task * args->units / args->task_count * args->unit,
-        min_i64((task + 1) * args->units / args->task_count * args->unit, args->columns)};
+    const Span units = even_part(args->units, args->task_count, task);
+    const Span columns = {units.begin * args->unit, min_i64(units.end * args->unit, args->columns)};
     Epilogue epilogue;
     GemmBlock block = {.rows = args->rows,
                        .columns = (int)(columns.end - columns.begin),

@@ -86,6 +86,6 @@ const Balance *balance_of(Planner *planner, const Value *value, const Packed *we
                          panel_row_size(cpu_of(planner)->kernels, weights->columns)};
     const size_t size = CACHE_LINE + 2 * (weighing.width + weights->depth) * sizeof(float);
     const Balance *balance =
-        derive_form(planner, value, weights, (DerivedForm){size, make_balance, &weighing});
+        derive_form(planner, value, weights, (DerivedForm){size, 0, make_balance, &weighing});
     return balance && balance->column_factors ? balance : NULL;
 }

@@ -132,7 +132,8 @@ const void *packed_address(Planner *planner, const Packed *packed) {
 }
 
 void *derive_form(Planner *planner, const Value *value, const Packed *packed, DerivedForm form) {
-    const uintptr_t key[] = {(uintptr_t)packed_address(planner, packed), (uintptr_t)form.make};
+    const uintptr_t key[] = {(uintptr_t)packed_address(planner, packed), (uintptr_t)form.make,
+                             (uintptr_t)form.variant};
     return stored_form(planner,
                        &(FormRequest){value, key, sizeof key, form.size, form.make, form.context});
 }

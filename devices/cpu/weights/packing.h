@@ -44,6 +44,7 @@ void *pack_constant(Planner *planner, const Value *value, const View *source,
 // A form that is made of packed constants.
 typedef struct DerivedForm {
     size_t size;
+    int64_t variant; // with `make`, tells it from the others
     void (*make)(void *context, void *data);
     void *context;
 } DerivedForm;
