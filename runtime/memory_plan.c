@@ -1,14 +1,9 @@
 // First fit, in the order of first use. That is quick enough to redo for every token of a language
 // model, and keeps reusing the lowest addresses, which are likeliest to be in cache.
 //
-// What threads share goes into slots instead, unless that wastes too much.
-//
 // A wide graph has very many buffers live at once, so they are kept in a treap by offset, in which
 // each subtree knows its widest gap.
 #include "runtime/memory_plan.h"
-
-#include "runtime/memory_slots.h"
-#include <stdlib.h>
 
 typedef struct Block {
     size_t start, end;
@@ -16,7 +11,6 @@ typedef struct Block {
     struct Block *left, *right;
     struct Block *next_born, *next_dying; // in the same step
     uint32_t priority;
-int slot; // or NO_SLOT, if it is in the treap
     bool is_live;
 } Block;
 
@@ -60,6 +54,7 @@ static Block *join(Block *low, Block *high) {
 static Block *with_block(Block *tree, Block *block) {
     if (!tree || block->priority > tree->priority) {
         split(tree, block->start, &block->left, &block->right);
+        block->is_live = true;
         return summarize(block);
     }
     Block **side = block->start < tree->start ? &tree->left : &tree->right;
@@ -68,8 +63,10 @@ static Block *with_block(Block *tree, Block *block) {
 }
 
 static Block *without_block(Block *tree, Block *block) {
-    if (!tree || tree == block)
-return join(block->left, block->right);
+    if (!tree || tree == block) {
+        block->is_live = false;
+        return join(block->left, block->right);
+    }
     Block **side = block->start < tree->start ? &tree->left : &tree->right;
     *side = without_block(*side, block);
     return summarize(tree);
@@ -103,81 +100,22 @@ static int earliest_step(const Plan *plan, const PlanBuffer *buffer) {
     return step;
 }
 
-typedef struct {
-    Plan *plan;
-    Block *blocks; // by buffer
-    const StepEvents *steps;
-    bool uses_slots;
-    Block *live;
-    Slots slots;
-    size_t live_bytes, peak_bytes;
-} Placing;
-
-static size_t aligned_size(const PlanBuffer *buffer) {
-    return round_up((int64_t)buffer->size, CACHE_LINE);
-}
-
-static void release(Placing *placing, Block *block, int step) {
-    placing->live_bytes -= block->end - block->start;
-    block->is_live = false;
-    if (block->slot == NO_SLOT)
-        placing->live = without_block(placing->live, block);
-    else
-        slots_free(&placing->slots, block->slot, step);
-}
-
-static void place(Placing *placing, Block *block) {
-    enum { SMALLEST_IN_SLOT = 8 << 10 };
-    Plan *plan = placing->plan;
-    const PlanBuffer *buffer = &plan->buffers[block - placing->blocks];
-    const size_t size = aligned_size(buffer);
-    Block *old = &placing->blocks[buffer->replaces];
+static Block *place(Plan *plan, Block *blocks, Block *block, Block *live) {
+    PlanBuffer *buffer = &plan->buffers[block - blocks];
+    const size_t size = round_up((int64_t)buffer->size, CACHE_LINE);
+    Block *old = &blocks[buffer->replaces];
     // Writing over an input that is no longer needed saves fetching new cache lines.
     if (old->is_live && plan->buffers[buffer->replaces].last_step == buffer->first_step &&
         !is_joined(plan, buffer->first_step)) {
-        block->slot = old->slot;
+        live = without_block(live, old);
         block->start = old->start;
-        old->is_live = false;
-        placing->live = old->slot == NO_SLOT ? without_block(placing->live, old) : placing->live;
     } else {
-        const bool is_shared =
-            placing->uses_slots && size >= SMALLEST_IN_SLOT && plan_writers(plan, buffer) > 1;
-        block->slot = is_shared ? slots_take(&placing->slots, size) : NO_SLOT;
-        block->start = block->slot == NO_SLOT ? first_fit(placing->live, size) : 0;
-        placing->live_bytes += size;
-        placing->peak_bytes = max_i64((int64_t)placing->peak_bytes, (int64_t)placing->live_bytes);
+        block->start = first_fit(live, size);
     }
     block->end = block->start + size;
-    block->is_live = true;
-    if (block->slot == NO_SLOT) {
-        plan->arena_bytes = max_i64((int64_t)plan->arena_bytes, (int64_t)block->end);
-        placing->live = with_block(placing->live, block);
-    }
-}
-
-// Says whether the result is lean enough.
-static bool place_all(Placing placing) {
-    enum { TOLERATED_WASTE = 2 << 20 };
-    Plan *plan = placing.plan;
-    plan->arena_bytes = 0;
-    for (int step = 0; step <= plan->step_count; step++) {
-        for (Block *block = placing.steps[step].born; block; block = block->next_born)
-            place(&placing, block);
-        for (Block *block = placing.steps[step].dying; block; block = block->next_dying)
-            if (block->is_live)
-                release(&placing, block, step);
-    }
-    for (int i = 0; i < plan->buffer_count; i++) {
-        const Block *block = &placing.blocks[i];
-        if (block->end > 0)
-            plan->buffers[i].offset =
-                block->slot == NO_SLOT
-                    ? block->start
-                    : plan->arena_bytes + slots_offset(&placing.slots, block->slot, block->end);
-    }
-    plan->arena_bytes += slots_size(&placing.slots);
-    return placing.slots.count == 0 ||
-           plan->arena_bytes <= placing.peak_bytes + placing.peak_bytes / 3 + TOLERATED_WASTE;
+    buffer->offset = block->start;
+    plan->arena_bytes = max_i64((int64_t)plan->arena_bytes, (int64_t)block->end);
+    return with_block(live, block);
 }
 
 Status plan_memory(Plan *plan, Arena *scratch, Error *error) {
@@ -195,8 +133,13 @@ Status plan_memory(Plan *plan, Arena *scratch, Error *error) {
         blocks[i].next_dying = steps[buffer->last_step].dying;
         steps[first_step].born = steps[buffer->last_step].dying = &blocks[i];
     }
-    if (!place_all((Placing){plan, blocks, steps, !getenv("NOSLOT")}))
-        place_all((Placing){plan, blocks, steps, false});
+    Block *live = NULL;
+    for (int step = 0; step <= plan->step_count; step++) {
+        for (Block *block = steps[step].born; block; block = block->next_born)
+            live = place(plan, blocks, block, live);
+        for (Block *block = steps[step].dying; block; block = block->next_dying)
+            live = block->is_live ? without_block(live, block) : live;
+    }
     return OVR_OK;
 }
 
@@ -216,5 +159,6 @@ Status plan_borrowing(Plan *plan, int outputs, Arena *scratch, Error *error) {
         if (plan->buffers[i].base == BASE_ARENA && plan->buffers[i].last_step < written)
             plan->buffers[i].base = BASE_BORROWED;
     plan->lender = lender->base;
+    plan->arena_bytes = 0;
     return plan_memory(plan, scratch, error);
 }

@@ -19,12 +19,14 @@ TEMPLATE Vec choose(Bits mask, Vec yes, Vec no) {
     return (Vec)((mask & (Bits)yes) | (~mask & (Bits)no));
 }
 
-// Multiplying by a power of two moves the exponent's bias, for subnormals too.
+// Neither conversion has a subnormal operand, which the host program may have set to flush to zero.
 TEMPLATE Vec vec_load_f16(const void *from) {
     Halves halves;
     memcpy(&halves, from, sizeof halves);
     const Bits bits = __builtin_convertvector(halves, Bits);
-    const Bits magnitude = (Bits)((Vec)((bits & 0x7FFF) << 13) * 0x1p112F);
+    const Vec subnormal = (Vec)((bits & 0x3FF) | (Bits)vec_splat(0.5F)) - 0.5F;
+    const Vec normal = (Vec)(((bits & 0x7FFF) << 13) + ((127 - 15) << 23));
+    const Bits magnitude = (Bits)choose((Bits)((bits & 0x7C00) == 0), subnormal, normal);
     const Bits is_special = (Bits)((bits & 0x7C00) == 0x7C00);
     return (Vec)(magnitude | (is_special & 0x7F800000) | (bits & 0x8000) << 16);
 }
@@ -35,7 +37,8 @@ static __attribute__((noinline, unused)) void vec_store_f16(void *to, Vec x) {
     const Vec least_normal = vec_splat(0x1p-14F);
     const Vec binade = choose((Bits)(size < least_normal), least_normal, size);
     const Vec pivot = (Vec)((Bits)binade & 0x7F800000) * 0x1p13F;
-    const Bits finite = (Bits)((size + pivot - pivot) * 0x1p-112F) >> 13;
+    const Bits steps = (Bits)(size + pivot) - (Bits)pivot; // of f16, from zero
+    const Bits finite = steps + ((((Bits)binade >> 23) - (127 - 14)) << 10);
     const Bits special = 0x7C00 | (~(Bits)(size <= INFINITY) & 0x200);
     const Bits magnitude = (Bits)choose((Bits)(size < 65520), (Vec)finite, (Vec)special);
     const Halves halves = __builtin_convertvector(magnitude | ((Bits)x >> 16 & 0x8000), Halves);
