@@ -66,13 +66,19 @@ typedef enum BinaryKind {
     BINARY_LESS_EQUAL,
     BINARY_GREATER,
     BINARY_GREATER_EQUAL,
-    // The rest are only for floats.
+    // Integers round toward zero, and give zero for a divisor of zero.
     BINARY_DIVIDE,
+    BINARY_MOD,       // with the sign of the dividend
+    BINARY_FLOOR_MOD, // with the sign of the divisor
+    // These are only for integers.
+    BINARY_FLOOR_DIVIDE,
+    BINARY_AND,
+    BINARY_OR,
+    BINARY_XOR,
+    // The rest are only for floats.
     BINARY_SQUARED_DIFFERENCE,
     BINARY_PRELU,
     BINARY_POWER,
-    BINARY_MOD,       // with the sign of the dividend
-    BINARY_FLOOR_MOD, // with the sign of the divisor
 } BinaryKind;
 
 typedef struct Source {
@@ -182,6 +188,24 @@ typedef struct SampleBlock {
     float *output;
     int64_t output_step;
 } SampleBlock;
+
+// ---- Fourier transforms ----
+
+// Each point is a vector of real parts and then one of imaginary parts.
+typedef struct FourierLines {
+    int64_t length;
+    const float *roots; // the cosine and the sine for each step round the circle, in either sense
+    bool mirrors;       // the upper half of the input follows from the lower, as for a real signal
+    float scale;
+} FourierLines;
+
+// Of the next stage, when the stages to come have this product.
+static inline int64_t fourier_radix(int64_t rest) {
+    int64_t radix = rest % 4 ? 2 : 4;
+    while (rest % radix)
+        radix++;
+    return radix;
+}
 
 // ---- Normalising rows ----
 

@@ -7,6 +7,7 @@
 //     vec_splat, vec_load, vec_store
 //     vec_load_n, vec_store_n          the first n lanes, or all if n is more; the rest load as 0
 //     vec_load_f16, vec_store_f16, vec_load_u8
+//     vec_gather(from, offsets)        a float from each of LANES offsets
 //     vec_fma(a, b, c)                 a * b + c
 //     vec_max(a, b), vec_min(a, b)     NaN if b is
 //     vec_if_less(a, b, yes, no)       `no` if either is NaN
@@ -85,10 +86,14 @@ TEMPLATE Vec vec_clamp(Vec x, Vec low, Vec high) {
     return vec_min(high, vec_max(low, x));
 }
 
+TEMPLATE Vec vec_lane_numbers(void) {
+    static const float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vec_load(numbers);
+}
+
 // The first n lanes of one vector, and the others of another.
 TEMPLATE Vec vec_first_lanes(int64_t n, Vec first, Vec rest) {
-    static const float positions[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return vec_if_less(vec_load(positions), vec_splat((float)n), first, rest);
+    return vec_if_less(vec_lane_numbers(), vec_splat((float)n), first, rest);
 }
 
 // Like vec_load_n, with `rest` in the other lanes.

@@ -2,7 +2,8 @@
 // kernels' definitions.
 #pragma once
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): this is a declarator
+// NOLINTBEGIN(bugprone-macro-parentheses): these are declarators
 #define KERNEL_MEMBER(result, name, parameters) result(*name) parameters;
 #define KERNEL_DECLARATION(result, name, parameters) result KERNEL(name) parameters;
 #define KERNEL_ENTRY(result, name, parameters) .name = KERNEL(name),
+// NOLINTEND(bugprone-macro-parentheses)

@@ -87,11 +87,6 @@ TEMPLATE Vec vec_mish(Vec x) {
     return x * (n / (n + 2));
 }
 
-TEMPLATE Vec vec_lane_numbers(void) {
-    static const float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return vec_load(numbers);
-}
-
 TEMPLATE Vec vec_with_sign(Vec magnitude, Vec sign) {
     return (Vec)((VecInts)vec_abs(magnitude) | ((VecInts)sign & INT32_MIN));
 }

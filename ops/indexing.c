@@ -72,6 +72,7 @@ void tensor_fill(Tensor *tensor, int64_t index, int64_t count, const Tensor *val
 // With a constant size, this is a loop of plain moves.
 ALWAYS_INLINE void pick_bytes(char *to, const char *from, const int64_t *starts, int64_t count,
                               size_t element_size, size_t run_size) {
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++, to += run_size) {
         if (starts[i] < 0)
             memset(to, 0, run_size);
@@ -83,7 +84,7 @@ ALWAYS_INLINE void pick_bytes(char *to, const char *from, const int64_t *starts,
 void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *starts,
                  int64_t count, int64_t length) {
     const size_t size = type_bits(to->type) / 8;
-    if (to->type != from->type || size < 2 || length == 0) {
+    if (to->type != from->type || size == 0 || length == 0) {
         for (int64_t i = 0; i < count; i++, index += length) {
             if (starts[i] < 0)
                 tensor_fill(to, index, length, NULL);
@@ -93,7 +94,9 @@ void tensor_pick(Tensor *to, int64_t index, const Tensor *from, const int64_t *s
         return;
     }
     char *out = (char *)to->data + index * size;
-    if (length == 1 && size == 4)
+    if (length == 1 && size == 1)
+        pick_bytes(out, from->data, starts, count, 1, 1);
+    else if (length == 1 && size == 4)
         pick_bytes(out, from->data, starts, count, 4, 4);
     else if (length == 1 && size == 8)
         pick_bytes(out, from->data, starts, count, 8, 8);

@@ -82,3 +82,10 @@ void parse_region_bins(AttributeReader *reader, RegionPooling *attrs) {
     attrs->columns = attr_int_from(reader, attr_required(reader, "pooled_w"), 1, 1);
     attrs->scale = (float)attr_float(reader, attr_required(reader, "spatial_scale"), 1);
 }
+
+Span region_bin_cells(double from, double to, double scale, int64_t bin, int64_t bins,
+                      int64_t extent) {
+    const double first = roundf((float)(from * scale));
+    const double size = fmax(roundf((float)(to * scale)) - first + 1, 1);
+    return span_covering(first + bin * size / bins, first + (bin + 1) * size / bins, extent);
+}

@@ -25,9 +25,9 @@ struct RegionPooling {
     Pooler *pool;
     int64_t rows, columns;
     double scale;
-    // The rest is for the ops that align.
-    int samples; // along each axis of a bin, or 0 for about one a cell
     bool take_max;
+    // The rest is for the ops that align.
+    int samples;                      // along each axis of a bin, or 0 for about one a cell
     double shift_before, shift_after; // added to coordinates around `scale`
     bool at_least_one_cell;
     double turn;  // 1 if angles are clockwise, else -1
@@ -66,3 +66,6 @@ Status pool_batch_regions(OpCall *call, const Region *regions);
 Status infer_region_bins(OpCall *call, int features, int boxes, int box_size);
 int64_t regions_work(const OpCall *call);
 void parse_region_bins(AttributeReader *reader, RegionPooling *attrs);
+// The cells of one bin along an axis, where the box's ends are rounded to cells and included.
+Span region_bin_cells(double from, double to, double scale, int64_t bin, int64_t bins,
+                      int64_t extent);

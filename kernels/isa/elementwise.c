@@ -157,9 +157,8 @@ TEMPLATE Vec combine(BinaryKind kind, Vec a, Vec b) {
     case BINARY_POWER: return power(a, b);
     case BINARY_MOD: return vec_with_sign(rest_toward(rest_of(a, b), vec_with_sign(b, a)), a);
     case BINARY_FLOOR_MOD: return rest_toward(rest_of(a, b), b);
-    case BINARY_PRELU: break;
+    default: return vec_if_less(a, vec_zero(), a * b, a); // PRelu
     }
-    return vec_if_less(a, vec_zero(), a * b, a);
 }
 
 TEMPLATE Vec read_source(Source source, int64_t i, int64_t count) {

@@ -1,5 +1,4 @@
 // Pooling: across channels that are adjacent, or along the lines of a plane.
-#include "kernels/gather.h"
 #include "kernels/reduce.h"
 
 // Over `width` taps of each line of a window.
@@ -84,9 +83,15 @@ TEMPLATE Vec load_spaced(const float *from, int64_t step, const int32_t *offsets
         return vec_load(from);
     if (step != 2)
         return vec_gather(from, offsets);
-    Vec two[] = {vec_load(from), vec_load(from + LANES)};
-    vec_unzip(two);
-    return two[0];
+    // A zip turns the bits of each lane's number round by one, so enough of them undo a single one.
+    Vec even = vec_load(from), odd = vec_load(from + LANES);
+    UNROLLED
+    for (int width = LANES; width > 1; width /= 2) {
+        const Vec low = vec_zip_low(even, odd);
+        odd = vec_zip_high(even, odd);
+        even = low;
+    }
+    return even;
 }
 
 TEMPLATE void pool_along(const PlanePool *pool, ReduceKind kind, float *to, const float *line) {

@@ -1,5 +1,5 @@
 // Bilinear samples of an image, at points that the data give.
-#include "kernels/gather.h"
+#include "kernels/vector_math.h"
 
 enum { CORNERS = 4 };
 

@@ -49,6 +49,10 @@ TEMPLATE Vec vec_load_u8(const uint8_t *from) {
     return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from)));
 }
 
+TEMPLATE Vec vec_gather(const float *from, const int32_t *offsets) {
+    return _mm256_i32gather_ps(from, (__m256i)vec_load(offsets), sizeof *from);
+}
+
 TEMPLATE Vec vec_fma(Vec a, Vec b, Vec c) {
     return _mm256_fmadd_ps(a, b, c);
 }

@@ -43,6 +43,10 @@ TEMPLATE Vec vec_load_u8(const uint8_t *from) {
     return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from)));
 }
 
+TEMPLATE Vec vec_gather(const float *from, const int32_t *offsets) {
+    return _mm512_i32gather_ps((__m512i)vec_load(offsets), from, sizeof *from);
+}
+
 TEMPLATE Vec vec_fma(Vec a, Vec b, Vec c) {
     return _mm512_fmadd_ps(a, b, c);
 }

@@ -34,3 +34,7 @@ TEMPLATE void vec_store_n(void *to, Vec x, int64_t n) {
     else
         store_part(to, x, n);
 }
+
+TEMPLATE Vec vec_gather(const float *from, const int32_t *offsets) {
+    return (Vec){from[offsets[0]], from[offsets[1]], from[offsets[2]], from[offsets[3]]};
+}

@@ -1,21 +1,13 @@
-// Between RGB images [N,H,W,3] and YUV 4:2:0 (BT.601, limited range).
-//
-// A YUV image is a luma plane and chroma at half the resolution: U and V interleaved (NV12) or in
-// two planes (I420). The planes are separate tensors, or follow each other in one [N,H*3/2,W,1].
+#include "ops/color.h"
+
 #include "ops/support.h"
 
 #include <math.h>
 
-enum { Y, U, V, COMPONENTS };
-
-typedef struct {
-    bool interleaved, blue_first;
-} ColorFormat;
-
-static const double YUV_ZERO[COMPONENTS] = {16, 128, 128};
-static const double YUV_TO_RGB[COMPONENTS][COMPONENTS] = {
-    {1.164, 0, 1.596}, {1.164, -0.391, -0.813}, {1.164, 2.018, 0}};
-static const double RGB_TO_YUV[COMPONENTS][COMPONENTS] = {
+const double YUV_ZERO[COLOR_COMPONENTS] = {16, 128, 128};
+const double YUV_TO_RGB[COLOR_COMPONENTS][COLOR_COMPONENTS] = {
+    {1164, 0, 1596}, {1164, -391, -813}, {1164, 2018, 0}};
+static const double RGB_TO_YUV[COLOR_COMPONENTS][COLOR_COMPONENTS] = {
     {0.257, 0.504, 0.098}, {-0.148, -0.291, 0.439}, {0.439, -0.368, -0.071}};
 
 static const ColorFormat *format_of(const OpCall *call) {
@@ -47,36 +39,32 @@ static Status check_even(const OpCall *call, const Shape *image) {
 // The shape of one of the `count` tensors that hold the image as YUV.
 static Shape plane_shape(const ColorFormat *format, const Shape *image, int count, int plane) {
     const int64_t *dims = image->dims;
-    if (plane == Y)
+    if (plane == COLOR_Y)
         return SHAPE(dims[0], count == 1 ? scaled(dims[1], 3, 2) : dims[1], dims[2], 1);
     return SHAPE(dims[0], scaled(dims[1], 1, 2), scaled(dims[2], 1, 2),
                  format->interleaved ? 2 : 1);
 }
 
-typedef struct {
-    int tensor;
-    int64_t index;
-} Place;
-
-// Where a component of a pixel lies. `pixel` counts through all images.
-static Place locate(const ColorFormat *format, const Shape *image, int count, int component,
-                    int64_t pixel) {
+ColorPlace color_locate(const ColorFormat *format, const Shape *image, int count, int component,
+                        int64_t pixel) {
     const int64_t width = image->dims[2], area = image->dims[1] * width;
     const int64_t item = pixel / area, within = pixel % area;
     const int64_t block = within / width / 2 * (width / 2) + within % width / 2;
-    const int plane = component != Y && format->interleaved ? U : component;
+    const int plane = component != COLOR_Y && format->interleaved ? COLOR_U : component;
     int64_t offset = within, size = area;
-    if (component != Y) {
-        offset = format->interleaved ? 2 * block + (component == V) : block;
+    if (component != COLOR_Y) {
+        offset = format->interleaved ? 2 * block + (component == COLOR_V) : block;
         size = area / (format->interleaved ? 2 : 4);
     }
     if (count > 1)
-        return (Place){plane, item * size + offset};
-    return (Place){0, item * area * 3 / 2 + (plane == Y ? 0 : area + (plane - U) * size) + offset};
+        return (ColorPlace){plane, item * size + offset};
+    return (ColorPlace){0, item * area * 3 / 2 +
+                               (plane == COLOR_Y ? 0 : area + (plane - COLOR_U) * size) + offset};
 }
 
 static int64_t rgb_index(const ColorFormat *format, int64_t pixel, int channel) {
-    return COMPONENTS * pixel + (format->blue_first ? COMPONENTS - 1 - channel : channel);
+    return COLOR_COMPONENTS * pixel +
+           (format->blue_first ? COLOR_COMPONENTS - 1 - channel : channel);
 }
 
 static double dot(const double *a, const double *b) {
@@ -94,8 +82,8 @@ static Status infer_to_rgb(OpCall *call) {
     REQUIRE(call->in_count == 1 || call->in_count == separate_planes(format), call->error,
             "it takes 1 or %d planes", separate_planes(format));
     TRY(op_require_rank(call, 0, 4, 4));
-    const Shape image =
-        SHAPE(luma[0], call->in_count == 1 ? scaled(luma[1], 2, 3) : luma[1], luma[2], COMPONENTS);
+    const Shape image = SHAPE(luma[0], call->in_count == 1 ? scaled(luma[1], 2, 3) : luma[1],
+                              luma[2], COLOR_COMPONENTS);
     TRY(check_even(call, &image));
     for (int plane = 0; plane < call->in_count; plane++)
         TRY(op_require_shape(call, plane, plane_shape(format, &image, call->in_count, plane)));
@@ -106,14 +94,15 @@ static Status infer_to_rgb(OpCall *call) {
 static Status evaluate_to_rgb(OpCall *call) {
     const ColorFormat *format = format_of(call);
     Tensor *image = &call->out[0];
-    for (int64_t pixel = 0, count = tensor_count(image) / COMPONENTS; pixel < count; pixel++) {
-        double yuv[COMPONENTS];
-        for (int i = 0; i < COMPONENTS; i++) {
-            const Place place = locate(format, &image->shape, call->in_count, i, pixel);
+    for (int64_t pixel = 0, count = tensor_count(image) / COLOR_COMPONENTS; pixel < count;
+         pixel++) {
+        double yuv[COLOR_COMPONENTS];
+        for (int i = 0; i < COLOR_COMPONENTS; i++) {
+            const ColorPlace place = color_locate(format, &image->shape, call->in_count, i, pixel);
             yuv[i] = tensor_get_float(&call->in[place.tensor], place.index) - YUV_ZERO[i];
         }
-        for (int i = 0; i < COMPONENTS; i++)
-            store_clipped(image, rgb_index(format, pixel, i), dot(YUV_TO_RGB[i], yuv));
+        for (int i = 0; i < COLOR_COMPONENTS; i++)
+            store_clipped(image, rgb_index(format, pixel, i), dot(YUV_TO_RGB[i], yuv) / 1000);
     }
     return OVR_OK;
 }
@@ -126,7 +115,7 @@ static void parse_from_rgb(AttributeReader *reader, void *attrs) {
 
 static Status infer_from_rgb(OpCall *call) {
     const Shape *image = &call->in[0].shape;
-    TRY(op_require_shape(call, 0, SHAPE(DYNAMIC, DYNAMIC, DYNAMIC, COMPONENTS)));
+    TRY(op_require_shape(call, 0, SHAPE(DYNAMIC, DYNAMIC, DYNAMIC, COLOR_COMPONENTS)));
     TRY(check_even(call, image));
     for (int plane = 0; plane < call->out_count; plane++)
         call->out[plane].shape = plane_shape(format_of(call), image, call->out_count, plane);
@@ -137,25 +126,26 @@ static Status infer_from_rgb(OpCall *call) {
 static void store_component(OpCall *call, int component, int64_t corner, int side) {
     const ColorFormat *format = format_of(call);
     const Tensor *image = &call->in[0];
-    double rgb[COMPONENTS] = {0};
+    double rgb[COLOR_COMPONENTS] = {0};
     for (int at = 0; at < side * side; at++) {
         const int64_t pixel = corner + at / side * image->shape.dims[2] + at % side;
-        for (int i = 0; i < COMPONENTS; i++)
+        for (int i = 0; i < COLOR_COMPONENTS; i++)
             rgb[i] += tensor_get_float(image, rgb_index(format, pixel, i)) / (side * side);
     }
-    const Place place = locate(format, &image->shape, call->out_count, component, corner);
+    const ColorPlace place =
+        color_locate(format, &image->shape, call->out_count, component, corner);
     store_clipped(&call->out[place.tensor], place.index,
                   dot(RGB_TO_YUV[component], rgb) + YUV_ZERO[component]);
 }
 
 static Status evaluate_from_rgb(OpCall *call) {
     const int64_t width = call->in[0].shape.dims[2];
-    const int64_t count = tensor_count(&call->in[0]) / COMPONENTS;
+    const int64_t count = tensor_count(&call->in[0]) / COLOR_COMPONENTS;
     for (int64_t pixel = 0; pixel < count; pixel++) {
-        store_component(call, Y, pixel, 1);
+        store_component(call, COLOR_Y, pixel, 1);
         if (pixel % 2 == 0 && pixel / width % 2 == 0) {
-            store_component(call, U, pixel, 2);
-            store_component(call, V, pixel, 2);
+            store_component(call, COLOR_U, pixel, 2);
+            store_component(call, COLOR_V, pixel, 2);
         }
     }
     return OVR_OK;

@@ -1,33 +1,16 @@
-// Fourier transforms over several axes. Complex tensors have a last axis of two.
+#include "ops/fourier.h"
+
 #include "ops/fft.h"
 #include "ops/support.h"
 
 enum { DATA, AXES, SIZES };
-
-typedef struct {
-    bool inverse;
-    bool real_input, real_output; // the spectrum is then halved along the last axis listed
-} FourierKind;
-
-// One axis: its input is trimmed or padded to `length`, transformed, and trimmed to `output`.
-typedef struct {
-    int axis;
-    int64_t length, output;
-    bool halved;
-} Pass;
-
-typedef struct {
-    Shape signal; // the input's shape, without the complex axis
-    Pass passes[MAX_RANK];
-    int count;
-} Transform;
 
 static Status fourier_types(OpCall *call) {
     TRY(op_require_floats(call, INPUT(DATA)));
     return op_require_integers(call, INPUT(AXES) | INPUT(SIZES));
 }
 
-static Status size_pass(const OpCall *call, int item, int64_t input, Pass *pass) {
+static Status size_pass(const OpCall *call, int item, int64_t input, FourierPass *pass) {
     const FourierKind *kind = call->node->op->variant;
     pass->length = pass->output = DYNAMIC;
     if (!op_has_values(call, INPUT(SIZES)))
@@ -44,13 +27,13 @@ static Status size_pass(const OpCall *call, int item, int64_t input, Pass *pass)
     return OVR_OK;
 }
 
-static Status read_passes(const OpCall *call, Transform *transform) {
+static Status read_passes(const OpCall *call, Fourier *transform) {
     const FourierKind *kind = call->node->op->variant;
     const int64_t count = tensor_count(&call->in[AXES]);
     REQUIRE(count > 0, call->error, "it has no axes to transform");
     unsigned seen = 0;
     for (int item = 0; item < count; item++) {
-        Pass pass = {.halved = item == count - 1 && (kind->real_input || kind->real_output)};
+        FourierPass pass = {.halved = item == count - 1 && (kind->real_input || kind->real_output)};
         TRY(op_axis(call, tensor_get_int(&call->in[AXES], item), transform->signal.rank,
                     &pass.axis));
         REQUIRE(!(seen & 1U << pass.axis), call->error, "axis %d is listed twice", pass.axis);
@@ -61,10 +44,9 @@ static Status read_passes(const OpCall *call, Transform *transform) {
     return OVR_OK;
 }
 
-// Without the axes' values, there are no passes.
-static Status read_transform(const OpCall *call, Transform *transform) {
+Status fourier_describe(const OpCall *call, Fourier *transform) {
     const FourierKind *kind = call->node->op->variant;
-    *transform = (Transform){call->in[DATA].shape};
+    *transform = (Fourier){*kind, call->in[DATA].shape};
     TRY(op_require_rank(call, DATA, kind->real_input ? 1 : 2, MAX_RANK));
     if (!kind->real_input)
         REQUIRE(dims_compatible(transform->signal.dims[--transform->signal.rank], 2), call->error,
@@ -77,8 +59,8 @@ static Status read_transform(const OpCall *call, Transform *transform) {
 
 static Status infer_fourier(OpCall *call) {
     const FourierKind *kind = call->node->op->variant;
-    Transform transform;
-    TRY(read_transform(call, &transform));
+    Fourier transform;
+    TRY(fourier_describe(call, &transform));
     const bool keeps_shape = call->in_count <= SIZES && !kind->real_input && !kind->real_output;
     Shape *shape = &call->out[0].shape;
     *shape =
@@ -98,7 +80,8 @@ static int64_t fourier_work(const OpCall *call) {
 }
 
 // Replaces the values, and their shape, with their transform along one axis.
-static Status apply_pass(const OpCall *call, const Pass *pass, Shape *shape, Complex **values) {
+static Status apply_pass(const OpCall *call, const FourierPass *pass, Shape *shape,
+                         Complex **values) {
     const FourierKind *kind = call->node->op->variant;
     const AxisSplit split = shape_split(shape, pass->axis);
     const Complex *from = *values;
@@ -125,8 +108,8 @@ static Status apply_pass(const OpCall *call, const Pass *pass, Shape *shape, Com
 }
 
 static OpSlicing fourier_slicing(const OpCall *call) {
-    Transform transform;
-    if (read_transform(call, &transform) != OVR_OK)
+    Fourier transform;
+    if (fourier_describe(call, &transform) != OVR_OK)
         return (OpSlicing){0};
     OpSlicing slicing = {transform.signal.rank, INPUT(DATA)};
     for (int i = 0; i < transform.count; i++)
@@ -136,8 +119,8 @@ static OpSlicing fourier_slicing(const OpCall *call) {
 
 static Status evaluate_fourier(OpCall *call) {
     const FourierKind *kind = call->node->op->variant;
-    Transform transform;
-    TRY(read_transform(call, &transform));
+    Fourier transform;
+    TRY(fourier_describe(call, &transform));
     Shape shape = transform.signal;
     Complex *values = OP_SCRATCH(call, Complex, shape_count(&shape));
     REQUIRE_MEMORY(values, call->error);

@@ -1,22 +1,14 @@
 // ROIPooling: each bin of a region is the largest of its cells, or one sample.
 #include "ops/region_pooling.h"
 
-// The cells of one bin along an axis, where the box's ends are rounded to cells and included.
-static Span bin_cells(double from, double to, double scale, int64_t bin, int64_t bins,
-                      int64_t extent) {
-    const double first = roundf((float)(from * scale));
-    const double size = fmax(roundf((float)(to * scale)) - first + 1, 1);
-    return span_covering(first + bin * size / bins, first + (bin + 1) * size / bins, extent);
-}
-
 static void pool_cells(const RegionPooling *attrs, const Planes *planes, const Box *box,
                        Pixel *bins) {
     for (int64_t row = 0; row < attrs->rows; row++) {
         const Span ys =
-            bin_cells(box->top, box->bottom, attrs->scale, row, attrs->rows, planes->height);
+            region_bin_cells(box->top, box->bottom, attrs->scale, row, attrs->rows, planes->height);
         for (int64_t column = 0; column < attrs->columns; column++, bins++) {
-            const Span xs = bin_cells(box->left, box->right, attrs->scale, column, attrs->columns,
-                                      planes->width);
+            const Span xs = region_bin_cells(box->left, box->right, attrs->scale, column,
+                                             attrs->columns, planes->width);
             *bins = pixel_of(ys.begin < ys.end && xs.begin < xs.end ? -INFINITY : 0);
             for (int64_t y = ys.begin; y < ys.end; y++)
                 for (int64_t x = xs.begin; x < xs.end; x++)
@@ -43,7 +35,8 @@ static void pool_points(const RegionPooling *attrs, const Planes *planes, const 
 static void parse_roi_pooling(AttributeReader *reader, void *memory) {
     RegionPooling *attrs = memory;
     parse_region_bins(reader, attrs);
-    attrs->pool = attr_enum(reader, "method", "max|bilinear", 0) ? pool_points : pool_cells;
+    attrs->take_max = !attr_enum(reader, "method", "max|bilinear", 0);
+    attrs->pool = attrs->take_max ? pool_cells : pool_points;
 }
 
 static Status infer_roi_pooling(OpCall *call) {

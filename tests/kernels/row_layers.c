@@ -93,6 +93,54 @@ static void exact_elementwise_layer(Script *s) {
     say(s, "Result(y)");
 }
 
+static void integer_layer(Script *s) {
+    const Shape shape = random_shape(s, 3, sometimes(s) ? 2000 : 70);
+    const char *type = ONE_OF(s, "i32", "i64");
+    wholes(s, "y", shape, type);
+    wholes(s, "x", broadcastable(s, shape), type);
+    // The last factors reach the lowest integer, and wrap.
+    say(s, "k = Const %s[] %s; y = Multiply(y, k); axis = Const i32[1] %d;", type,
+        ONE_OF(s, "1", "1021", type[1] == '3' ? "33554432" : "144115188075855872"),
+        between(s, 0, 2));
+    say(s, "y = %s; Result(y);",
+        ONE_OF(s, "Divide(y, x) m_pythondiv=true", "Divide(y, x) m_pythondiv=false", "Divide(x, y)",
+               "Mod(y, x)", "FloorMod(y, x)", "BitwiseAnd(y, x)", "BitwiseOr(y, x)",
+               "BitwiseXor(y, x)", "Abs(y)", "Negative(y)", "Relu(y)", "Clamp(y) min=-5 max=1e30"));
+    say(s, "y = %s(y, axis); Result(y)", ONE_OF(s, "ReduceSum", "ReduceMax", "ReduceMin"));
+}
+
+// Doubling and halving have weights that leave nothing to rounding.
+static void byte_picture_layer(Script *s) {
+    const int height = 2 * between(s, 1, 4), width = 2 * channels(s, 300);
+    const char *type = ONE_OF(s, "u8", "u8", "f32");
+    wholes(s, "y", SHAPE(between(s, 1, 2), height * 3 / 2, width, 1), "f32");
+    say(s, "k = Const f32[] 64; y = Add(y, k); y = Add(y, y); y = Convert(y) destination_type=%s;",
+        type);
+    say(s, "y = %s(y); Result(y);", ONE_OF(s, "NV12toRGB", "NV12toBGR", "I420toRGB", "I420toBGR"));
+    const bool is_nearest = between(s, 0, 1);
+    say(s, "sizes = Const i32[2] %d %d; axes = Const i32[2] 1 2;", 2 * height,
+        is_nearest ? between(s, 1, 50) : width / 2);
+    say(s, "y = Interpolate-11(y, sizes, axes) shape_calculation_mode=sizes mode=%s; Result(y)",
+        is_nearest ? "nearest" : "linear");
+}
+
+static void fourier_layer(Script *s) {
+    const char *op = ONE_OF(s, "DFT", "IDFT", "RDFT", "IRDFT");
+    Shape shape = SHAPE(between(s, 2, 5), between(s, 2, 20), between(s, 2, 64), 2);
+    shape.rank -= op[0] == 'R';
+    input(s, "y", shape);
+    say(s, "k = Const f32[] 0.0625; y = Multiply(y, k);");
+    const int count = between(s, 1, 2), axis = between(s, 0, 2);
+    const int64_t axes[] = {axis, (axis + between(s, 1, 2)) % 3};
+    const int64_t sizes[] = {sometimes(s) ? between(s, 1, 64) : -1, sometimes(s) ? 400 : -1};
+    say(s, "axes = Const i32[%d]", count);
+    say_list(s, " ", axes, count);
+    say(s, "; sizes = Const i32[%d]", count);
+    say_list(s, " ", sizes, count);
+    say(s, "; y = %s(y, axes, sizes);", op);
+    result(s);
+}
+
 static void conversion_layer(Script *s) {
     static const char *const TYPES[] = {"f32", "f16", "i64", "i32", "i8", "u8", "boolean"};
     wholes(s, "y", random_shape(s, 3, sometimes(s) ? 2000 : 70), "f32");
@@ -126,14 +174,15 @@ static void sliced_layer(Script *s) {
     say(s,
         "last = Const i32[1] 2; at = Convert(y) destination_type=i64; k = Const i32[] 5; %s; "
         "Result(y)",
-        ONE_OF(s, "y = Atan(y)", "y = CumSum(at, last) reverse=true", "y = ReduceSum(at, last)",
+        ONE_OF(s, "y = Atan(y)", "y = CumSum(at, last) reverse=true", "y = ReduceMean(at, last)",
                "y, at = TopK(at, k) axis=2 sort=value mode=max; Result(at)",
                "y = GatherElements(y, at) axis=1", "y = GatherElements(y, at) axis=2",
-               "seven = Const i64[1] 7; y = FloorMod(at, seven)",
+               "two = Const i64[1] 2; y = Power(at, two)",
                "y = ScatterElementsUpdate(y, at, y, last) reduction=sum",
                "on = Const f32[] 2; off = Const f32[] 1; y = OneHot(at, k, on, off) axis=-1",
                "at = Unsqueeze(at, minus_one); y = GatherND(table, at)",
-               "k = Const f32[] 0.001; y = Multiply(y, k); y = RDFT(y, last)"));
+               "k = Const f32[] 0.001; y = Multiply(y, k); n = Const i32[1] 211; y = RDFT(y, last, "
+               "n)"));
 }
 
 static void sampling_layer(Script *s) {
@@ -145,6 +194,11 @@ static void sampling_layer(Script *s) {
             ONE_OF(s, "bilinear", "bilinear", "bilinear", "bicubic", "nearest"));
         say(s, " align_corners=%d", between(s, 0, 1));
         say(s, " padding_mode=%s;", ONE_OF(s, "zeros", "border", "reflection"));
+    } else if (sometimes(s)) {
+        say(s, "boxes = Const f32[5,4] random -3 30; at = Const i32[5,1] random 0 %d;", items - 1);
+        say(s, "at = Convert(at) destination_type=f32; boxes = Concat(at, boxes) axis=1;");
+        say(s, "y = ROIPooling(y, boxes) spatial_scale=0.75 pooled_w=3 pooled_h=%d;",
+            between(s, 1, 3));
     } else {
         say(s, "boxes = Const f32[5,4] random -3 30; at = Const i32[5] random 0 %d;", items - 1);
         say(s, "y = ROIAlign-9(y, boxes, at) mode=avg spatial_scale=0.75 pooled_w=2 pooled_h=%d",
@@ -307,6 +361,9 @@ const LayerKind row_layers[] = {
     {"resize", resize_layer, {"resize"}},
     {"elementwise", elementwise_layer, {"elementwise"}},
     {"exact elementwise", exact_elementwise_layer, {"elementwise", "convert"}},
+    {"integer", integer_layer, {"elementwise", "integer reduce"}},
+    {"byte picture", byte_picture_layer, {"color", "nearest", "resize"}},
+    {"fourier", fourier_layer, {"fourier"}},
     {"conversion", conversion_layer, {"convert"}},
     {"top k", top_k_layer, {"best", "ranking"}},
     {"sliced", sliced_layer, {"sliced reference"}},

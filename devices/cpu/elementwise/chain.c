@@ -24,6 +24,10 @@ static void run_link(const ChainArgs *args, const Link *link, Target to, const S
         in[i] = operands[link->inputs[i]];
     switch (link->kind) {
     case LINK_ACTIVATION:
+        if (args->type != OVR_F32) {
+            kernels->whole_activate(&link->activation, is_wide, to, in[0], extent);
+            break;
+        }
         if (in[0].repeats) {
             kernels->copy(to, in[0], extent);
             in[0] = (Source){to.data, to.row_step};

@@ -25,7 +25,7 @@ typedef struct Link {
 } Link;
 
 // It computes in the type of the value that it starts from: f32, i32 or i64. Booleans are 1 or 0.
-// Integers have only binary links and selections.
+// Integers have only selections, and what whole_binary and whole_activate can do.
 typedef struct Chain {
     Shape shape;
     ElementType type;

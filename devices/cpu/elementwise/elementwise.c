@@ -21,7 +21,8 @@ typedef struct {
     Form form;
     int kind;
     float alpha, beta;
-    bool is_for_booleans; // it would be wrong for other types
+    bool is_for_booleans;   // it would be wrong for other types
+    BinaryKind on_integers; // stands in for such a kind, if it is given
 } Rule;
 
 static const Rule RULES[] = {
@@ -44,9 +45,10 @@ static const Rule RULES[] = {
     {"LogicalAnd", FORM_BINARY, BINARY_MINIMUM, .is_for_booleans = true},
     {"LogicalOr", FORM_BINARY, BINARY_MAXIMUM, .is_for_booleans = true},
     {"LogicalXor", FORM_BINARY, BINARY_NOT_EQUAL, .is_for_booleans = true},
-    {"BitwiseAnd", FORM_BINARY, BINARY_MINIMUM, .is_for_booleans = true},
-    {"BitwiseOr", FORM_BINARY, BINARY_MAXIMUM, .is_for_booleans = true},
-    {"BitwiseXor", FORM_BINARY, BINARY_NOT_EQUAL, .is_for_booleans = true},
+    {"BitwiseAnd", FORM_BINARY, BINARY_MINIMUM, .is_for_booleans = true, .on_integers = BINARY_AND},
+    {"BitwiseOr", FORM_BINARY, BINARY_MAXIMUM, .is_for_booleans = true, .on_integers = BINARY_OR},
+    {"BitwiseXor", FORM_BINARY, BINARY_NOT_EQUAL, .is_for_booleans = true,
+     .on_integers = BINARY_XOR},
     {"PRelu", FORM_PRELU, BINARY_PRELU},
     {"ScaleShift", FORM_SCALE_SHIFT},
     {"Select", FORM_SELECT},
@@ -174,18 +176,44 @@ bool activation_of(Planner *planner, const Node *node, Activation *activation) {
 
 // ---- Nodes as links ----
 
+// An integer Clamp's bounds must be whole, and the same in f32, unless they are out of range.
+static bool is_whole_bound(double bound) {
+    return fabs(bound) >= 0x1p63 || bound == floorf((float)bound);
+}
+
+static bool has_whole_kernel(const Rule *rule, const Node *node) {
+    if (rule->form != FORM_FUNCTION)
+        return rule->form == FORM_SELECT ||
+               (rule->form == FORM_BINARY && rule->kind <= BINARY_XOR &&
+                (!rule->is_for_booleans || rule->on_integers));
+    if (node_is(node, "Clamp"))
+        return is_whole_bound(((const ClampAttrs *)node->attrs)->min) &&
+               is_whole_bound(((const ClampAttrs *)node->attrs)->max);
+    return rule->kind == ACTIVATION_CLAMP || rule->kind == ACTIVATION_ABS ||
+           rule->kind == ACTIVATION_NEGATE;
+}
+
 // What a chain must compute in to be exact for the node, or OVR_UNDEFINED if none can.
 static ElementType chain_type(const Planner *planner, const Rule *rule, const Node *node) {
     const ElementType in = node->inputs[rule->form == FORM_SELECT]->type;
     const ElementType out = planner_placement(planner, &node->outputs[0])->tensor.type;
+    if (in == OVR_I32 || in == OVR_I64)
+        return has_whole_kernel(rule, node) ? in : OVR_UNDEFINED;
     if (!suits_type(rule, node) ||
         (rule->form == FORM_FUNCTION && functions_of(planner, rule, node).count == 0))
         return OVR_UNDEFINED;
-    if (out == OVR_F32 || (out == OVR_BOOLEAN && (in == OVR_F32 || type_bits(in) <= 16)))
-        return OVR_F32;
-    const bool has_whole_kernel =
-        rule->form == FORM_SELECT || (rule->form == FORM_BINARY && rule->kind < BINARY_DIVIDE);
-    return has_whole_kernel && (in == OVR_I32 || in == OVR_I64) ? in : OVR_UNDEFINED;
+    const bool fits_floats =
+        out == OVR_F32 || (out == OVR_BOOLEAN && (in == OVR_F32 || type_bits(in) <= 16));
+    return fits_floats ? OVR_F32 : OVR_UNDEFINED;
+}
+
+static BinaryKind binary_kind(const Rule *rule, const Node *node, ElementType type) {
+    if (rule->form == FORM_SCALE_SHIFT)
+        return BINARY_ADD;
+    if (type != OVR_F32 && rule->kind == BINARY_DIVIDE &&
+        ((const ElementwiseAttrs *)node->attrs)->floor_division)
+        return BINARY_FLOOR_DIVIDE;
+    return type != OVR_F32 && rule->on_integers ? rule->on_integers : (BinaryKind)rule->kind;
 }
 
 View along_axis(const View *vector, int axis, int rank) {
@@ -231,7 +259,7 @@ static void add_node(Planner *planner, Chain *chain, const Rule *rule, const Nod
         return;
     }
     Link link = {rule->form == FORM_SELECT ? LINK_SELECT : LINK_BINARY,
-                 .binary = rule->form == FORM_SCALE_SHIFT ? BINARY_ADD : rule->kind};
+                 .binary = binary_kind(rule, node, chain->type)};
     for (int i = 0; i < node->input_count; i++)
         link.inputs[i] = i == running ? RUNNING : chain_operand(chain, &inputs[i]);
     chain_link(chain, link);

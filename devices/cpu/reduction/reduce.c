@@ -26,15 +26,24 @@ AxisSplit split_around(const Shape *shape, const AxisOrder *order, unsigned mask
     return split;
 }
 
+AxisSplit arrange_around(const Shape *shape, unsigned mask, bool as_rows, AxisOrder *order) {
+    bool is_apart;
+    const AxisSplit split = split_around(shape, order, mask, &is_apart);
+    if (!is_apart && !as_rows)
+        return split;
+    *order = order_with_innermost(*order, mask);
+    return (AxisSplit){split.outer * split.inner, split.extent, 1};
+}
+
 AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool as_rows,
                        View *view, AxisOrder *order) {
+    enum { SHORT_ROW = 4, MANY_ROWS = 256 }; // would leave vectors nearly empty
     *view = planner_view(planner, value);
     *order = order_of(view);
-    bool is_apart;
-    AxisSplit split = split_around(&view->shape, order, mask, &is_apart);
-    if (is_apart || as_rows) {
-        *order = order_with_innermost(*order, mask);
-        split = (AxisSplit){split.outer * split.inner, split.extent, 1};
+    AxisSplit split = arrange_around(&view->shape, mask, as_rows, order);
+    if (!as_rows && split.inner == 1 && split.extent <= SHORT_ROW && split.outer >= MANY_ROWS) {
+        *order = order_with_innermost(*order, ~mask);
+        split = (AxisSplit){1, split.extent, split.outer};
     }
     *view = input_in_order(planner, value, order);
     return split;

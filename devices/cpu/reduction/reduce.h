@@ -7,8 +7,9 @@
 Shape shape_reduced(const Shape *shape, unsigned mask);
 // The shape, in this order, as [outer, the axes of the mask, inner], unless those lie apart.
 AxisSplit split_around(const Shape *shape, const AxisOrder *order, unsigned mask, bool *is_apart);
-// The input without gaps, in an order where the axes of the mask are neighbours, or the innermost
-// ones if `as_rows`. Returns it seen as [outer, those axes, inner].
+// The same, after changing the order if they do, or if they are to be innermost.
+AxisSplit arrange_around(const Shape *shape, unsigned mask, bool as_rows, AxisOrder *order);
+// The same for an input, which it gives in f32 and without gaps.
 AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool as_rows,
                        View *view, AxisOrder *order);
 

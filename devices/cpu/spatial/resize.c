@@ -1,7 +1,7 @@
 // Interpolate and AdaptiveAvgPool, as one pass for each axis that changes.
 #include "devices/cpu/spatial/resize.h"
 
-#include "devices/cpu/layout/loops.h"
+#include "devices/cpu/elementwise/chain.h"
 #include "devices/cpu/reduction/reduce.h"
 
 enum { RESIZE_TASK_ELEMENTS = 16 << 10 };
@@ -106,10 +106,17 @@ static void apply_filters(Planner *planner, const OpCall *call, const Resize *re
         const ResizeFilter *filter = &resize->filters[grows ? last - i : i];
         Shape shape = view.shape;
         shape.dims[filter->axis] = filter->output;
-        const View next = i == last ? output_in_order(planner, value, &order)
-                                    : new_in_order(planner, OVR_F32, &shape, &order);
+        const View next = i == last && call->out[0].type == OVR_F32
+                              ? output_in_order(planner, value, &order)
+                              : new_in_order(planner, OVR_F32, &shape, &order);
         apply_filter(planner, &next, &view, &order, filter);
         view = next;
+    }
+    if (call->out[0].type != OVR_F32) {
+        Chain chain = chain_over(&view);
+        chain_activate(&chain, (Activation){ACTIVATION_ROUND});
+        view = chain_emit(planner, &chain);
+        view = copy_in_order(planner, &view, call->out[0].type, &order);
     }
     planner_place(planner, value, &view);
 }
@@ -120,6 +127,13 @@ static bool lower_resize(Planner *planner, const OpCall *call) {
         return false;
     apply_filters(planner, call, &resize);
     return true;
+}
+
+// Pillow's modes round after each axis.
+static bool lower_byte_resize(Planner *planner, const OpCall *call) {
+    return call->out[0].type == OVR_U8 && tensor_count(&call->in[0]) > 0 &&
+           !resize_is_pillow(((const ResizeAttrs *)call->attrs)->mode) &&
+           lower_resize(planner, call);
 }
 
 // Each output is the mean of the inputs that its share of the axis touches.
@@ -163,6 +177,7 @@ static bool lower_adaptive_pool(Planner *planner, const OpCall *call) {
 }
 
 const Lowering resize_lowerings[] = {
+    {"Interpolate", ANY_TYPE, lower_byte_resize},
     {"AdaptiveAvgPool", F32_ONLY, lower_adaptive_pool},
     {"Interpolate", F32_ONLY, lower_resize},
     {0},
