@@ -24,7 +24,7 @@
 //
 //     vec_add_pairs(a, b, sums)        adds the two products in each lane to its 32-bit sum
 //     vec_from_sums(sums)
-//     vec_store_i16(to, x)             rounds LANES floats
+//     vec_to_pairs(low, high, factor)  rounds the floats of both, times the factor, in order
 //
 // Where vectors are so wide that products often leave half of one empty, it defines HAS_FOLDS and
 // vec_swap_halves. AVX-512 also defines VECTOR_REGISTERS and vec_thirds, for kernels/crossed.h.

@@ -71,7 +71,7 @@ TEMPLATE void copy_group(const GemmBlock *block, const float *factors, int64_t k
     for (int i = 0; i < CROSSED_STEP; i++, k += LANES, count -= LANES) {
         if (count > 0) {
             const int64_t column = block->a_columns[k];
-            __builtin_prefetch(row->ahead + column, 0, 2);
+            __builtin_prefetch(row->ahead + column);
             x[i] = vec_load_n(row->from + column, count) * vec_load_n(factors + k, count);
             row->squares[i] = vec_fma(x[i], x[i], row->squares[i]);
             row->bits |= (Words)x[i];

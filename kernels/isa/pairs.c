@@ -10,16 +10,28 @@ typedef struct {
     int64_t depth, run;
 } Row;
 
+enum { STEP = 2 * LANES };
+
 // Each lane has its own part of the sum.
 TEMPLATE Vec sum_squares(Row row, const float *ahead, Vec unit) {
+    const int64_t whole = row.run & -STEP, rest = row.run - whole;
     Vec sums[] = {vec_zero(), vec_zero()};
     for (int64_t k = 0; k < row.depth; k += row.run) {
-        for (int64_t i = row.columns[k], left = row.run; left > 0; i += LANES, left -= LANES) {
-            __builtin_prefetch(ahead + i, 0, 2);
-            const Vec x = vec_load_n(row.start + i, left) * unit;
-            const Vec sum = vec_fma(x, x, sums[0]);
-            sums[0] = sums[1];
-            sums[1] = sum;
+        int64_t i = row.columns[k];
+        for (const int64_t end = i + whole; i < end; i += STEP) {
+            UNROLLED
+            for (int v = 0; v < 2; v++) {
+                __builtin_prefetch(ahead + i + v * LANES);
+                const Vec x = vec_load(row.start + i + v * LANES) * unit;
+                sums[v] = vec_fma(x, x, sums[v]);
+            }
+        }
+        UNROLLED
+        for (int v = 0; v < 2; v++) {
+            if (rest > v * LANES) {
+                const Vec x = vec_load_n(row.start + i + v * LANES, rest - v * LANES) * unit;
+                sums[v] = vec_fma(x, x, sums[v]);
+            }
         }
     }
     return sums[0] + sums[1];
@@ -27,32 +39,40 @@ TEMPLATE Vec sum_squares(Row row, const float *ahead, Vec unit) {
 
 // Writes whole vectors, with zeros past the end.
 TEMPLATE void round_row(Row row, Vec factor, int16_t *to) {
-    for (int64_t k = 0; k < row.depth; k += row.run)
-        for (int64_t i = 0; i < row.run; i += LANES)
-            vec_store_i16(to + k + i,
-                          vec_load_n(row.start + row.columns[k] + i, row.run - i) * factor);
+    const int64_t whole = row.run & -STEP, rest = row.run - whole;
+    for (int64_t k = 0; k < row.depth; k += row.run, to += row.run) {
+        const float *from = row.start + row.columns[k];
+        for (int64_t i = 0; i < whole; i += STEP)
+            vec_store(to + i, vec_to_pairs(vec_load(from + i), vec_load(from + i + LANES), factor));
+        if (rest) {
+            const Vec high =
+                rest > LANES ? vec_load_n(from + whole + LANES, rest - LANES) : vec_zero();
+            vec_store(to + whole, vec_to_pairs(vec_load_n(from + whole, rest), high, factor));
+        }
+    }
 }
 
-// No element's square is more than the largest lane of the sum.
-TEMPLATE Vec factor_for(Vec sum, Vec largest_lane, int64_t depth) {
-    return vec_min((INT16_MAX - 8) / vec_sqrt(largest_lane), pair_length(depth) / vec_sqrt(sum));
+// No element's square is more than `largest`.
+TEMPLATE Vec scale_for(Vec sum, Vec largest, int64_t depth) {
+    const float length = pair_length(depth), element = INT16_MAX - 8;
+    return vec_sqrt(vec_max(largest * (1 / (element * element)), sum * (1 / (length * length))));
 }
 
 // For a row whose squares overflow or vanish.
-static __attribute__((noinline)) float careful_factor(Row row) {
+static __attribute__((noinline)) float careful_scale(Row row) {
     Vec largest = vec_splat(1e-30F); // so that it has a reciprocal
     for (int64_t k = 0; k < row.depth; k += row.run)
         for (int64_t i = row.columns[k], left = row.run; left > 0; i += LANES, left -= LANES)
             largest = vec_max(vec_abs(vec_load_n(row.start + i, left)), largest);
-    const Vec unit = 1 / vec_reduce_lanes(REDUCE_MAXIMUM, largest);
-    const Vec sum = vec_reduce_lanes(REDUCE_SUM, sum_squares(row, row.start, unit));
-    return (factor_for(sum, vec_splat(1), row.depth) * unit)[0];
+    largest = vec_reduce_lanes(REDUCE_MAXIMUM, largest);
+    const Vec sum = vec_reduce_lanes(REDUCE_SUM, sum_squares(row, row.start, 1 / largest));
+    return (scale_for(sum, vec_splat(1), row.depth) * largest)[0];
 }
 
 // Up to LANES rows, which stay in the nearest cache until their lengths are known.
 TEMPLATE void pair_few(const GemmBlock *block, int64_t first, Row row, float *pairs,
                        float *scales) {
-    enum { ROWS_AHEAD = 4 };
+    enum { ROWS_AHEAD = 4, SHALLOW = 256 };
     const int64_t count = block->rows - first < LANES ? block->rows - first : LANES;
     Vec squares[LANES];
     for (int64_t r = first; r < first + count; r++) {
@@ -62,16 +82,23 @@ TEMPLATE void pair_few(const GemmBlock *block, int64_t first, Row row, float *pa
             vec_splat(1));
     }
     const Vec sums = vec_reduce_stored(REDUCE_SUM, squares, count);
-    Vec factors = factor_for(sums, vec_reduce_stored(REDUCE_MAXIMUM, squares, count), row.depth);
-    const uint32_t usual = vec_positive_lanes(vec_min(sums - 1e-30F, 1e30F - sums));
-    for (int64_t r = 0; r < count; r++) {
+    // A shallow row keeps enough bits though it is scaled as if one element were all of it.
+    const Vec largest =
+        row.depth <= SHALLOW ? sums : vec_reduce_stored(REDUCE_MAXIMUM, squares, count);
+    float factors[LANES];
+    vec_store(factors, scale_for(sums, largest, row.depth));
+    const uint32_t usual = vec_positive_lanes(vec_min(sums - 1e-25F, 1e30F - sums));
+    for (int64_t r = 0; (~usual & ((1U << count) - 1)) && r < count; r++) {
         row.start = block->a + block->a_rows[first + r];
-        if (!(usual >> r & 1))
-            factors[r] = careful_factor(row);
-        round_row(row, vec_splat(factors[r]),
-                  (int16_t *)(pairs + (first + r) * ((row.depth + 1) / 2)));
+        factors[r] = usual >> r & 1 ? factors[r] : careful_scale(row);
     }
-    vec_store_n(scales + first, 1 / factors, count);
+    vec_store_n(scales + first, vec_load(factors), count);
+    vec_store(factors, 1 / vec_load(factors));
+    const int64_t pair_count = (row.depth + 1) / 2;
+    for (int64_t r = first; r < first + count; r++) {
+        row.start = block->a + block->a_rows[r];
+        round_row(row, vec_splat(factors[r - first]), (int16_t *)(pairs + r * pair_count));
+    }
 }
 
 #endif
@@ -84,8 +111,13 @@ TEMPLATE void pair_few(const GemmBlock *block, int64_t first, Row row, float *pa
 void KERNEL(pair_rows)(const GemmBlock *block, int64_t run, float *pairs, float *scales) {
 #ifdef HAS_PAIRS
     const GemmBlock held = *block; // a copy that no store can alias
-    for (int64_t first = 0; first < held.rows; first += LANES)
-        pair_few(&held, first, (Row){NULL, held.a_columns, held.depth, run}, pairs, scales);
+    for (int64_t first = 0; first < held.rows; first += LANES) {
+        if (run == held.depth) // with a loop less
+            pair_few(&held, first, (Row){NULL, &(int32_t){held.a_columns[0]}, run, run}, pairs,
+                     scales);
+        else
+            pair_few(&held, first, (Row){NULL, held.a_columns, held.depth, run}, pairs, scales);
+    }
 #endif
     (void)block, (void)run, (void)pairs, (void)scales;
 }

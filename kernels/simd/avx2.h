@@ -132,8 +132,8 @@ TEMPLATE Vec vec_from_sums(Vec sums) {
     return _mm256_cvtepi32_ps((__m256i)sums);
 }
 
-TEMPLATE void vec_store_i16(void *to, Vec x) {
-    const __m256i whole = _mm256_cvtps_epi32(x);
-    _mm_storeu_si128(
-        to, _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+TEMPLATE Vec vec_to_pairs(Vec low, Vec high, Vec factor) {
+    const __m256i mixed =
+        _mm256_packs_epi32(_mm256_cvtps_epi32(low * factor), _mm256_cvtps_epi32(high * factor));
+    return (Vec)_mm256_permute4x64_epi64(mixed, 0xD8);
 }

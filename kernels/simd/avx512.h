@@ -136,6 +136,12 @@ TEMPLATE Vec vec_from_sums(Vec sums) {
     return _mm512_cvtepi32_ps((__m512i)sums);
 }
 
-TEMPLATE void vec_store_i16(void *to, Vec x) {
-    _mm256_storeu_si256(to, _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(x)));
+// Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits.
+TEMPLATE Vec vec_to_pairs(Vec low, Vec high, Vec factor) {
+    const Vec rounder = vec_splat(0x1.8p23F);
+    const __m512i places =
+        _mm512_set_epi16(62, 60, 58, 56, 54, 52, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26,
+                         24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
+    return (Vec)_mm512_permutex2var_epi16((__m512i)vec_fma(low, factor, rounder), places,
+                                          (__m512i)vec_fma(high, factor, rounder));
 }

@@ -11,7 +11,7 @@ enum {
 };
 
 static double paired_cost(const Cpu *cpu, const ProductFacts *facts) {
-    const double ending = 3, row_vector = 2, row = 9; // the last two are for rounding A
+    const double ending = 3.2, row_vector = 3.2, row = 9; // the last two are for rounding A
     const Prepacked *prepacked = facts->prepacked;
     if (prepacked)
         return prepacked->pair_scales ? 0 : INFINITY;
