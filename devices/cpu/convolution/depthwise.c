@@ -16,6 +16,7 @@ enum {
     // In the time of multiply-adds: one tap, and writing a value out for another step to read.
     TAP_COST = 2,
     ROUND_TRIP_COST = 16,
+TRANSFER_COST = 10, // of a value that is likely to go to another core
 };
 enum { Y = WINDOW_Y, X = WINDOW_X };
 
@@ -102,7 +103,9 @@ static double cost_of(const Planner *planner, const Separable *block) {
                 (double)(first->in_channels * window_volume(first->window.kernel)) *
                 (double)(channels + block->copies_rows * COLUMNS_FOR_COPY);
     }
-    if (block->projection)
+    if (block->panel_groups > 1) // the steps on either side share out rows
+ task += TRANSFER_COST * (double)(pixels * channels);
+if (block->projection)
         task += (double)(pixels + PIXELS_FOR_WEIGHTS) *
                 (double)(channels * block->projection->geometry.out_channels);
     return task * (double)round_up(g->batch * block->bands * block->panel_groups, planner->threads);
