@@ -8,13 +8,11 @@
 enum {
     DEEPEST_BLOCK = 576,
     LINE_FLOATS = CACHE_LINE / sizeof(float),
-    // In weights. Those of a small model stay in the last cache, even at twice their stored size.
-    SMALL_MODEL = 6 << 20,
-    LARGEST_KEPT = 128 << 10, // of another model
+    LARGEST_KEPT = 128 << 10, // in weights; more would take longer to fetch than to scale
 };
 
-static bool keeps_scaled(const Cpu *cpu, int64_t depth, int64_t columns) {
-    return cpu->weights.element_count <= SMALL_MODEL || depth * columns <= LARGEST_KEPT;
+static bool keeps_scaled(int64_t depth, int64_t columns) {
+    return depth * columns <= LARGEST_KEPT;
 }
 
 static double crossed_cost(const Cpu *cpu, const ProductFacts *facts) {
@@ -24,8 +22,7 @@ static double crossed_cost(const Cpu *cpu, const ProductFacts *facts) {
         (facts->run < facts->depth && facts->run % cpu->kernels->lanes != 0))
         return INFINITY;
     const double blocks = (double)ceil_div(facts->depth, DEEPEST_BLOCK);
-    const double panel =
-        keeps_scaled(cpu, facts->depth, facts->columns) ? kept_vector : panel_vector;
+    const double panel = keeps_scaled(facts->depth, facts->columns) ? kept_vector : panel_vector;
     const double per_step = rate + (facts->vectors == 1) * lone_vector +
                             panel / (double)min_i64(facts->rows, MOST_COPIED_ROWS);
     return (double)facts->vectors *
@@ -117,7 +114,7 @@ static bool make_crossed(Planner *planner, const Product *product, Factor *facto
     factor->weights = packed_use(planner, &packed);
     factor->depth_blocks = ceil_div(factor->depth, DEEPEST_BLOCK);
     factor->panel_cost = 10;
-    if (keeps_scaled(cpu, factor->depth, factor->columns))
+    if (keeps_scaled(factor->depth, factor->columns))
         keep_scaled(planner, constant, &packed, factor);
     return true;
 }

@@ -20,10 +20,8 @@ Status weight_store_open(WeightStore *store, const Graph *graph, Error *error) {
     for (const Node *node = graph->first; node; node = node->next) {
         const Value *value = node->outputs;
         if (node->output_count && value_is_constant(value) && value->uses &&
-            !node_is(value->uses->node, "Gather")) { // tables are read where they lie
+            !node_is(value->uses->node, "Gather")) // tables are read where they lie
             store->expected_bytes += type_bytes(value->stored_type, shape_count(&value->shape));
-            store->element_count += shape_count(&value->shape);
-        }
     }
     store->forms = ARENA_NEW(&store->records, StoredForm *, graph->value_ids);
     return store->forms ? OVR_OK : NO_MEMORY(error);

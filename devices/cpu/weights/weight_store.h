@@ -15,7 +15,7 @@ typedef struct WeightStore {
     size_t chunk_used;
     bool has_grown;        // since it was last trimmed
     size_t expected_bytes; // of the forms yet to be made
-    int64_t element_count; // of all the weights
+
 } WeightStore;
 
 // One form of a constant. The key's bytes tell it from the others.
