@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHAIN_BLOCK = 4 << 10, SMALLEST_PARALLEL_CHAIN = 8 << 10 };
+enum { CHAIN_BLOCK = 4 << 10 };
 enum { OUTPUT, START };
 
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     Link links[MOST_LINKS];
     int link_count;
     Blocks blocks;
+    int64_t task_count;
 } ChainArgs;
 
 static void run_link(const ChainArgs *args, const Link *link, Target to, const Source *operands,
@@ -67,7 +68,7 @@ static void run_block(const ChainArgs *args, const StepContext *context, int64_t
 
 static void run_chain(const void *step_args, const StepContext *context, int64_t task) {
     const ChainArgs *args = step_args;
-    const Span span = blocks_of_task(&args->blocks, task);
+    const Span span = even_part(args->blocks.count, args->task_count, task);
     for (int64_t block = span.begin; block < span.end; block++)
         run_block(args, context, block);
 }
@@ -209,19 +210,21 @@ View chain_emit(Planner *planner, Chain *chain) {
     Loops loops = loops_over_views(chain->operands, chain->operand_count, &chain->shape, &order);
     join_short_rows(planner, chain, &loops);
     allow_overwrite(planner, chain);
-    ChainArgs args = {.kernels = cpu_of(planner)->kernels,
-                      .type = chain->type,
-                      .link_count = chain->link_count,
-                      .blocks = blocks_cut(loops, CHAIN_BLOCK, CHAIN_BLOCK)};
-    if (shape_count(&chain->shape) < SMALLEST_PARALLEL_CHAIN)
-        args.blocks.per_task = args.blocks.count;
+    const int64_t count = shape_count(&chain->shape);
+    const int64_t tasks = tasks_over(planner, &chain->operands[START], count / CHAIN_BLOCK, count);
+    ChainArgs args = {
+        .kernels = cpu_of(planner)->kernels,
+        .type = chain->type,
+        .link_count = chain->link_count,
+        .blocks = blocks_cut(loops, CHAIN_BLOCK, CHAIN_BLOCK, min_i64(tasks, planner->threads))};
+    args.task_count = min_i64(tasks, args.blocks.count);
     memcpy(args.links, chain->links, sizeof args.links);
     for (int i = 0; i < chain->operand_count; i++)
         args.operands[i] = planner_use(planner, &chain->operands[i]);
     const Step step = {.run = run_chain,
-                       .task_count = blocks_task_count(&args.blocks),
+                       .task_count = args.task_count,
                        .kernel = "elementwise",
-                       .flops = (double)shape_count(&chain->shape) * chain->link_count,
+                       .flops = (double)count * chain->link_count,
                        .last_node = chain->last};
     planner_add_step(planner, step, &args, sizeof args);
     if (output)

@@ -48,7 +48,8 @@ static bool lower_rotary(Planner *planner, const OpCall *call) {
                        .width = shape->dims[last]};
     for (int i = 0; i < OPERANDS; i++)
         args.operands[i] = planner_use(planner, &views[i]);
-    args.task_count = task_count_for(planner, shape_count(shape) / ROTARY_TASK_ELEMENTS, 4);
+    args.task_count = tasks_over(planner, &views[X], shape_count(shape) / ROTARY_TASK_ELEMENTS,
+                                 shape_count(&rows));
     planner_add_step(planner,
                      (Step){.run = run_rotary, .task_count = args.task_count, .kernel = "rotary"},
                      &args, sizeof args);

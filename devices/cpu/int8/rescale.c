@@ -4,7 +4,7 @@
 #include "ops/codes.h"
 
 enum { TO, FROM, RESIDUAL, FACTORS, OPERANDS };
-enum { TASK_ITEMS = 16 << 10, MOST_TASKS_PER_THREAD = 8 };
+enum { TASK_ITEMS = 16 << 10 };
 
 typedef struct {
     const Cpu *cpu;
@@ -85,7 +85,7 @@ static Blocks cut_blocks(const View *views, const AxisOrder *order, int factor_a
         for (int i = 0; i < OPERANDS; i++)
             loops.operands[i].step[last + 1] = 0;
     }
-    return blocks_cut(loops, STAGE_ITEMS, STAGE_ITEMS);
+    return blocks_cut(loops, STAGE_ITEMS, STAGE_ITEMS, 1);
 }
 
 static bool lower_rescale(Planner *planner, const OpCall *call) {
@@ -112,8 +112,7 @@ static bool lower_rescale(Planner *planner, const OpCall *call) {
                         .blocks =
                             cut_blocks(views, &order, stages_vary(&found.stages, 0) ? axis : -1)};
     args.task_count =
-        task_count_for(planner, min_i64(shape_count(shape) / TASK_ITEMS, args.blocks.count),
-                       MOST_TASKS_PER_THREAD);
+        tasks_over(planner, &views[FROM], shape_count(shape) / TASK_ITEMS, args.blocks.count);
     for (int i = 0; i < FACTORS; i++) {
         args.operands[i] = planner_use(planner, &views[i]);
         args.types[i] = item_type_of(views[i].type);

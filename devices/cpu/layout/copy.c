@@ -214,9 +214,10 @@ static CopyArgs describe_copy(Planner *planner, const Copy *copy, int64_t task_c
     const Blocks blocks =
         kind == COPY_TRANSPOSED
             ? blocks_cut(loops, (bits == 8 ? BYTE_SQUARE : kernels->lanes) * TRANSPOSE_ROW,
-                         TRANSPOSE_ROW)
+                         TRANSPOSE_ROW, 1)
             : blocks_cut(loops, min_i64(share, LONGEST_ROW),
-                         picks ? LONGEST_ROW : min_i64(share, LONGEST_ROW / 8));
+                         picks ? LONGEST_ROW : min_i64(share, LONGEST_ROW / 8),
+                         min_i64(task_count, planner->threads));
     return (CopyArgs){kernels,
                       planner_use(planner, to),
                       planner_use(planner, from),
@@ -232,25 +233,27 @@ static bool is_bit_packed(const Copy *copy) {
 }
 
 void lower_copies(Planner *planner, const Copy *copies, int count) {
-    int64_t elements = 0;
-    for (int i = 0; i < count; i++) {
-        if (is_bit_packed(&copies[i]))
-            lower_plain_copy(planner, &copies[i].to, &copies[i].from);
-        else
-            elements += shape_count(&copies[i].to.shape);
+    int64_t elements = 0, largest_size = 0;
+    const Copy *largest = NULL;
+    for (const Copy *copy = copies; copy < copies + count; copy++) {
+        if (is_bit_packed(copy))
+            lower_plain_copy(planner, &copy->to, &copy->from);
+        const int64_t size = is_bit_packed(copy) ? 0 : shape_count(&copy->to.shape);
+        largest = size > largest_size ? copy : largest;
+        largest_size = max_i64(largest_size, size);
+        elements += size;
     }
-    CopyArgs *described = elements ? planner_alloc(planner, count, sizeof *described) : NULL;
+    CopyArgs *described = largest ? planner_alloc(planner, count, sizeof *described) : NULL;
     if (!described)
         return;
     CopiesArgs args = {described, 0,
-                       task_count_for(planner, elements / TASK_ELEMENTS, MOST_TASKS_PER_THREAD)};
-    CopyKind kind = COPY_ROWS; // of the largest
-    for (int64_t i = 0, largest = 0; i < count; i++) {
-        const int64_t size = is_bit_packed(&copies[i]) ? 0 : shape_count(&copies[i].to.shape);
-        if (size)
-            described[args.count++] = describe_copy(planner, &copies[i], args.task_count);
-        kind = size > largest ? described[args.count - 1].kind : kind;
-        largest = max_i64(largest, size);
+                       tasks_over(planner, &largest->from, elements / TASK_ELEMENTS,
+                                  (int64_t)MOST_TASKS_PER_THREAD * planner->threads)};
+    CopyKind kind = COPY_ROWS;
+    for (const Copy *copy = copies; copy < copies + count; copy++) {
+        if (!is_bit_packed(copy) && shape_count(&copy->to.shape))
+            described[args.count++] = describe_copy(planner, copy, args.task_count);
+        kind = copy == largest ? described[args.count - 1].kind : kind;
     }
     const char *const names[] = {"copy", "transpose", "convert", "picking copy", "strided copy"};
     planner_add_step(

@@ -77,3 +77,12 @@ View copy_in_order(Planner *planner, const View *view, ElementType type, const A
     lower_copy(planner, &copy, view);
     return copy;
 }
+
+int64_t tasks_over(const Planner *planner, const View *input, int64_t worthwhile, int64_t parts) {
+    enum { FEWEST_PER_TASK = 1 << 10, MOST_PER_THREAD = 16 };
+    const Plan *plan = planner->plan;
+    const int64_t writers = input->buffer ? plan_writers(plan, &plan->buffers[input->buffer]) : 1;
+    const int64_t holders =
+        min_i64(min_i64(writers, planner->threads), shape_count(&input->shape) / FEWEST_PER_TASK);
+    return task_count_for(planner, min_i64(max_i64(worthwhile, holders), parts), MOST_PER_THREAD);
+}

@@ -21,6 +21,11 @@ View copy_in_order(Planner *planner, const View *view, ElementType type, const A
 // this is its part of that output, so the outer axes may have gaps.
 View output_in_order(Planner *planner, const Value *value, const AxisOrder *order);
 
+// For a step that goes through `input` in order, and can be cut into at most `parts`. Every thread
+// gets as many, and so stays on the rows that it wrote. Fetching those from another core costs more
+// than the work itself, so even a small input is shared out if several tasks wrote it.
+int64_t tasks_over(const Planner *planner, const View *input, int64_t worthwhile, int64_t parts);
+
 typedef struct Copy {
     View to, from;
 } Copy;

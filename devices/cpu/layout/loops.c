@@ -93,7 +93,12 @@ void loops_list(const Loops *loops, int operand, int64_t first, int64_t count, i
     }
 }
 
-Blocks blocks_cut(Loops loops, int64_t elements, int64_t longest_row) {
+// No larger than `size`, and such that the pieces come in whole sets.
+static int64_t even_size(int64_t whole, int64_t size, int64_t set) {
+    return ceil_div(whole, round_up(ceil_div(whole, size), set));
+}
+
+Blocks blocks_cut(Loops loops, int64_t elements, int64_t longest_row, int64_t shares) {
     if (loops.shape.rank == 1) {
         loops.shape = SHAPE(loops.shape.dims[0], 1);
         loops_swap(&loops, 0, 1);
@@ -103,6 +108,12 @@ Blocks blocks_cut(Loops loops, int64_t elements, int64_t longest_row) {
     Blocks blocks = {.grid = loops, .whole = {loops.shape.dims[rows], loops.shape.dims[columns]}};
     blocks.size.columns = min_i64(blocks.whole.columns, longest_row);
     blocks.size.rows = clamp_i64(elements / blocks.size.columns, 1, blocks.whole.rows);
+    if (shares > 1 && rows == 0 && blocks.whole.rows > 1)
+        blocks.size.rows = even_size(blocks.whole.rows, blocks.size.rows, shares);
+    else if (shares > 1 && rows == 0)
+        blocks.size.columns = min_i64(
+            blocks.size.columns,
+            round_up(even_size(blocks.whole.columns, blocks.size.columns, shares), WIDEST_PANEL));
     blocks.grid.shape.dims[rows] = ceil_div(blocks.whole.rows, blocks.size.rows);
     blocks.grid.shape.dims[columns] = ceil_div(blocks.whole.columns, blocks.size.columns);
     for (int i = 0; i < loops.operand_count; i++) {
@@ -113,7 +124,6 @@ Blocks blocks_cut(Loops loops, int64_t elements, int64_t longest_row) {
         step[columns] *= blocks.size.columns;
     }
     blocks.count = shape_count(&blocks.grid.shape);
-    blocks.per_task = max_i64(elements / (blocks.size.rows * blocks.size.columns), 1);
     return blocks;
 }
 

@@ -31,21 +31,14 @@ typedef struct Blocks {
     Loops grid; // over the blocks
     Extent whole, size;
     int64_t row_steps[MOST_OPERANDS], column_steps[MOST_OPERANDS];
-    int64_t count, per_task;
+    int64_t count;
 } Blocks;
 
-// A block has about `elements` elements, in rows of at most `longest_row`. So has a task.
-Blocks blocks_cut(Loops loops, int64_t elements, int64_t longest_row);
+// A block has about `elements` elements, in rows of at most `longest_row`. Where the loops allow,
+// the blocks fall into `shares` equal parts.
+Blocks blocks_cut(Loops loops, int64_t elements, int64_t longest_row, int64_t shares);
 // The block's extent, and where each operand's part starts.
 Extent blocks_at(const Blocks *blocks, int64_t block, int64_t *offsets);
-
-static inline int64_t blocks_task_count(const Blocks *blocks) {
-    return ceil_div(blocks->count, blocks->per_task);
-}
-
-static inline Span blocks_of_task(const Blocks *blocks, int64_t task) {
-    return (Span){task * blocks->per_task, min_i64((task + 1) * blocks->per_task, blocks->count)};
-}
 
 // Part `index` of `count` items that are cut into `parts` nearly equal ones. None is longer than
 // the first. The longer ones are spread out, so that any run of parts has its fair share.

@@ -44,7 +44,7 @@ static View emit_rows(Planner *planner, const View *input, const AxisOrder *orde
     if (input->buffer != weights[0].buffer && input->buffer != weights[1].buffer)
         planner_allow_overwrite(planner, &output, input);
     const int64_t cost = args.extent.rows * (args.extent.columns + args.kernels->lanes);
-    args.task_count = clamp_i64(cost / ROWS_TASK_ELEMENTS, 1, args.extent.rows);
+    args.task_count = tasks_over(planner, input, cost / ROWS_TASK_ELEMENTS, args.extent.rows);
     const Step step = {.run = run_rows, .task_count = args.task_count, .kernel = "normalize"};
     planner_add_step(planner, step, &args, sizeof args);
     return output;

@@ -52,7 +52,8 @@ AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool
 int64_t reduce_chunk_count(AxisSplit split) {
     const int64_t rows = clamp_i64(CHUNK_ELEMENTS / min_i64(split.inner, STRIP_COLUMNS),
                                    FEWEST_CHUNK_ROWS, MOST_CHUNK_ROWS);
-    return max_i64(split.extent / rows, 1);
+    const int64_t chunks = split.extent / rows;
+    return split.extent < FEWEST_CHUNK_ROWS ? 1 : round_up(max_i64(chunks, 1), 2);
 }
 
 typedef struct {
@@ -126,8 +127,8 @@ static void emit(Planner *planner, ReduceArgs args, const View *input, const Vie
     args.input = planner_use(planner, input);
     args.output = planner_use(planner, output);
     args.strips = ceil_div(args.split.inner, STRIP_COLUMNS);
-    args.task_count =
-        clamp_i64(elements / CHUNK_ELEMENTS, 1, args.split.outer * args.chunks * args.strips);
+    args.task_count = tasks_over(planner, input, elements / CHUNK_ELEMENTS,
+                                 args.split.outer * args.chunks * args.strips);
     const Step step = {.run = by_rows ? run_rows : run_columns,
                        .task_count = args.task_count,
                        .kernel = "reduce",

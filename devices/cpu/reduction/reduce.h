@@ -13,7 +13,8 @@ AxisSplit arrange_around(const Shape *shape, unsigned mask, bool as_rows, AxisOr
 AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool as_rows,
                        View *view, AxisOrder *order);
 
-// Long columns are reduced in chunks of rows, whose number depends only on the shape.
+// Long columns are reduced in chunks of rows, whose number depends only on the shape. It is even,
+// so that two threads keep to their halves.
 int64_t reduce_chunk_count(AxisSplit split);
 // Each chunk's mean, and its sum of squared distances from that: two [outer, chunks, inner] views.
 void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, View *means,

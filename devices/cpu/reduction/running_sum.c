@@ -68,8 +68,8 @@ static bool lower_running_sum(Planner *planner, const OpCall *call) {
         input_around(planner, call->node->inputs[0], axes, false, &input, &order)};
     const View output = new_in_order(planner, OVR_F32, &input.shape, &order);
     args.strips = ceil_div(args.split.inner, SUMS_AT_ONCE);
-    args.task_count =
-        clamp_i64(shape_count(&input.shape) / SUM_TASK_ELEMENTS, 1, args.split.outer * args.strips);
+    args.task_count = tasks_over(planner, &input, shape_count(&input.shape) / SUM_TASK_ELEMENTS,
+                                 args.split.outer * args.strips);
     args.input = planner_use(planner, &input);
     args.output = planner_use(planner, &output);
     planner_add_step(

@@ -76,7 +76,8 @@ static bool lower_softmax(Planner *planner, const OpCall *call) {
     planner_allow_overwrite(planner, &output, &input);
     args.strips = ceil_div(args.split.inner, STRIP_COLUMNS);
     const int64_t cost = shape_count(&input.shape) + args.split.outer * args.kernels->lanes;
-    args.task_count = clamp_i64(cost / TASK_ELEMENTS, 1, args.split.outer * args.strips);
+    args.task_count =
+        tasks_over(planner, &input, cost / TASK_ELEMENTS, args.split.outer * args.strips);
     const Step step = {.run = args.split.inner == 1 ? run_rows : run_columns,
                        .task_count = args.task_count,
                        .kernel = "softmax"};

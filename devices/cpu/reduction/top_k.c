@@ -132,7 +132,7 @@ static bool lower_top_k(Planner *planner, const OpCall *call) {
     const int64_t inner = order_strides(&order, shape).step[axis];
     args.split = (AxisSplit){lines / inner, extent, inner};
     args.room = min_i64(2 * args.kept + LEAST_SPARE_ROOM, extent);
-    args.task_count = task_count_for(planner, min_i64(lines * extent / TASK_ELEMENTS, lines), 4);
+    args.task_count = tasks_over(planner, &input, lines * extent / TASK_ELEMENTS, lines);
     args.input = planner_use(planner, &input);
     args.values = planner_use(planner, &values);
     args.positions = planner_use(planner, &positions);

@@ -61,9 +61,8 @@ static bool lower_whole_reduce(Planner *planner, const OpCall *call) {
     args.input = planner_use(planner, &input);
     args.output = planner_use(planner, &output);
     args.strips = ceil_div(args.split.inner, STRIP_COLUMNS);
-    args.task_count = task_count_for(
-        planner, min_i64(shape_count(&input.shape) / TASK_ELEMENTS, args.split.outer * args.strips),
-        4);
+    args.task_count = tasks_over(planner, &input, shape_count(&input.shape) / TASK_ELEMENTS,
+                                 args.split.outer * args.strips);
     planner_add_step(
         planner,
         (Step){.run = run_whole, .task_count = args.task_count, .kernel = "integer reduce"}, &args,

@@ -90,8 +90,7 @@ static bool lower_nearest(Planner *planner, const OpCall *call) {
     args.starts = list_sources(planner, &resize, &input, &order, (Span){0, inner}, args.lines);
     args.picks =
         list_sources(planner, &resize, &input, &order, (Span){inner, order.rank}, args.length);
-    args.task_count =
-        task_count_for(planner, min_i64(tensor_count(result) / TASK_ELEMENTS, args.lines), 4);
+    args.task_count = tasks_over(planner, &input, tensor_count(result) / TASK_ELEMENTS, args.lines);
     planner_add_step(planner,
                      (Step){.run = run_nearest, .task_count = args.task_count, .kernel = "nearest"},
                      &args, sizeof args);

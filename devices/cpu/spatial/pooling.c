@@ -123,9 +123,9 @@ static void emit(Planner *planner, PoolArgs args, const View *input, const View 
     args.output_strides = view_as_volume(output).strides;
     args.line_count = input->shape.dims[AXIS_BATCH] * window->output[WINDOW_Z] *
                       window->output[WINDOW_Y] * (args.planes.scales ? args.channels : 1);
-    args.task_count = task_count_for(
-        planner, min_i64(saturating_truncate(reads / POOL_TASK_READS), args.line_count),
-        args.planes.scales ? 4 : 16);
+    args.task_count = tasks_over(
+        planner, input, saturating_truncate(reads / (args.planes.scales ? 4 : 1) / POOL_TASK_READS),
+        args.line_count);
     for (int axis = 0; axis < WINDOW_AXES; axis++)
         args.whole[axis] =
             window_clip(-window->pad_begin[axis], window->stride[axis], window->output[axis],

@@ -87,7 +87,7 @@ static void apply_filter(Planner *planner, const View *output, const View *input
     find_lines(output, input, order, filter->axis, &args);
     const int64_t count = shape_count(&output->shape);
     const int64_t cost = max_i64(count, shape_count(&input->shape));
-    args.task_count = clamp_i64(cost / RESIZE_TASK_ELEMENTS, 1, count / args.run);
+    args.task_count = tasks_over(planner, input, cost / RESIZE_TASK_ELEMENTS, count / args.run);
     const Step step = {.run = run_resize,
                        .task_count = args.task_count,
                        .kernel = "resize",
