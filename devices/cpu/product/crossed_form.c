@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    DEEPEST_BLOCK = 576,
+    DEEPEST_BLOCK = 768,
     LINE_FLOATS = CACHE_LINE / sizeof(float),
     LARGEST_KEPT = 128 << 10, // in weights; more would take longer to fetch than to scale
 };
