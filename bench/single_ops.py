@@ -113,9 +113,38 @@ def roi_align(x: Inputs) -> ov.Node:
     return op.roi_align(x.floats(), boxes, items, 7, 7, 2, 1.0, "avg")
 
 
-def suppression(x: Inputs) -> ov.Output:
-    boxes, scores = x.given(x.corners(1, 4000)), x.distinct((1, 20, 4000))
-    return op.non_max_suppression(boxes, scores, np.array(100), f32(0.5), f32(0.9)).output(0)
+def suppression(boxes: int, classes: int, most: int, least_score: float, x: Inputs) -> ov.Output:
+    inputs = x.given(x.corners(1, boxes)), x.distinct((1, classes, boxes))
+    return op.non_max_suppression(*inputs, np.array(most), f32(0.5), f32(least_score)).output(0)
+
+
+def multiclass_suppression(x: Inputs) -> ov.Output:
+    inputs = x.given(x.corners(1, 8400)), x.distinct((1, 80, 8400))
+    limits = {"iou_threshold": 0.5, "score_threshold": 0.995, "nms_top_k": 1000, "keep_top_k": 100}
+    return op.multiclass_nms(*inputs, sort_result_type="score", **limits).output(0)
+
+
+def top_k(shape: tuple[int, ...], k: int, x: Inputs) -> ov.Node:
+    return op.topk(x.distinct(shape), k, 1, "max", "value")
+
+
+def grid_sample(shape: tuple[int, ...], points: tuple[int, int], x: Inputs) -> ov.Node:
+    return op.grid_sample(x.floats(shape), x.floats((shape[0], *points, 2), -1, 1), {})
+
+
+def deformable_convolution(x: Inputs) -> ov.Node:
+    inputs = x.floats((1, 64, 32, 32)), x.floats((1, 18, 32, 32), -1, 1), x.weights(64, 64, 3, 3)
+    return op.deformable_convolution(*inputs, [1, 1], [1, 1], [1, 1], [1, 1])
+
+
+def roi_pooling(x: Inputs) -> ov.Node:
+    regions = np.pad(x.corners(100, scale=90), [(0, 0), (1, 0)])
+    return opset4.roi_pooling(x.floats(), x.given(regions), [7, 7], 1.0)
+
+
+def scatter_points(x: Inputs) -> ov.Node:
+    places = np.stack(np.divmod(x.random.permutation(512 * 512)[:100000], 512), 1)
+    return op.scatter_nd_update(x.floats((512, 512)), x.given(places), x.floats((100000,)))
 
 
 def detection_output(x: Inputs) -> ov.Node:
@@ -150,6 +179,12 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     },
     "reduce_sum_all": partial(reduction, "sum", [0, 1, 2, 3]),
     "reduce_sum_int64": lambda x: op.reduce_sum(x.integers(), [3]),
+    "reduce_max_int64": lambda x: op.reduce_max(x.integers(), [1]),
+    "reduce_sum_middle": partial(reduction, "sum", [2]),
+    "reduce_sum_pairs": lambda x: op.reduce_sum(x.floats((300000, 2)), [1]),
+    "divide_int64": lambda x: op.divide(x.integers(), np.array([7])),
+    "clamp_int64": lambda x: op.clamp(x.integers(), 5, 50),
+    "bitwise_and_int32": partial(binary, "bitwise_and", "i4"),
     "reduce_logical_or": lambda x: op.reduce_logical_or(x.booleans(), [3]),
     "gelu": lambda x: op.gelu(x.floats(), "erf"),
     "elu": lambda x: op.elu(x.floats(), 1.0),
@@ -168,21 +203,32 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "fake_quantize": lambda x: op.fake_quantize(x.floats(), *map(f32, (-2, 2, -2, 2)), 256),
     "softmax_rows": lambda x: op.softmax(x.floats(TOKENS), 2),
     "softmax_channels": lambda x: op.softmax(x.floats(), 1),
+    "softmax_two_channels": lambda x: op.softmax(x.floats((1, 2, 512, 512)), 1),
     "log_softmax": lambda x: op.log_softmax(x.floats(SCORES), 2),
     "mvn_rows": lambda x: op.mvn(x.floats(TOKENS), [2], True, 1e-5, "inside_sqrt"),
     "mvn_planes": lambda x: op.mvn(x.floats(), [2, 3], True, 1e-5, "outside_sqrt"),
+    "mvn_mean_only": lambda x: op.mvn(x.floats(), [2, 3], False, 1e-5, "inside_sqrt"),
     "group_norm": lambda x: op.group_normalization(x.floats(), *x.weights(2, 64), 8, 1e-5),
     "normalize_l2": lambda x: op.normalize_l2(x.floats(), [1], 1e-10, "add"),
     "lrn": lambda x: op.lrn(x.floats(), np.array([1]), 1e-4, 0.75, 1.0, 5),
     "max_pool": partial(pool, op.max_pool, 3, 2, dilations=[1, 1]),
     "max_pool_wide": partial(pool, op.max_pool, 9, 1, dilations=[1, 1]),
     "avg_pool": partial(pool, op.avg_pool, 2, 2, exclude_pad=True),
+    "avg_pool_padded": partial(pool, op.avg_pool, 3, 1, exclude_pad=False),
+    "avg_pool_large": partial(pool, op.avg_pool, 16, 16, exclude_pad=True),
     "adaptive_avg_pool": lambda x: op.adaptive_avg_pool(x.floats(), np.array([7, 7])),
     "resize_nearest": partial(resize, "nearest", (1, 64, 48, 48), 2),
     "resize_linear": partial(resize, "linear_onnx", (1, 64, 48, 48), 2),
     "resize_cubic": partial(resize, "cubic", (1, 3, 224, 224), 2),
     "resize_picture": partial(resize, "linear_onnx", (1, 3, 720, 1280), 0.3),
-    "grid_sample": lambda x: op.grid_sample(x.floats(), x.floats((1, 96, 96, 2), -1, 1), {}),
+    "resize_uint8": lambda x: op.interpolate(
+        x.integers((1, 720, 1280, 3), 256, "u1"), [224, 224], "nearest", "sizes", axes=[1, 2]
+    ),
+    "grid_sample": partial(grid_sample, MAP, (96, 96)),
+    "grid_sample_few_points": partial(grid_sample, (8, 32, 80, 80), (300, 4)),
+    "grid_sample_picture": partial(grid_sample, (1, 3, 384, 384), (384, 384)),
+    "grid_sample_correlations": partial(grid_sample, (2048, 1, 32, 64), (9, 9)),
+    "deformable_convolution": deformable_convolution,
     "deconvolution": partial(deconvolution, 32, 2),
     "deconvolution_to_picture": partial(deconvolution, 3, 4),
     "lstm": partial(recurrent, op.lstm_sequence, 4, 2, 1),
@@ -213,6 +259,7 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "gather_elements": lambda x: op.gather_elements(x.floats(TOKENS), x.integers(TOKENS, 768), 2),
     "gather_nd": lambda x: op.gather_nd(x.floats((96, 96, 64)), x.integers((8192, 2), 96)),
     "scatter_nd": scatter_rows,
+    "scatter_points": scatter_points,
     "scatter_elements": scatter_elements,
     "scatter_rows": lambda x: op.scatter_update(x.floats(), [3, 9], x.floats((1, 2, 96, 96)), 1),
     "one_hot": lambda x: op.one_hot(x.integers((8192,), 80), 80, f32(1), f32(0), -1),
@@ -220,16 +267,29 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "cum_sum_columns": lambda x: op.cum_sum(x.floats(TOKENS), 1),
     "non_zero": lambda x: op.non_zero(x.booleans(TOKENS)),
     "arg_max_rows": lambda x: op.topk(x.distinct(SCORES), 1, 2, "max", "value"),
-    "arg_max_channels": lambda x: op.topk(x.distinct((1, 21, 160, 160)), 1, 1, "max", "value"),
-    "top_k": lambda x: op.topk(x.distinct((1, 672000)), 300, 1, "max", "value"),
+    "arg_max_channels": partial(top_k, (1, 21, 160, 160), 1),
+    "arg_max_letters": partial(top_k, (80, 6625), 1),
+    "arg_max_tokens": partial(top_k, (1, 151936), 1),
+    "top_k": partial(top_k, (1, 672000), 300),
+    "top_k_experts": partial(top_k, (2048, 64), 4),
+    "top_k_channels": partial(top_k, (1, 80, 64, 64), 3),
+    "sort": partial(top_k, (1, 20000), 20000),
     "top_k_rows": lambda x: op.topk(x.distinct(TOKENS), 8, 2, "max", "value"),
     "roi_align": roi_align,
     "region_yolo": lambda x: opset4.region_yolo(
         x.floats((1, 255, 52, 52)), 4, 80, 9, False, [0, 1, 2], 1, 3, [1.0] * 18
     ),
-    "non_max_suppression": suppression,
+    "roi_pooling": roi_pooling,
+    "non_max_suppression": partial(suppression, 4000, 20, 100, 0.9),
+    "suppression_of_few": partial(suppression, 8400, 80, 100, 0.9995),
+    "suppression_of_many": partial(suppression, 1000, 80, 200, 0.5),
+    "suppression_of_proposals": partial(suppression, 4000, 1, 1000, 0),
+    "multiclass_suppression": multiclass_suppression,
     "detection_output": detection_output,
     "real_fourier": lambda x: op.rdft(x.floats((1024, 512)), np.array([1])),
+    "real_fourier_400": lambda x: op.rdft(x.floats((1024, 400)), np.array([1])),
+    "real_fourier_planes": lambda x: op.rdft(x.floats((1, 64, 64, 64)), np.array([2, 3])),
+    "nv12_to_rgb": lambda x: op.nv12_to_rgb(x.floats((1, 720, 640, 1), 0, 255)),
 }
 
 

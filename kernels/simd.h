@@ -40,6 +40,8 @@
 
 // A vector's bits.
 typedef uint32_t Words __attribute__((vector_size(sizeof(Vec))));
+// The same with signs, and the result of comparing two vectors: -1 where true.
+typedef int32_t VecInts __attribute__((vector_size(sizeof(Vec))));
 
 #define PASTE_(a, b) a##_##b
 #define PASTE(a, b) PASTE_(a, b)

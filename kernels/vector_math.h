@@ -9,9 +9,6 @@
 #define POLYNOMIAL(x, ...)                                                                         \
     polynomial(x, (const float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float))
 
-// A vector's bits, and the result of comparing two: -1 where true.
-typedef int32_t VecInts __attribute__((vector_size(sizeof(Vec))));
-
 static const float LOG2_E = 1.44269504F;
 
 // The highest power comes first.

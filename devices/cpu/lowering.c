@@ -18,7 +18,7 @@ static bool is_for(const Lowering *lowering, const Op *op) {
 }
 
 static bool add_lowering(Arena *arena, LoweringList **list, const Lowering *lowering) {
-    while (*list && !lowering->is_special_case)
+    while (*list && (!lowering->is_special_case || (*list)->lowering->is_special_case))
         list = &(*list)->next;
     *list = arena_copy(arena, &(LoweringList){lowering, *list}, 1, sizeof **list);
     return *list;

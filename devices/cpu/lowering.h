@@ -1,7 +1,7 @@
 // The ways in which the CPU device turns nodes into steps.
 //
 // Any source under devices/cpu may define `const Lowering NAME_lowerings[]`, ended by {0}. The
-// build finds it.
+// build finds it. An op's lowerings are tried in the order of their table.
 #pragma once
 
 #include "devices/planner.h"
@@ -14,7 +14,7 @@ typedef struct Lowering {
     LoweredTypes types;
     // Adds the steps for a node and returns true, or declines before it has changed anything.
     bool (*lower)(Planner *planner, const OpCall *call);
-    bool is_special_case;        // so it is tried before the op's other lowerings
+    bool is_special_case;        // so it goes before those of other tables
     bool (*takes)(const Op *op); // in place of `op`, for a whole class of them
 } Lowering;
 

@@ -18,8 +18,6 @@
 
 #include <string.h>
 
-typedef int32_t SignedWords __attribute__((vector_size(sizeof(Vec))));
-
 enum { VECTOR_CODES = QUAD * LANES };
 
 #include INT8_HEADER
@@ -29,7 +27,7 @@ enum { VECTOR_CODES = QUAD * LANES };
 FOR_EACH_INT8_KERNEL(INT8_DECLARATION)
 
 TEMPLATE Vec vec_splat_word(int32_t word) {
-    return (Vec)((SignedWords){0} + word);
+    return (Vec)((VecInts){0} + word);
 }
 
 TEMPLATE Vec vec_splat_code(float code) {
@@ -37,8 +35,7 @@ TEMPLATE Vec vec_splat_code(float code) {
 }
 
 TEMPLATE Vec vec_widen_sums(Vec sums) {
-    typedef float Floats __attribute__((vector_size(sizeof(Vec))));
-    return (Vec) __builtin_convertvector((SignedWords)sums, Floats);
+    return __builtin_convertvector((VecInts)sums, Vec);
 }
 
 // A Rescaling's constants for up to four vectors of columns.

@@ -33,9 +33,8 @@ void KERNEL(binarize)(uint32_t *to, Source from, const Thresholds *thresholds, E
 }
 
 TEMPLATE Vec sum_of_bytes(Words bytes) {
-    typedef int32_t Counts __attribute__((vector_size(sizeof(Vec))));
     const Words pairs = (bytes & 0x00FF00FF) + (bytes >> 8 & 0x00FF00FF);
-    return __builtin_convertvector((Counts)((pairs + (pairs >> 16)) & 0xFFFF), Vec);
+    return __builtin_convertvector((VecInts)((pairs + (pairs >> 16)) & 0xFFFF), Vec);
 }
 
 // Each pair of bits that differ takes two from a sum.

@@ -41,7 +41,7 @@ void KERNEL(reduce_rows)(ReduceKind wanted, float *to, Source from, Extent exten
 }
 
 // Each column's sum of squared distances from its entry in `centres`.
-void KERNEL(scatter)(float *to, const float *centres, Source from, Extent extent) {
+void KERNEL(squared_distances)(float *to, const float *centres, Source from, Extent extent) {
     for (int64_t i = 0; i < extent.columns; i += LANES) {
         const int64_t count = extent.columns - i;
         const Vec centre = vec_load_n(centres + i, count);

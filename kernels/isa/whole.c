@@ -4,69 +4,68 @@
 
 #include <string.h>
 
-typedef uint32_t Narrow __attribute__((vector_size(sizeof(Vec))));
 typedef uint64_t Wide __attribute__((vector_size(sizeof(Vec))));
 typedef int64_t SignedWide __attribute__((vector_size(sizeof(Vec))));
 
-TEMPLATE Narrow less(bool is_wide, Narrow a, Narrow b) {
-    return is_wide ? (Narrow)((SignedWide)a < (SignedWide)b) : (Narrow)((VecInts)a < (VecInts)b);
+TEMPLATE Words less(bool is_wide, Words a, Words b) {
+    return is_wide ? (Words)((SignedWide)a < (SignedWide)b) : (Words)((VecInts)a < (VecInts)b);
 }
 
-TEMPLATE Narrow equal(bool is_wide, Narrow a, Narrow b) {
-    return is_wide ? (Narrow)((Wide)a == (Wide)b) : (Narrow)(a == b);
+TEMPLATE Words equal(bool is_wide, Words a, Words b) {
+    return is_wide ? (Words)((Wide)a == (Wide)b) : (Words)(a == b);
 }
 
-TEMPLATE Narrow pick(Narrow condition, Narrow yes, Narrow no) {
+TEMPLATE Words pick(Words condition, Words yes, Words no) {
     return (condition & yes) | (~condition & no);
 }
 
-TEMPLATE Narrow splat(bool is_wide, int64_t x) {
-    return is_wide ? (Narrow)((SignedWide){0} + x) : (Narrow){0} + (uint32_t)x;
+TEMPLATE Words splat(bool is_wide, int64_t x) {
+    return is_wide ? (Words)((SignedWide){0} + x) : (Words){0} + (uint32_t)x;
 }
 
-TEMPLATE Narrow minus(bool is_wide, Narrow a, Narrow b) {
-    return is_wide ? (Narrow)((Wide)a - (Wide)b) : a - b;
+TEMPLATE Words minus(bool is_wide, Words a, Words b) {
+    return is_wide ? (Words)((Wide)a - (Wide)b) : a - b;
 }
 
-TEMPLATE Narrow times(bool is_wide, Narrow a, Narrow b) {
-    return is_wide ? (Narrow)((Wide)a * (Wide)b) : a * b;
+TEMPLATE Words times(bool is_wide, Words a, Words b) {
+    return is_wide ? (Words)((Wide)a * (Wide)b) : a * b;
 }
 
-TEMPLATE Narrow low_words_widened(Narrow x) {
-    return (Narrow)((SignedWide)((Wide)x << 32) >> 32);
+TEMPLATE Words low_words_widened(Words x) {
+    return (Words)((SignedWide)((Wide)x << 32) >> 32);
 }
 
 // No divisor is 0 or -1. Doubles divide 32-bit integers exactly, and most wider ones are that
 // small.
-TEMPLATE Narrow truncated_quotient(bool is_wide, Narrow a, Narrow b) {
+TEMPLATE Words truncated_quotient(bool is_wide, Words a, Words b) {
     typedef double Doubles __attribute__((vector_size(2 * sizeof(Vec))));
-    const Narrow excess = (a ^ low_words_widened(a)) | (b ^ low_words_widened(b));
+    const Words excess = (a ^ low_words_widened(a)) | (b ^ low_words_widened(b));
     if (is_wide && vec_positive_lanes(vec_one_if(excess != 0)))
-        return (Narrow)((SignedWide)a / (SignedWide)b);
-    const VecInts divisors = (VecInts)(is_wide ? (Narrow)((Wide)b << 32 | (Wide)b << 32 >> 32) : b);
+        return (Words)((SignedWide)a / (SignedWide)b);
+    const VecInts divisors = (VecInts)(is_wide ? (Words)((Wide)b << 32 | (Wide)b << 32 >> 32) : b);
     const Doubles quotients =
         __builtin_convertvector((VecInts)a, Doubles) / __builtin_convertvector(divisors, Doubles);
-    const Narrow whole = (Narrow) __builtin_convertvector(quotients, VecInts);
+    const Words whole = (Words) __builtin_convertvector(quotients, VecInts);
     return is_wide ? low_words_widened(whole) : whole;
 }
 
-TEMPLATE Narrow divide(BinaryKind kind, bool is_wide, Narrow a, Narrow b) {
-    const Narrow zero = {0};
-    const Narrow by_zero = equal(is_wide, b, zero), negates = equal(is_wide, b, ~zero);
-    Narrow quotient = truncated_quotient(is_wide, a, pick(by_zero | negates, splat(is_wide, 1), b));
+TEMPLATE Words divide(BinaryKind kind, bool is_wide, Words a, Words b) {
+    const Words zero = {0};
+    const Words by_zero = equal(is_wide, b, zero), negates = equal(is_wide, b, ~zero);
+    Words quotient = truncated_quotient(is_wide, a, pick(by_zero | negates, splat(is_wide, 1), b));
     quotient = pick(negates, minus(is_wide, zero, a), quotient);
-    const Narrow rest = minus(is_wide, a, times(is_wide, quotient, b));
-    const Narrow floors = splat(is_wide, kind == BINARY_FLOOR_DIVIDE || kind == BINARY_FLOOR_MOD);
-    const Narrow excess = floors & less(is_wide, rest ^ b, zero) & ~equal(is_wide, rest, zero);
+    const Words rest = minus(is_wide, a, times(is_wide, quotient, b));
+    const Words floors = splat(is_wide, kind == BINARY_FLOOR_DIVIDE || kind == BINARY_FLOOR_MOD);
+    const Words excess = floors & less(is_wide, rest ^ b, zero) & ~equal(is_wide, rest, zero);
     quotient = minus(is_wide, quotient, excess);
     const bool gives_rest = kind == BINARY_MOD || kind == BINARY_FLOOR_MOD;
     return ~by_zero & (gives_rest ? minus(is_wide, a, times(is_wide, quotient, b)) : quotient);
 }
 
-TEMPLATE Narrow combine(BinaryKind kind, bool is_wide, Narrow a, Narrow b) {
-    const Narrow one = splat(is_wide, 1);
+TEMPLATE Words combine(BinaryKind kind, bool is_wide, Words a, Words b) {
+    const Words one = splat(is_wide, 1);
     switch (kind) {
-    case BINARY_ADD: return is_wide ? (Narrow)((Wide)a + (Wide)b) : a + b;
+    case BINARY_ADD: return is_wide ? (Words)((Wide)a + (Wide)b) : a + b;
     case BINARY_SUBTRACT: return minus(is_wide, a, b);
     case BINARY_MULTIPLY: return times(is_wide, a, b);
     case BINARY_MAXIMUM: return pick(less(is_wide, a, b), b, a);
@@ -84,18 +83,18 @@ TEMPLATE Narrow combine(BinaryKind kind, bool is_wide, Narrow a, Narrow b) {
 }
 
 // `word` and `left` count 32-bit words.
-TEMPLATE Narrow read_words(Source source, bool is_wide, int64_t row, int64_t word, int64_t left) {
+TEMPLATE Words read_words(Source source, bool is_wide, int64_t row, int64_t word, int64_t left) {
     const float *start = source.data + row * source.row_step * (1 + is_wide);
     if (!source.repeats)
-        return (Narrow)vec_load_n(start + word, left);
+        return (Words)vec_load_n(start + word, left);
     uint64_t wide;
     uint32_t narrow;
     if (is_wide) {
         memcpy(&wide, start, sizeof wide);
-        return (Narrow)((Wide){0} + wide);
+        return (Words)((Wide){0} + wide);
     }
     memcpy(&narrow, start, sizeof narrow);
-    return (Narrow){0} + narrow;
+    return (Words){0} + narrow;
 }
 
 TEMPLATE void combine_rows(BinaryKind kind, bool divides, bool is_wide, Target to, Source a,
@@ -103,8 +102,8 @@ TEMPLATE void combine_rows(BinaryKind kind, bool divides, bool is_wide, Target t
     const int words = 1 + is_wide;
     for (int64_t row = 0; row < extent.rows; row++, to.data += words * to.row_step) {
         for (int64_t i = 0, left = words * extent.columns; left > 0; i += LANES, left -= LANES) {
-            const Narrow x = read_words(a, is_wide, row, i, left),
-                         y = read_words(b, is_wide, row, i, left);
+            const Words x = read_words(a, is_wide, row, i, left),
+                        y = read_words(b, is_wide, row, i, left);
             vec_store_n(to.data + i,
                         (Vec)(divides ? divide(kind, is_wide, x, y) : combine(kind, is_wide, x, y)),
                         left);
@@ -122,7 +121,7 @@ void KERNEL(whole_binary)(BinaryKind kind, bool is_wide, Target to, Source a, So
         combine_rows(kind, true, false, to, a, b, extent);
 }
 
-static Narrow splat_bound(bool is_wide, float bound) {
+static Words splat_bound(bool is_wide, float bound) {
     const int64_t highest = is_wide ? INT64_MAX : INT32_MAX;
     const float limit = is_wide ? 0x1p63F : 0x1p31F;
     return splat(is_wide, bound >= limit    ? highest
@@ -134,23 +133,23 @@ static Narrow splat_bound(bool is_wide, float bound) {
 void KERNEL(whole_activate)(const Activation *how, bool is_wide, Target to, Source from,
                             Extent extent) {
     const ActivationKind kind = how->kind;
-    const Narrow low = splat_bound(is_wide, how->alpha), high = splat_bound(is_wide, how->beta);
+    const Words low = splat_bound(is_wide, how->alpha), high = splat_bound(is_wide, how->beta);
     const int words = 1 + is_wide;
     for (int64_t row = 0; row < extent.rows; row++, to.data += words * to.row_step) {
         for (int64_t i = 0, left = words * extent.columns; left > 0; i += LANES, left -= LANES) {
-            const Narrow x = read_words(from, is_wide, row, i, left);
-            const Narrow negated = minus(is_wide, (Narrow){0}, x);
-            const Narrow result = kind == ACTIVATION_NEGATE ? negated
-                                  : kind == ACTIVATION_ABS
-                                      ? combine(BINARY_MAXIMUM, is_wide, x, negated)
-                                      : combine(BINARY_MINIMUM, is_wide,
-                                                combine(BINARY_MAXIMUM, is_wide, x, low), high);
+            const Words x = read_words(from, is_wide, row, i, left);
+            const Words negated = minus(is_wide, (Words){0}, x);
+            const Words result = kind == ACTIVATION_NEGATE ? negated
+                                 : kind == ACTIVATION_ABS
+                                     ? combine(BINARY_MAXIMUM, is_wide, x, negated)
+                                     : combine(BINARY_MINIMUM, is_wide,
+                                               combine(BINARY_MAXIMUM, is_wide, x, low), high);
             vec_store_n(to.data + i, (Vec)result, left);
         }
     }
 }
 
-TEMPLATE Narrow fold(BinaryKind kind, bool is_wide, Narrow a, Narrow b) {
+TEMPLATE Words fold(BinaryKind kind, bool is_wide, Words a, Words b) {
     return kind == BINARY_ADD
                ? combine(BINARY_ADD, is_wide, a, b)
                : pick(less(is_wide, a, b) ^ -(uint32_t)(kind == BINARY_MINIMUM), b, a);
@@ -160,13 +159,13 @@ TEMPLATE Narrow fold(BinaryKind kind, bool is_wide, Narrow a, Narrow b) {
 void KERNEL(whole_reduce)(BinaryKind kind, bool is_wide, void *to, const float *from,
                           int64_t count) {
     const int words = 1 + is_wide;
-    const Narrow neutral =
-        kind == BINARY_ADD ? (Narrow){0} : read_words((Source){from, 0, true}, is_wide, 0, 0, 0);
+    const Words neutral =
+        kind == BINARY_ADD ? (Words){0} : read_words((Source){from, 0, true}, is_wide, 0, 0, 0);
     int64_t left = words * count;
-    Narrow total = neutral;
+    Words total = neutral;
     for (; left > LANES; from += LANES, left -= LANES)
-        total = fold(kind, is_wide, total, (Narrow)vec_load(from));
-    total = fold(kind, is_wide, total, (Narrow)vec_load_or(from, left, (Vec)neutral));
+        total = fold(kind, is_wide, total, (Words)vec_load(from));
+    total = fold(kind, is_wide, total, (Words)vec_load_or(from, left, (Vec)neutral));
     int64_t result = is_wide ? ((SignedWide)total)[0] : ((VecInts)total)[0];
     for (int lane = 1; lane < LANES / words; lane++) {
         const int64_t x = is_wide ? ((SignedWide)total)[lane] : ((VecInts)total)[lane];
@@ -186,9 +185,9 @@ void KERNEL(select)(bool is_wide, Target to, const Source *sources, Extent exten
     const int words = 1 + is_wide;
     for (int64_t row = 0; row < extent.rows; row++, to.data += words * to.row_step) {
         for (int64_t i = 0, left = words * extent.columns; left > 0; i += LANES, left -= LANES) {
-            const Narrow condition = read_words(conditions, is_wide, row, i, left);
-            const Narrow result =
-                pick(equal(is_wide, condition, (Narrow){0}), read_words(no, is_wide, row, i, left),
+            const Words condition = read_words(conditions, is_wide, row, i, left);
+            const Words result =
+                pick(equal(is_wide, condition, (Words){0}), read_words(no, is_wide, row, i, left),
                      read_words(yes, is_wide, row, i, left));
             vec_store_n(to.data + i, (Vec)result, left);
         }

@@ -34,10 +34,8 @@ static Status read_passes(const OpCall *call, Fourier *transform) {
     unsigned seen = 0;
     for (int item = 0; item < count; item++) {
         FourierPass pass = {.halved = item == count - 1 && (kind->real_input || kind->real_output)};
-        TRY(op_axis(call, tensor_get_int(&call->in[AXES], item), transform->signal.rank,
-                    &pass.axis));
-        REQUIRE(!(seen & 1U << pass.axis), call->error, "axis %d is listed twice", pass.axis);
-        seen |= 1U << pass.axis;
+        TRY(op_axis_once(call, tensor_get_int(&call->in[AXES], item), transform->signal.rank, &seen,
+                         &pass.axis));
         TRY(size_pass(call, item, transform->signal.dims[pass.axis], &pass));
         transform->passes[transform->count++] = pass;
     }

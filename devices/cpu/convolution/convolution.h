@@ -19,9 +19,6 @@ Destination convolution_destination(Planner *planner, const Convolution *convolu
 void convolution_finish(Planner *planner, Destination *to);
 double convolution_flops(const ConvGeometry *geometry);
 
-// So few planes are read as they are, not channels-last.
-enum { MOST_PLANAR_CHANNELS = 4 };
-
 // Floats to leave after each pixel. Each channel visits all the taps, whose cache lines must not
 // all fall into a few sets.
 static inline int64_t patch_gap(int64_t channels, int64_t taps) {
@@ -40,8 +37,6 @@ Product convolution_product(const Convolution *convolution, const View *input, c
 // The same with those loops, over patches that are read in place.
 Product direct_product(const Convolution *convolution, const View *input, const View *weights,
                        const Destination *to);
-// Whether the GEMM can read them so. Gives how far they go past the input's end along each axis.
-bool patches_are_in_reach(const ConvGeometry *geometry, int64_t *after);
 
 // Its weights as a factor for patches of an input with these strides, of a volume.
 Factor convolution_factor(Planner *planner, const Convolution *convolution, const Strides *input);

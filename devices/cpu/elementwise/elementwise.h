@@ -12,3 +12,5 @@ void chain_combine_input(Planner *planner, const Node *node, BinaryKind kind, co
 bool activation_of(Planner *planner, const Node *node, Activation *activation);
 // A vector as long as one axis of a tensor of this rank, shaped to broadcast against it.
 View along_axis(const View *vector, int axis, int rank);
+// An input in f32 of a node that broadcasts as Add does, lined up with the output.
+View broadcast_operand(Planner *planner, const Node *node, int input);

@@ -1,7 +1,8 @@
 // Convolution, MatMul and MaxPool of codes.
 #include "devices/cpu/convolution/convolution.h"
-#include "devices/cpu/int8/margins.h"
+#include "devices/cpu/int8/padding.h"
 #include "devices/cpu/int8/product.h"
+#include "devices/cpu/int8/stage_search.h"
 #include "ops/builder.h"
 #include "ops/codes.h"
 #include "ops/matmul.h"

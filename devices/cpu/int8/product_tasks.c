@@ -1,5 +1,5 @@
 // Tasks take whole rows where they can, so that the next product may join them with no barrier.
-#include "devices/cpu/int8/margins.h"
+#include "devices/cpu/int8/padding.h"
 #include "devices/cpu/int8/product_step.h"
 
 enum { LONGEST_JOIN = 8, LARGEST_JOINED_WEIGHTS = 320 << 10 };

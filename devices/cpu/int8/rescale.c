@@ -1,6 +1,7 @@
 // A Rescale that no product has taken along.
-#include "devices/cpu/convolution/convolution.h"
 #include "devices/cpu/int8/resize.h"
+#include "devices/cpu/layout/loops.h"
+#include "devices/cpu/layout/patches.h"
 #include "ops/codes.h"
 
 enum { TO, FROM, RESIDUAL, FACTORS, OPERANDS };

@@ -88,19 +88,6 @@ static void run_resize(const void *step_args, const StepContext *context, int64_
         make_line(&lines, line / output[LINE], line % output[LINE]);
 }
 
-static int64_t count_of(const Planner *planner, const Node *node) {
-    return tensor_count(&planner_placement(planner, node->outputs)->tensor);
-}
-
-bool feeds_resize(const Planner *planner, const Node *rescale) {
-    const Node *next = value_sole_consumer(rescale->outputs);
-    return next && node_is(next, "Interpolate") && next->inputs[0] == rescale->outputs &&
-           planner_is_pending(planner, next) &&
-           count_of(planner, next) > count_of(planner, rescale) &&
-           rescale->input_count == RESCALE_Y && rescale->inputs[RESCALE_X]->type == OVR_U8 &&
-           rescale->outputs[0].type != OVR_U8;
-}
-
 static bool suits(const Resize *resize, const OpCall *call) {
     const Shape *output = &call->out[0].shape;
     return resize->filter_count == 2 && resize->filters[0].axis == LINE &&

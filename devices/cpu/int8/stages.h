@@ -19,26 +19,10 @@ typedef struct Stages {
     int count;
 } Stages;
 
-typedef struct FoundStages {
-    Stages stages;
-    const Node *first, *last;
-    const Value *residual; // or NULL
-} FoundStages;
-
-// Starts with the node if it is a Rescale, and else after it. Factors may vary only along `axis`.
-// This changes nothing in the plan.
-FoundStages stages_find(Planner *planner, const Node *node, int axis);
-// Room for the last output, and the residual with adjacent items along the same axis.
-Destination stages_destination(Planner *planner, const FoundStages *found, const AxisOrder *order);
-
 // One that changes no float.
 Stage idle_stage(void);
 
 ItemType item_type_of(ElementType type);
-// Codes as they are, and anything else in f32.
-View input_items(Planner *planner, const Value *value);
-// The same, with adjacent items along the order's last axis.
-View input_items_in(Planner *planner, const Value *value, const AxisOrder *order);
 
 // At most STAGE_ITEMS of them.
 typedef struct StageBlock {

@@ -1,5 +1,6 @@
 #include "devices/cpu/int8/weights.h"
 
+#include "core/inline.h"
 #include "ops/codes.h"
 
 #include <stdlib.h>
@@ -52,10 +53,8 @@ static int slot_of(const Packing *packing, int column) {
 }
 
 // Row k in the kernel's order, with items of `size` bytes. A constant size makes this quick.
-static inline __attribute__((always_inline)) void gather_row(const Packing *packing,
-                                                             const PanelPlace *place,
-                                                             const char *source, int64_t k,
-                                                             char *row, int size) {
+ALWAYS_INLINE void gather_row(const Packing *packing, const PanelPlace *place, const char *source,
+                              int64_t k, char *row, int size) {
     const Matrices *matrices = &packing->shape.matrices;
     const int64_t position = k % packing->rows_per_run * packing->row.rows;
     const int64_t count = min_i64(packing->row.rows, packing->shape.run - position);

@@ -1,6 +1,5 @@
 // Where a step writes its result: inside the Concat or the Pad that is to take it, if it can.
-#include "devices/cpu/int8/margins.h"
-#include "devices/cpu/layout/layout.h"
+#include "devices/cpu/layout/margins.h"
 #include "ops/movement.h"
 
 // Where this input of a Concat lies in the output.

@@ -1,4 +1,4 @@
-// Scatters.
+// ScatterUpdate and ScatterNDUpdate.
 #include "devices/cpu/cpu.h"
 #include "devices/fallback.h"
 

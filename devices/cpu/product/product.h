@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include "devices/cpu/layout/patches.h"
 #include "devices/cpu/product/fusion.h"
 #include "devices/cpu/weights/prepacked.h"
 
@@ -37,11 +38,6 @@ Loops product_depth_by_runs(const Product *product);
 int64_t product_run(const Product *product);
 // B in the GEMM's own panels.
 Packed product_pack(Planner *planner, const Product *product);
-
-// The GEMM reaches along a row of A with 32-bit offsets.
-static inline bool gemm_can_reach(const Shape *a) {
-    return shape_count(a) <= INT32_MAX / 2;
-}
 
 // GemmBlock's `a_columns` for loops over one operand, in the plan's memory. NULL on failure.
 const int32_t *gemm_columns(Planner *planner, Loops depth);

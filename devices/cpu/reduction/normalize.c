@@ -69,18 +69,18 @@ typedef struct {
     AxisSplit split; // items, pixels, channels
     int64_t chunks, groups;
     double epsilon;
-    Ref chunk_means, chunk_scatters, gamma;
+    Ref chunk_means, chunk_square_sums, gamma;
     Ref means, scales; // [items, channels]
 } GroupArgs;
 
-// The scatter of a whole is that of its parts, plus that of their means.
+// The squared distances of a whole are those within its parts, plus those between their means.
 static void finish_group(const GroupArgs *args, const StepContext *context, int64_t item,
                          Span channels) {
     const int64_t width = args->split.inner;
     const float *means =
         (const float *)step_address(context, args->chunk_means) + item * args->chunks * width;
-    const float *scatters =
-        (const float *)step_address(context, args->chunk_scatters) + item * args->chunks * width;
+    const float *square_sums =
+        (const float *)step_address(context, args->chunk_square_sums) + item * args->chunks * width;
     const double origin =
         means[channels.begin]; // near enough to the mean to keep the squares exact
     double sum = 0;
@@ -90,7 +90,7 @@ static void finish_group(const GroupArgs *args, const StepContext *context, int6
         for (int64_t c = chunk * width + channels.begin; c < chunk * width + channels.end; c++) {
             const double weighted = (means[c] - origin) * (double)(rows.end - rows.begin);
             sum += weighted;
-            squares += scatters[c] + weighted * (means[c] - origin);
+            squares += square_sums[c] + weighted * (means[c] - origin);
         }
     }
     const double count = (double)(args->split.extent * (channels.end - channels.begin));
@@ -116,14 +116,14 @@ static Chain centre_columns(Planner *planner, const Node *node, const AxisOrder 
                             unsigned mask, GroupArgs args, const View *gamma, View *scales) {
     const View input = input_in_order(planner, node->inputs[0], order);
     View chunk_means;
-    View chunk_scatters;
-    emit_chunk_moments(planner, &input, args.split, &chunk_means, &chunk_scatters);
+    View chunk_square_sums;
+    emit_chunk_moments(planner, &input, args.split, &chunk_means, &chunk_square_sums);
     const Shape kept = shape_reduced(&input.shape, mask);
     const View means = new_in_order(planner, OVR_F32, &kept, order);
     *scales = new_in_order(planner, OVR_F32, &kept, order);
     args.chunks = reduce_chunk_count(args.split);
     args.chunk_means = planner_use(planner, &chunk_means);
-    args.chunk_scatters = planner_use(planner, &chunk_scatters);
+    args.chunk_square_sums = planner_use(planner, &chunk_square_sums);
     args.gamma = planner_use(planner, gamma);
     args.means = planner_use(planner, &means);
     args.scales = planner_use(planner, scales);

@@ -62,7 +62,7 @@ typedef struct {
     AxisSplit split;
     float scale;
     Ref input, output;
-    Ref scatters; // if given, each chunk gives its mean and its scatter
+    Ref square_sums; // if given, each chunk gives its mean and its squared distances from that
     int64_t chunks, strips;
     int64_t task_count;
 } ReduceArgs;
@@ -82,7 +82,8 @@ static void reduce_strip(const ReduceArgs *args, const StepContext *context, int
                              .input = (const float *)step_address(context, args->input) + from,
                              .taps = {1, 1, extent.rows},
                              .tap_steps = {0, 0, split->inner},
-                             .scale = args->scatters.buffer ? 1 / (float)extent.rows : args->scale,
+                             .scale =
+                                 args->square_sums.buffer ? 1 / (float)extent.rows : args->scale,
                              .output = (float *)step_address(context, args->output) + to};
     const Source strip = {block.input, split->inner};
     if (args->how.is_length)
@@ -91,9 +92,9 @@ static void reduce_strip(const ReduceArgs *args, const StepContext *context, int
         args->kernels->multiply_out(false, block.output, strip, extent);
     else
         args->kernels->pool(&block);
-    if (args->scatters.buffer)
-        args->kernels->scatter((float *)step_address(context, args->scatters) + to, block.output,
-                               strip, extent);
+    if (args->square_sums.buffer)
+        args->kernels->squared_distances((float *)step_address(context, args->square_sums) + to,
+                                         block.output, strip, extent);
 }
 
 static void run_columns(const void *step_args, const StepContext *context, int64_t task) {
@@ -122,7 +123,7 @@ static void run_rows(const void *step_args, const StepContext *context, int64_t 
 
 static void emit(Planner *planner, ReduceArgs args, const View *input, const View *output) {
     const int64_t elements = args.split.outer * args.split.extent * args.split.inner;
-    const bool by_rows = args.split.inner == 1 && args.chunks == 1 && !args.scatters.buffer;
+    const bool by_rows = args.split.inner == 1 && args.chunks == 1 && !args.square_sums.buffer;
     args.kernels = cpu_of(planner)->kernels;
     args.input = planner_use(planner, input);
     args.output = planner_use(planner, output);
@@ -137,12 +138,13 @@ static void emit(Planner *planner, ReduceArgs args, const View *input, const Vie
 }
 
 void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, View *means,
-                        View *scatters) {
+                        View *square_sums) {
     const int64_t chunks = reduce_chunk_count(split);
     *means = planner_new_dense(planner, OVR_F32, &SHAPE(split.outer, chunks, split.inner));
-    *scatters = planner_new_dense(planner, OVR_F32, &means->shape);
+    *square_sums = planner_new_dense(planner, OVR_F32, &means->shape);
     emit(planner,
-         (ReduceArgs){.split = split, .chunks = chunks, .scatters = planner_use(planner, scatters)},
+         (ReduceArgs){
+             .split = split, .chunks = chunks, .square_sums = planner_use(planner, square_sums)},
          input, means);
 }
 

@@ -18,7 +18,7 @@ AxisSplit input_around(Planner *planner, const Value *value, unsigned mask, bool
 int64_t reduce_chunk_count(AxisSplit split);
 // Each chunk's mean, and its sum of squared distances from that: two [outer, chunks, inner] views.
 void emit_chunk_moments(Planner *planner, const View *input, AxisSplit split, View *means,
-                        View *scatters);
+                        View *square_sums);
 
 typedef struct Reduction {
     ReduceKind kind;

@@ -238,8 +238,8 @@ static void measure_task(void *context, int64_t vector) {
         kernels->decode(&packing->format,
                         &(Decoding){vector * kernels->lanes, row / STRIP_STEP,
                                     ceil_div(count, STRIP_STEP), rows, kernels->lanes});
-        kernels->scatter(sums, zeros, (Source){rows, kernels->lanes},
-                         (Extent){count, kernels->lanes});
+        kernels->squared_distances(sums, zeros, (Source){rows, kernels->lanes},
+                                   (Extent){count, kernels->lanes});
         for (int i = 0; i < kernels->lanes; i++) {
             whole[i] += sums[i];
             largest[i] = sums[i] > largest[i] ? sums[i] : largest[i];

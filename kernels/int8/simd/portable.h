@@ -14,7 +14,7 @@ TEMPLATE Vec vec_add_quads(Vec codes, Vec weights, Vec sums) {
     const Pairs pairs = (Pairs)((UnsignedPairs)codes & 0xFF) * even +
                         (Pairs)((UnsignedPairs)codes >> 8) * ((Pairs)weights >> 8);
     return (Vec)((Bits)sums +
-                 (Bits)(((SignedWords)((Bits)pairs << 16) >> 16) + ((SignedWords)pairs >> 16)));
+                 (Bits)(((VecInts)((Bits)pairs << 16) >> 16) + ((VecInts)pairs >> 16)));
 }
 
 static __attribute__((noinline, unused)) Vec vec_fused(Vec a, Vec b, Vec c) {
@@ -26,7 +26,7 @@ static __attribute__((noinline, unused)) Vec vec_fused(Vec a, Vec b, Vec c) {
 TEMPLATE Vec vec_widen_codes(const void *from, int64_t n) {
     const uint32_t codes = (uint32_t)load_few_codes(from, n);
     const Bits spread = {codes, codes >> 8, codes >> 16, codes >> 24};
-    return __builtin_convertvector((SignedWords)(spread & 0xFF), Vec);
+    return __builtin_convertvector((VecInts)(spread & 0xFF), Vec);
 }
 
 static __attribute__((noinline, unused)) Vec vec_pack_codes(const Vec *x) {

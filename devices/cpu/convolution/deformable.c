@@ -1,104 +1,10 @@
-// GridSample in its usual form, and the samples that a DeformableConvolution takes.
+// DeformableConvolution. Its samples form an image in which the windows lie side by side, and a
+// plain convolution takes that.
 #include "devices/cpu/convolution/convolution.h"
+#include "devices/cpu/spatial/bilinear.h"
 #include "ops/deformable_convolution.h"
-#include "ops/grid_sample.h"
 
-enum { Y, X, IMAGE_RANK = 4 };
 enum { TASK_ELEMENTS = 8 << 10, MOST_TASKS_PER_THREAD = 8 };
-
-// The kernel holds coordinates in floats, and offsets in 32 bits.
-static bool can_reach(const Shape *image, int64_t farthest) {
-    return max_i64(max_i64(image->dims[2], image->dims[3]), farthest) < 1 << 22 &&
-           shape_count(image) <= INT32_MAX;
-}
-
-// A block that lacks only its points and its addresses.
-static SampleBlock block_over(const View *image, SampleEdge edge) {
-    SampleBlock block = {.edge = edge,
-                         .channels = image->shape.dims[AXIS_CHANNEL],
-                         .channel_step = image->strides.step[AXIS_CHANNEL]};
-    for (int axis = Y; axis <= X; axis++)
-        block.axes[axis] = (SampleAxis){.scale = 1,
-                                        .extent = (int32_t)image->shape.dims[2 + axis],
-                                        .step = (int32_t)image->strides.step[2 + axis]};
-    return block;
-}
-
-// ---- GridSample ----
-
-typedef struct {
-    const Kernels *kernels;
-    SampleBlock block; // for one whole item
-    Ref image, output;
-    Ref grid; // every x, and then every y
-    int64_t items, item_step, task_count;
-} GridArgs;
-
-static void run_grid(const void *step_args, const StepContext *context, int64_t task) {
-    const GridArgs *args = step_args;
-    const int64_t per_item = args->block.points, total = args->items * per_item;
-    const Span points = even_part(total, args->task_count, task);
-    SampleBlock block = args->block;
-    for (int64_t point = points.begin; point < points.end; point += block.points) {
-        const int64_t item = point / per_item, first = point % per_item;
-        block.points = min_i64(per_item - first, points.end - point);
-        block.axes[X].positions = (const float *)step_address(context, args->grid) + point;
-        block.axes[Y].positions = block.axes[X].positions + total;
-        block.image = (const float *)step_address(context, args->image) + item * args->item_step;
-        block.output = (float *)step_address(context, args->output) +
-                       item * per_item * block.channels +
-                       first * (block.by_planes ? 1 : block.channels);
-        args->kernels->sample(&block);
-    }
-}
-
-// Gathering from planes costs several times what transposing a pixel does.
-static bool suits_planes(const View *image, int64_t points) {
-    enum { FEW_CHANNELS = 4, GATHER_COST = 4 };
-    return image->shape.dims[AXIS_CHANNEL] <= FEW_CHANNELS ||
-           (view_is_contiguous(image, 2 + X) &&
-            GATHER_COST * points < shape_product(&image->shape, 2, IMAGE_RANK));
-}
-
-static bool lower_bilinear_grid(Planner *planner, const OpCall *call) {
-    const GridSampleAttrs *attrs = call->attrs;
-    const Node *node = call->node;
-    const Shape *shape = &call->out[0].shape;
-    if (attrs->mode != SAMPLE_BILINEAR || attrs->padding == PADDING_REFLECTION ||
-        !can_reach(&call->in[0].shape, 0))
-        return false;
-    const int64_t points = shape_product(shape, 2, IMAGE_RANK);
-    View image = planner_view(planner, node->inputs[0]);
-    const bool by_planes = suits_planes(&image, points);
-    const AxisOrder order = by_planes ? order_plain(IMAGE_RANK) : order_channels_last(IMAGE_RANK);
-    image = input_in_order(planner, node->inputs[0], &order);
-    const View grid =
-        input_in_order(planner, node->inputs[1], &(AxisOrder){IMAGE_RANK, {3, 0, 1, 2}});
-    const View output = new_in_order(planner, OVR_F32, shape, &order);
-    GridArgs args = {
-        cpu_of(planner)->kernels,
-        block_over(&image, attrs->padding == PADDING_ZEROS ? EDGE_FADES : EDGE_REPEATS),
-        planner_use(planner, &image),
-        planner_use(planner, &output),
-        planner_use(planner, &grid),
-        shape->dims[AXIS_BATCH],
-        image.strides.step[AXIS_BATCH],
-        task_count_for(planner, shape_count(shape) / TASK_ELEMENTS, MOST_TASKS_PER_THREAD)};
-    args.block.points = points;
-    args.block.by_planes = by_planes;
-    args.block.output_step = by_planes ? points : args.block.channels;
-    for (SampleAxis *axis = args.block.axes; axis <= &args.block.axes[X]; axis++) {
-        axis->scale = (float)(axis->extent - attrs->align_corners) / 2;
-        axis->origin = (float)(axis->extent - 1) / 2;
-    }
-    planner_add_step(planner,
-                     (Step){.run = run_grid, .task_count = args.task_count, .kernel = "bilinear"},
-                     &args, sizeof args);
-    planner_place(planner, &node->outputs[0], &output);
-    return true;
-}
-
-// ---- DeformableConvolution: the samples form an image in which the windows lie side by side ----
 
 typedef struct {
     const Kernels *kernels;
@@ -155,15 +61,16 @@ static View take_samples(Planner *planner, const OpCall *call, const Window *win
                           ? input_in_order(planner, inputs[DEFORMABLE_MASK], &plain)
                           : (View){0};
     const View samples = new_in_order(planner, OVR_F32, shape, &order);
-    DeformArgs args = {cpu_of(planner)->kernels,
-                       block_over(&image, attrs->blends_with_padding ? EDGE_FADES : EDGE_CUTS),
-                       *window,
-                       attrs->offset_groups,
-                       planner_use(planner, &image),
-                       planner_use(planner, &offsets),
-                       planner_use(planner, &mask),
-                       planner_use(planner, &samples),
-                       shape->dims[AXIS_BATCH] * window->output[WINDOW_Y]};
+    DeformArgs args = {
+        cpu_of(planner)->kernels,
+        sample_block_over(&image, attrs->blends_with_padding ? EDGE_FADES : EDGE_CUTS),
+        *window,
+        attrs->offset_groups,
+        planner_use(planner, &image),
+        planner_use(planner, &offsets),
+        planner_use(planner, &mask),
+        planner_use(planner, &samples),
+        shape->dims[AXIS_BATCH] * window->output[WINDOW_Y]};
     args.block.points = window->output[WINDOW_X];
     args.block.output_step = window->kernel[WINDOW_X] * args.block.channels;
     args.block.channels /= args.groups;
@@ -194,7 +101,7 @@ static bool lower_deformable(Planner *planner, const OpCall *call) {
         window->dilation[axis] = 1;
         window->pad_begin[axis] = window->pad_end[axis] = 0;
     }
-    if (!can_reach(&call->in[DEFORMABLE_DATA].shape, farthest) || !gemm_can_reach(&shape))
+    if (!sample_can_reach(&call->in[DEFORMABLE_DATA].shape, farthest) || !gemm_can_reach(&shape))
         return false;
     const View samples = take_samples(planner, call, &deformed, &shape);
     const Value *weights = call->node->inputs[DEFORMABLE_WEIGHTS];
@@ -207,8 +114,7 @@ static bool lower_deformable(Planner *planner, const OpCall *call) {
     return true;
 }
 
-const Lowering bilinear_lowerings[] = {
-    {"GridSample", F32_ONLY, lower_bilinear_grid, .is_special_case = true},
+const Lowering deformable_lowerings[] = {
     {"DeformableConvolution", F32_ONLY, lower_deformable},
     {0},
 };
