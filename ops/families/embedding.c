@@ -49,7 +49,8 @@ static int64_t bags_work(const OpCall *call) {
 }
 
 // Adds the weighted row that one index picks to a bag's sums.
-static Status add_row(const OpCall *call, int64_t pick, int64_t width, Number *sums) {
+static Status add_row(const OpCall *call, int64_t pick, int64_t width, Number *items,
+                      Number *sums) {
     const Tensor *table = &call->in[TABLE];
     const ElementType kind = number_kind(table->type);
     const int weights = bagging_of(call)->weights;
@@ -57,9 +58,9 @@ static Status add_row(const OpCall *call, int64_t pick, int64_t width, Number *s
         weights < call->in_count ? number_get(&call->in[weights], pick) : number_of(kind, 1);
     int64_t row;
     TRY(op_read_offset(call, INDICES, pick, table->shape.dims[0], &row));
+    tensor_read(table, row * width, width, kind, items);
     for (int64_t i = 0; i < width; i++)
-        sums[i] = number_add(kind, sums[i],
-                             number_multiply(kind, number_get(table, row * width + i), weight));
+        sums[i] = number_add(kind, sums[i], number_multiply(kind, items[i], weight));
     return OVR_OK;
 }
 
@@ -84,12 +85,13 @@ static Status evaluate_bags(OpCall *call) {
     int64_t *bags = OP_SCRATCH(call, int64_t, picks);
     int64_t *sizes = OP_SCRATCH(call, int64_t, split.extent);
     Number *sums = OP_SCRATCH(call, Number, split.extent * split.inner);
-    REQUIRE_MEMORY(bags && sizes && sums, call->error);
+    Number *items = OP_SCRATCH(call, Number, split.inner);
+    REQUIRE_MEMORY(bags && sizes && sums && items, call->error);
     TRY(bagging_of(call)->assign(call, bags));
     for (int64_t pick = 0; pick < picks; pick++) {
         if (bags[pick] < 0)
             continue;
-        TRY(add_row(call, pick, split.inner, sums + bags[pick] * split.inner));
+        TRY(add_row(call, pick, split.inner, items, sums + bags[pick] * split.inner));
         sizes[bags[pick]]++;
     }
     for (int64_t bag = 0; bag < split.extent; bag++) {
@@ -107,6 +109,10 @@ static Status evaluate_bags(OpCall *call) {
 static Status infer_packed(OpCall *call) {
     TRY(op_require_rank(call, INDICES, 2, 2));
     return infer_bags(call, call->in[INDICES].shape.dims[0]);
+}
+
+static OpSlicing slicing_of_packed(const OpCall *call) {
+    return (OpSlicing){1, INPUT(INDICES) | INPUT(bagging_of(call)->weights)};
 }
 
 static Status assign_packed(const OpCall *call, int64_t *bags) {
@@ -162,8 +168,10 @@ static const Bagging SEGMENTS = {assign_segments, .default_index = 4, .weights =
     .types = types_bags, .work = bags_work, .evaluate = evaluate_bags
 
 const Op embedding_ops[] = {
-    {BAG_OP("EmbeddingBagPackedSum", 3, PACKED, 2, 3), .infer = infer_packed},
-    {BAG_OP("EmbeddingBagPacked", 15, PACKED, 2, 3), .infer = infer_packed},
+    {BAG_OP("EmbeddingBagPackedSum", 3, PACKED, 2, 3), .infer = infer_packed,
+     .slicing = slicing_of_packed},
+    {BAG_OP("EmbeddingBagPacked", 15, PACKED, 2, 3), .infer = infer_packed,
+     .slicing = slicing_of_packed},
     {BAG_OP("EmbeddingBagOffsetsSum", 3, OFFSETS, 3, 5), .infer = infer_offsets},
     {BAG_OP("EmbeddingBagOffsets", 15, OFFSETS, 3, 5), .infer = infer_offsets},
     {BAG_OP("EmbeddingSegmentsSum", 3, SEGMENTS, 4, 6), .infer = infer_segments,

@@ -77,13 +77,19 @@ static Status add_floats(OpCall *call, const int64_t *elements, int64_t count) {
     REQUIRE_MEMORY(sums, call->error);
     const void *updates = call->in[UPDATES].data;
     char *out = call->out[0].data;
-    for (int64_t i = 0; i < count; i++)
-        sums[elements[i]] = float_at(out, elements[i]);
+    // Only the updated elements are visited, unless that would visit more than all.
+    const bool visits_all = count >= tensor_count(&call->out[0]);
+    const int64_t visits = visits_all ? tensor_count(&call->out[0]) : count;
+    for (int64_t i = 0; i < visits; i++) {
+        const int64_t at = visits_all ? i : elements[i];
+        sums[at] = float_at(out, at);
+    }
     for (int64_t i = 0; i < count; i++)
         sums[elements[i]] += float_at(updates, i);
-    for (int64_t i = 0; i < count; i++)
-        memcpy(out + elements[i] * sizeof(float), &(float){(float)sums[elements[i]]},
-               sizeof(float));
+    for (int64_t i = 0; i < visits; i++) {
+        const int64_t at = visits_all ? i : elements[i];
+        memcpy(out + at * sizeof(float), &(float){(float)sums[at]}, sizeof(float));
+    }
     return OVR_OK;
 }
 
