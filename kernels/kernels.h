@@ -121,6 +121,7 @@ typedef struct GroupedLine {
 
 // ---- Winograd's F(4x4, 3x3): 36 products give 16 outputs, for which the direct way needs 144 ----
 
+// Along one axis alone, a tile is a line, and 6 products do the work of 12.
 enum { WINOGRAD_OUTPUT = 4, WINOGRAD_INPUT = 6, WINOGRAD_POINTS = 36 };
 
 // Pixels of one image whose channels are adjacent. Rows and columns outside [begin, end) are zeros
@@ -139,6 +140,7 @@ typedef struct WinogradBlock {
     int channels;
     float *points; // padded to whole vectors
     int64_t point_step, tile_step;
+    bool are_lines; // the tiles have one row
 } WinogradBlock;
 
 enum { WINOGRAD_DEPTH = 64 }; // from one row of A to the next, in winograd_few

@@ -55,21 +55,34 @@ TEMPLATE bool has_column(const WinogradTile *tile, int column) {
     return column >= tile->column_begin && column < tile->column_end;
 }
 
-TEMPLATE void read_tile(const WinogradBlock *block, const WinogradTile *tile, int channel,
-                        float *points, bool is_whole) {
+TEMPLATE void read_row(const WinogradBlock *block, const WinogradTile *tile, int y, int channel,
+                       bool is_whole, Vec *transformed) {
     const int count = is_whole ? LANES : block->channels - channel;
-    Vec rows[WINOGRAD_INPUT][WINOGRAD_INPUT];
-    for (int y = 0; y < WINOGRAD_INPUT; y++) {
-        const int64_t offset = tile->offset + y * block->row_step + channel;
-        Vec pixels[WINOGRAD_INPUT];
-        UNROLLED
-        for (int x = 0; x < WINOGRAD_INPUT; x++) {
-            pixels[x] = is_whole || (has_row(tile, y) && has_column(tile, x))
-                            ? vec_load_n(block->image + (offset + x * block->pixel_step), count)
-                            : vec_zero();
-        }
-        transform_input(pixels, rows[y]);
+    const int64_t offset = tile->offset + y * block->row_step + channel;
+    Vec pixels[WINOGRAD_INPUT];
+    UNROLLED
+    for (int x = 0; x < WINOGRAD_INPUT; x++) {
+        pixels[x] = is_whole || (has_row(tile, y) && has_column(tile, x))
+                        ? vec_load_n(block->image + (offset + x * block->pixel_step), count)
+                        : vec_zero();
     }
+    transform_input(pixels, transformed);
+}
+
+TEMPLATE void read_line(const WinogradBlock *block, const WinogradTile *tile, int channel,
+                        float *points, bool is_whole) {
+    Vec values[WINOGRAD_INPUT];
+    read_row(block, tile, 0, channel, is_whole, values);
+    UNROLLED
+    for (int x = 0; x < WINOGRAD_INPUT; x++)
+        vec_store(points + x * block->point_step, values[x]);
+}
+
+TEMPLATE void read_square(const WinogradBlock *block, const WinogradTile *tile, int channel,
+                          float *points, bool is_whole) {
+    Vec rows[WINOGRAD_INPUT][WINOGRAD_INPUT];
+    for (int y = 0; y < WINOGRAD_INPUT; y++)
+        read_row(block, tile, y, channel, is_whole, rows[y]);
     for (int x = 0; x < WINOGRAD_INPUT; x++) {
         const Vec column[] = {rows[0][x], rows[1][x], rows[2][x],
                               rows[3][x], rows[4][x], rows[5][x]};
@@ -92,20 +105,32 @@ TEMPLATE void prefetch_outputs(const WinogradBlock *block, const WinogradTile *t
     }
 }
 
-void KERNEL(winograd_input)(const WinogradBlock *shared) {
+TEMPLATE void read_tiles(const WinogradBlock *shared, bool are_lines) {
     const WinogradBlock block = *shared;
     for (int t = 0; t < block.tile_count; t++) {
         const WinogradTile tile = block.tiles[t];
-        const bool is_inside = tile.row_end - tile.row_begin == WINOGRAD_INPUT &&
+        const bool is_inside = tile.row_end - tile.row_begin == (are_lines ? 1 : WINOGRAD_INPUT) &&
                                tile.column_end - tile.column_begin == WINOGRAD_INPUT;
         for (int channel = 0; channel < block.channels; channel += LANES) {
             float *points = block.points + t * block.tile_step + channel;
-            if (is_inside && channel + LANES <= block.channels)
-                read_tile(&block, &tile, channel, points, true);
+            const bool is_whole = is_inside && channel + LANES <= block.channels;
+            if (are_lines && is_whole)
+                read_line(&block, &tile, channel, points, true);
+            else if (are_lines)
+                read_line(&block, &tile, channel, points, false);
+            else if (is_whole)
+                read_square(&block, &tile, channel, points, true);
             else
-                read_tile(&block, &tile, channel, points, false);
+                read_square(&block, &tile, channel, points, false);
         }
     }
+}
+
+void KERNEL(winograd_input)(const WinogradBlock *block) {
+    if (block->are_lines)
+        read_tiles(block, true);
+    else
+        read_tiles(block, false);
 }
 
 // The six points of one row, from the nine taps that start at `index` and lie `step` apart.
@@ -151,6 +176,25 @@ void KERNEL(winograd_weights)(float *points, int64_t point_step, Panel weights, 
         else if (known == row)
             transform_weight_row(points, point_step, (Panel){weights.data, false}, depth, width,
                                  known);
+    }
+}
+
+// The same for lines, from three rows for each channel.
+void KERNEL(winograd_line_weights)(float *points, int64_t point_step, Panel weights, int depth,
+                                   int columns) {
+    const int64_t width = vectors_for(columns) * LANES;
+    for (int64_t k = 0; k < depth; k++) {
+        for (int64_t column = 0; column < width; column += LANES) {
+            Vec g[3];
+            UNROLLED
+            for (int tap = 0; tap < 3; tap++)
+                g[tap] =
+                    vec_load_panel(weights.data, (3 * k + tap) * width + column, weights.is_half);
+            UNROLLED
+            for (int x = 0; x < WINOGRAD_INPUT; x++)
+                vec_store(points + x * point_step + k * width + column,
+                          transform_weight(g[0], g[1], g[2], x));
+        }
     }
 }
 
@@ -229,19 +273,33 @@ void KERNEL(winograd_few)(const GemmBlock *block, int64_t a_point_step, int64_t 
         multiply_few_panel(block, few, false);
 }
 
-TEMPLATE void write_tile(const WinogradBlock *block, const WinogradTile *tile, int channel,
+TEMPLATE void gather_row(const WinogradBlock *block, const float *points, Vec *transformed) {
+    Vec values[WINOGRAD_INPUT];
+    UNROLLED
+    for (int x = 0; x < WINOGRAD_INPUT; x++)
+        values[x] = vec_load(points + x * block->point_step);
+    transform_output(values, transformed);
+}
+
+TEMPLATE void write_line(const WinogradBlock *block, const WinogradTile *tile, int channel,
                          const float *points, const Epilogue *epilogue) {
+    const int count = block->channels - channel;
+    const Finish finish = finish_load(epilogue, channel, count);
+    Vec pixels[WINOGRAD_OUTPUT];
+    gather_row(block, points, pixels);
+    UNROLLED
+    for (int x = 0; x < WINOGRAD_OUTPUT; x++)
+        if (x < tile->column_end)
+            finish_store(&finish, pixels[x], block->image, epilogue->residual,
+                         tile->offset + x * block->pixel_step + channel, count);
+}
+
+TEMPLATE void write_square(const WinogradBlock *block, const WinogradTile *tile, int channel,
+                           const float *points, const Epilogue *epilogue) {
     Vec rows[WINOGRAD_INPUT][WINOGRAD_OUTPUT];
     UNROLLED
-    for (int y = 0; y < WINOGRAD_INPUT; y++) {
-        Vec values[WINOGRAD_INPUT];
-        UNROLLED
-        for (int x = 0; x < WINOGRAD_INPUT; x++) {
-            values[x] = vec_load(points);
-            points += block->point_step;
-        }
-        transform_output(values, rows[y]);
-    }
+    for (int y = 0; y < WINOGRAD_INPUT; y++, points += WINOGRAD_INPUT * block->point_step)
+        gather_row(block, points, rows[y]);
     const int count = block->channels - channel;
     const Finish finish = finish_load(epilogue, channel, count);
     UNROLLED
@@ -260,18 +318,23 @@ TEMPLATE void write_tile(const WinogradBlock *block, const WinogradTile *tile, i
     }
 }
 
-void KERNEL(winograd_output)(const WinogradBlock *shared, const Epilogue *epilogue) {
-    const WinogradBlock block = *shared;
+void KERNEL(winograd_output)(const WinogradBlock *shared, const Epilogue *shared_epilogue) {
+    const WinogradBlock block = *shared; // copies that no store can alias
+    const Epilogue epilogue = *shared_epilogue;
     for (int t = 0; t < block.tile_count; t++) {
         const WinogradTile tile = block.tiles[t];
         if (t + 1 < block.tile_count)
             prefetch_outputs(&block, &block.tiles[t + 1]);
-        for (int channel = 0; channel < block.channels; channel += LANES)
-            write_tile(&block, &tile, channel, block.points + t * block.tile_step + channel,
-                       epilogue);
-        for (int y = 0; epilogue_has_second_pass(epilogue) && y < tile.row_end; y++)
+        for (int channel = 0; channel < block.channels; channel += LANES) {
+            const float *points = block.points + t * block.tile_step + channel;
+            if (block.are_lines)
+                write_line(&block, &tile, channel, points, &epilogue);
+            else
+                write_square(&block, &tile, channel, points, &epilogue);
+        }
+        for (int y = 0; epilogue_has_second_pass(&epilogue) && y < tile.row_end; y++)
             epilogue_second_pass(
-                epilogue,
+                &epilogue,
                 (Target){block.image + tile.offset + y * block.row_step, block.pixel_step},
                 (Extent){tile.column_end, block.channels});
     }

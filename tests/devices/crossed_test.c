@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROWS = 211, DEPTH = 590, COLUMNS = 333 };
+enum { ROWS = 211, DEPTH = 790, COLUMNS = 333 };
 
 typedef struct {
     Model *model;
@@ -85,7 +85,7 @@ static Trial trial_of(Shape shape, const char *layers) {
 }
 
 static Trial product(void) {
-    return trial_of(SHAPE(ROWS, DEPTH), "w = Const f32[590,333] random; y = MatMul(x, w)");
+    return trial_of(SHAPE(ROWS, DEPTH), "w = Const f32[790,333] random; y = MatMul(x, w)");
 }
 
 static float *weights_of(const Trial *trial) {
@@ -109,6 +109,9 @@ static void layers_agree(void **state) {
          "h = Const f32[1,1,64] 0; n = Const i32[1] 150; w = Const f32[1,256,192] random -0.1 0.1;"
          "r = Const f32[1,256,64] random -0.1 0.1; b = Const f32[1,256] random;"
          "y, last, cell = LSTMSequence-5(x, h, h, n, w, r, b) hidden_size=64 direction=forward"},
+        {SHAPE(101, 65), "w = Const f32[65,144] random; k = Const f32[144] random;"
+                         "y = MatMul(x, w); y = PRelu(y, k)"},
+        {SHAPE(60, 802), "w = Const f32[802,150] random; y = MatMul(x, w)"},
         {SHAPE(200, 192), "w = Const f32[192,256] random; y = Einsum(w, x) equation=kn,mk->mn"},
         {SHAPE(1, 32, 28, 29),
          "w = Const f32[224,32,3,3] random; y = Convolution(x, w) strides=2,2 "
@@ -142,7 +145,7 @@ static void rows_and_features_may_have_any_size(void **state) {
 static void columns_may_have_any_size(void **state) {
     (void)state;
     const Trial trial =
-        trial_of(SHAPE(ROWS, DEPTH), "w = Const f32[590,333] random; y = MatMul(x, w);"
+        trial_of(SHAPE(ROWS, DEPTH), "w = Const f32[790,333] random; y = MatMul(x, w);"
                                      "order = Const i32[2] 1 0; y = Transpose(y, order)");
     tensor_fill_random((Tensor *)&trial.input, -1, 1, &(uint64_t){2});
     for (int i = 0; i < DEPTH * COLUMNS; i++)

@@ -10,6 +10,8 @@
 // Rounding both factors to bf16 gives about 2.4e-3.
 static const double MOST_ERROR = 6e-4;
 
+static const char UNPADDED[] = "strides=1,1 dilations=1,1 pads_begin=0,0 pads_end=0,0";
+
 static void note_kernel(void *was_paired, const ovr_step_report *step) {
     *(bool *)was_paired |= strcmp(step->kernel, "i16 gemm") == 0;
 }
@@ -24,25 +26,32 @@ static double relative_error(const Tensor *actual, const Tensor *exact) {
     return size == 0 ? error : sqrt(error / size);
 }
 
-static void check_table(const Kernels *kernels, Model *model, const Tensor *input) {
+// Where the exact result is NaN, the error is 0 if ours is too.
+static double error_with(const Kernels *kernels, Model *model, const Tensor *input,
+                         bool *was_paired) {
     const char *config[] = {arena_printf(&model->arena, "CPU_MAX_ISA=%s", kernels->isa), NULL};
     ovr_request *request =
         request_for(model, &(ovr_options){.precision = "fast", .config = config});
     Error error;
-    bool was_paired = false;
-    ovr_request_observe(request, &(ovr_observer){.on_step = note_kernel, .user = &was_paired});
+    ovr_request_observe(request, &(ovr_observer){.on_step = note_kernel, .user = was_paired});
     CHECK_OK(ovr_request_set_input(request, 0, input, &error));
     CHECK_OK(ovr_request_run(request, &error));
-    CHECK(was_paired == kernels_can_pair(kernels));
     const Tensor *exact =
         &evaluate_graph(model->graph, input, OVR_F64)[model->graph->results[0]->outputs[0].id];
-    const double found = relative_error(ovr_request_output(request, 0), exact);
-    if (isnan(tensor_get_float(exact, 0))
-            ? !isnan(tensor_get_float(ovr_request_output(request, 0), 0))
-            : !(found <= MOST_ERROR))
+    const Tensor *output = ovr_request_output(request, 0);
+    const double found = isnan(tensor_get_float(exact, 0)) ? !isnan(tensor_get_float(output, 0))
+                                                           : relative_error(output, exact);
+    ovr_request_free(request);
+    return found;
+}
+
+static void check_table(const Kernels *kernels, Model *model, const Tensor *input) {
+    bool was_paired = false;
+    const double found = error_with(kernels, model, input, &was_paired);
+    CHECK(was_paired == kernels_can_pair(kernels));
+    if (!(found <= MOST_ERROR))
         FAIL("%s: the relative error is %g for %s", kernels->isa, found,
              shape_text(&input->shape).text);
-    ovr_request_free(request);
 }
 
 static void check_layer(const char *shape, const char *values, const char *layer) {
@@ -94,6 +103,27 @@ static void compressed_weights_stay_close(void **state) {
         "q = Const i8[1024,64] -128; w = Convert(q) destination_type=f32; y = MatMul(x, w)");
 }
 
+// Their steps are not named after the form, so only the error shows that they were paired.
+static void separable_blocks_stay_close(void **state) {
+    (void)state;
+    Model *model = model_from_text(
+        "x = Parameter f32[1,40,9,11]; w = Const f32[150,40,1,1] random; y = Convolution(x, w) %s;"
+        "y = Relu(y); w = Const f32[150,1,1,3,3] random; y = GroupConvolution(y, w) %s;"
+        "w = Const f32[70,150,1,1] random; y = Convolution(y, w) %s; Result(y)",
+        UNPADDED, UNPADDED, UNPADDED);
+    Error error;
+    Tensor input;
+    CHECK_OK(tensor_from_text("f32[1,40,9,11] random", &model->arena, &input, &error));
+    for (int i = 0; kernels_at(i); i++) {
+        if (!kernels_can_run(kernels_at(i)))
+            continue;
+        bool was_paired = false;
+        const double found = error_with(kernels_at(i), model, &input, &was_paired);
+        CHECK(found <= MOST_ERROR && (found > 1e-5) == kernels_can_pair(kernels_at(i)));
+    }
+    model_release(model);
+}
+
 // Equal factors give the largest sum that two vectors of their lengths can have.
 static void no_magnitude_overflows(void **state) {
     (void)state;
@@ -108,6 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(products_stay_close),
         cmocka_unit_test(compressed_weights_stay_close),
+        cmocka_unit_test(separable_blocks_stay_close),
         cmocka_unit_test(no_magnitude_overflows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -139,6 +139,24 @@ static void winograd(Script *s) {
     result(s);
 }
 
+// Three taps along one axis, and one along any other but the depth.
+static void line_winograd(Script *s) {
+    Sliding w = random_sliding(s, between(s, 1, 3), 1, 5);
+    const int axis = w.rank - 1 - (w.rank > 1 && between(s, 0, 1));
+    w.kernel[axis] = 3;
+    w.stride[axis] = w.dilation[axis] = 1;
+    w.size[axis] = w.rank == 1 ? between(s, 100, 500) : between(s, 15, 50);
+    w.before[axis] = between(s, 0, 2);
+    w.after[axis] = between(s, 0, 2);
+    w.kernel[0] = w.rank == 3 ? between(s, 1, 2) : w.kernel[0];
+    w.size[0] += w.rank == 3 ? w.dilation[0] : 0;
+    const int inputs = w.rank == 3 ? 48 : 40 + channels(s, 60);
+    image(s, "y", inputs, &w);
+    grouped(s, "GroupConvolution", SHAPE(1, 30 + channels(s, 70), inputs), &w);
+    epilogue(s, 1, true);
+    result(s);
+}
+
 static void depthwise(Script *s) {
     const Sliding w = random_sliding(s, sometimes(s) ? 1 : 2, 7, 18);
     const Sliding pointwise = {w.rank, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}};
@@ -157,6 +175,50 @@ static void depthwise(Script *s) {
         const int outputs = channels(s, 80);
         grouped(s, "GroupConvolution", SHAPE(1, outputs, planes), &pointwise);
     }
+    epilogue(s, 1, true);
+    result(s);
+}
+
+// Deep and wide enough for both 1x1 layers to be crossed, at times in two blocks.
+static void wide_separable(Script *s) {
+    Sliding w = {2,
+                 .kernel = {3, 3},
+                 .stride = {1, 1},
+                 .dilation = {1, 1},
+                 .before = {1, 1},
+                 .after = {1, 1},
+                 .size = {between(s, 3, 7), between(s, 4, 9)}};
+    w.stride[0] = w.stride[1] = sometimes(s) ? 2 : 1;
+    const Sliding pointwise = {2, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}};
+    const int narrow = 60 + channels(s, 40);
+    const int planes = between(s, 0, 9) ? 130 + channels(s, 100) : 790;
+    image(s, "y", narrow, &w);
+    grouped(s, "GroupConvolution", SHAPE(1, planes, narrow), &pointwise);
+    epilogue(s, 1, false);
+    grouped(s, "GroupConvolution", SHAPE(planes, 1, 1), &w);
+    epilogue(s, 1, false);
+    grouped(s, "GroupConvolution", SHAPE(1, 64 + narrow, planes), &pointwise);
+    epilogue(s, 1, true);
+    result(s);
+}
+
+// Whole runs of a usual window, and few columns after it.
+static void narrow_separable(Script *s) {
+    const int size = 3 + 2 * between(s, 0, 2), stride = between(s, 1, 2);
+    const Sliding w = {2,
+                       .kernel = {size, size},
+                       .stride = {stride, stride},
+                       .dilation = {1, 1},
+                       .before = {size / 2, between(s, 0, size / 2)},
+                       .after = {size / 2, between(s, 0, size / 2)},
+                       .size = {between(s, 1, 12), size + between(s, 0, 30)}};
+    const Sliding pointwise = {2, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}};
+    const int planes = 5 + channels(s, 60);
+    image(s, "y", planes, &w);
+    grouped(s, "GroupConvolution", SHAPE(planes, 1, 1), &w);
+    epilogue(s, 1, true);
+    const int outputs = between(s, 1, 41);
+    grouped(s, "GroupConvolution", SHAPE(1, outputs, planes), &pointwise);
     epilogue(s, 1, true);
     result(s);
 }
@@ -337,11 +399,14 @@ const LayerKind product_layers[] = {
     {"deconvolution", deconvolution, {"deconvolution gemm"}},
     {"winograd", winograd, {"winograd"}},
     {"general winograd", general_winograd, {"winograd"}},
+    {"line winograd", line_winograd, {"line winograd"}},
     {"small groups", small_groups, {"grouped"}},
     {"dilated", dilated, {"clipped gemm"}},
     {"depthwise",
      depthwise,
      {"depthwise", "gemm + depthwise", "depthwise + gemm", "gemm + depthwise + gemm"}},
+    {"wide separable", wide_separable, {"gemm + depthwise + gemm"}},
+    {"narrow separable", narrow_separable, {"depthwise", "depthwise + gemm"}},
     {"matmul", matmul, {"gemm"}},
     {"linear", linear, {"stream", "gated stream", "gated gemm", "look-up"}},
     {"attention", attention, {"attention", "attention by rows", "attention mask"}},

@@ -49,7 +49,7 @@ static void prepare(Trial *trial, uint64_t seed) {
 static ovr_request *run(Trial *trial, const char *isa, int threads, bool is_observed) {
     const char *widening = is_observed ? "CPU_WIDEN_IN_REGISTERS=YES" : "CPU_WIDEN_IN_REGISTERS=NO";
     const char *config[] = {arena_printf(&trial->model->arena, "CPU_MAX_ISA=%s", isa), widening,
-                            NULL};
+                            "CPU_CROSSED_PRODUCTS=YES", NULL};
     ovr_request *request =
         request_for(trial->model, &(ovr_options){.threads = threads, .config = config});
     Error error;

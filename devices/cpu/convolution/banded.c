@@ -118,8 +118,8 @@ static Scaling scaling_of(Planner *planner, const BandLayout *layout, const Node
 static void emit_alone(Planner *planner, const Convolution *convolution, const StagedInput *input) {
     const ConvGeometry *g = &convolution->geometry;
     const Window *window = &g->window;
-    const Factor factor = convolution_factor(planner, convolution, &input->strides);
     Destination to = convolution_destination(planner, convolution);
+    const Factor factor = convolution_factor(planner, convolution, &input->strides);
     const int64_t bands = count_bands(planner, g, &input->staging.layout);
     const bool parts_rows = window->output[Y] % bands != 0 && bands <= 2 * planner->threads;
     const int64_t rows = ceil_div(window->output[Y], bands) + parts_rows;

@@ -16,7 +16,7 @@ enum {
     // In the time of multiply-adds: one tap, and writing a value out for another step to read.
     TAP_COST = 2,
     ROUND_TRIP_COST = 16,
-TRANSFER_COST = 10, // of a value that is likely to go to another core
+    TRANSFER_COST = 10, // of a value that is likely to go to another core
 };
 enum { Y = WINDOW_Y, X = WINDOW_X };
 
@@ -104,8 +104,8 @@ static double cost_of(const Planner *planner, const Separable *block) {
                 (double)(channels + block->copies_rows * COLUMNS_FOR_COPY);
     }
     if (block->panel_groups > 1) // the steps on either side share out rows
- task += TRANSFER_COST * (double)(pixels * channels);
-if (block->projection)
+        task += TRANSFER_COST * (double)(pixels * channels);
+    if (block->projection)
         task += (double)(pixels + PIXELS_FOR_WEIGHTS) *
                 (double)(channels * block->projection->geometry.out_channels);
     return task * (double)round_up(g->batch * block->bands * block->panel_groups, planner->threads);
@@ -205,6 +205,9 @@ static void emit(Planner *planner, Separable block, const StagedInput *staged) {
     if (block.projection)
         args.projection = convolution_factor(planner, last, &CHANNELS_ADJACENT);
     Destination to = convolution_destination(planner, last);
+    weights_use_again(planner, &args.expansion.weights);
+    weights_use_again(planner, &args.weights);
+    weights_use_again(planner, &args.projection.weights);
     args.input = planner_use(planner, &input);
     args.to = destination_use(planner, &to);
     args.output_strides = to.output.strides;

@@ -1,4 +1,4 @@
-// 3x3 convolution by Winograd's F(4x4, 3x3).
+// 3x3 convolution by Winograd's F(4x4, 3x3), and three taps along one axis by F(4, 3).
 //
 // A task takes a block of tiles and a few panels of output channels through all three transforms in
 // its own cache. It transforms the weights as it goes: that costs about as much as three more
@@ -9,9 +9,10 @@
 #include "devices/cpu/convolution/convolution.h"
 
 enum {
-    MOST_TILES = 40, // more would not leave the three transforms in L2
+    MOST_SQUARES = 40, // more would not leave the three transforms in L2
+    MOST_TILES = 96,   // if they are lines
     GROUP_COLUMNS = WIDEST_PANEL,
-    SKEW = CACHE_LINE / sizeof(float), // keeps the 36 matrices out of each other's cache sets
+    SKEW = CACHE_LINE / sizeof(float), // keeps the points' matrices out of each other's cache sets
 };
 enum { Z = 0, Y = WINDOW_Y, X = WINDOW_X };
 
@@ -24,7 +25,10 @@ typedef struct {
     StepOutput to;
     const int32_t *a_columns;
     int64_t groups, channels; // the input's, in each group
-    int64_t tiles_down, tiles_across, tile_count;
+    bool are_lines;
+    int row_axis, column_axis; // of a tile; a line lies along the second
+    Shape tiles;               // along the batch and the window's axes
+    int64_t tile_count;
     int64_t tile_blocks, column_groups; // the latter of all groups together
     int64_t depth_block;
     bool tiles_are_outer;
@@ -32,8 +36,20 @@ typedef struct {
     int64_t input_point_step, product_point_step, weight_point_step;
 } WinogradArgs;
 
-static int clip(int64_t position, int size) {
-    return (int)clamp_i64(position, 0, size);
+static int tile_points(const WinogradArgs *args) {
+    return args->are_lines ? WINOGRAD_INPUT : WINOGRAD_POINTS;
+}
+
+static int tile_taps(const WinogradArgs *args) {
+    return args->are_lines ? 3 : 9;
+}
+
+static int most_tiles(const WinogradArgs *args) {
+    return args->are_lines ? MOST_TILES : MOST_SQUARES;
+}
+
+static bool is_transformed(const WinogradArgs *args, int axis) {
+    return axis == args->column_axis || (axis == args->row_axis && !args->are_lines);
 }
 
 // The tiles of one task.
@@ -43,25 +59,38 @@ typedef struct {
     int64_t fronts[MOST_TILES]; // the depth of each input tile's first tap
 } Tiles;
 
-static void locate_tile(const WinogradArgs *args, int64_t index, Tiles *tiles, int slot) {
+// `corner` is its first pixel along the window's axes, in a picture of these extents.
+static inline WinogradTile tile_at(const WinogradArgs *args, const Strides *strides, int64_t item,
+                                   const int64_t *corner, const int64_t *extents, int size) {
+    const int64_t *step = strides->step;
+    const int64_t row = corner[args->row_axis], column = corner[args->column_axis];
+    const int rows = args->are_lines ? 1 : size;
+    return (WinogradTile){item * step[AXIS_BATCH] + corner[Z] * step[AXIS_DEPTH] +
+                              corner[Y] * step[AXIS_HEIGHT] + corner[X] * step[AXIS_WIDTH],
+                          (int)clamp_i64(-row, 0, rows),
+                          (int)clamp_i64(extents[args->row_axis] - row, 0, rows),
+                          (int)clamp_i64(-column, 0, size),
+                          (int)clamp_i64(extents[args->column_axis] - column, 0, size)};
+}
+
+static void locate_tiles(const WinogradArgs *args, Span span, Tiles *tiles) {
     const Window *window = &args->window;
-    const int64_t plane = index / args->tiles_across / args->tiles_down;
-    const int64_t item = plane / window->output[Z];
-    int64_t z = plane % window->output[Z];
-    int64_t y = index / args->tiles_across % args->tiles_down * WINOGRAD_OUTPUT;
-    int64_t x = index % args->tiles_across * WINOGRAD_OUTPUT;
-    tiles->outputs[slot] = (WinogradTile){
-        strides_at(&args->output_strides, (int64_t[]){item, 0, z, y, x}, VOLUME_RANK), 0,
-        clip(window->output[Y] - y, WINOGRAD_OUTPUT), 0,
-        clip(window->output[X] - x, WINOGRAD_OUTPUT)};
-    tiles->fronts[slot] = z = z * window->stride[Z] - window->pad_begin[Z];
-    y -= window->pad_begin[Y];
-    x -= window->pad_begin[X];
-    const int64_t channel = tiles->group * args->channels;
-    tiles->inputs[slot] = (WinogradTile){
-        strides_at(&args->input_strides, (int64_t[]){item, channel, z, y, x}, VOLUME_RANK),
-        clip(-y, WINOGRAD_INPUT), clip(window->input[Y] - y, WINOGRAD_INPUT),
-        clip(-x, WINOGRAD_INPUT), clip(window->input[X] - x, WINOGRAD_INPUT)};
+    int64_t index[1 + WINDOW_AXES];
+    for (int64_t axis = WINDOW_AXES, rest = span.begin; axis >= 0; rest /= args->tiles.dims[axis--])
+        index[axis] = rest % args->tiles.dims[axis];
+    for (int64_t i = 0; i < span.end - span.begin; i++, index_next(index, &args->tiles)) {
+        int64_t output[WINDOW_AXES], input[WINDOW_AXES];
+        for (int axis = 0; axis < WINDOW_AXES; axis++) {
+            output[axis] = index[1 + axis] * (is_transformed(args, axis) ? WINOGRAD_OUTPUT : 1);
+            input[axis] = output[axis] * window->stride[axis] - window->pad_begin[axis];
+        }
+        tiles->fronts[i] = input[Z];
+        tiles->outputs[i] =
+            tile_at(args, &args->output_strides, index[0], output, window->output, WINOGRAD_OUTPUT);
+        tiles->inputs[i] =
+            tile_at(args, &args->input_strides, index[0], input, window->input, WINOGRAD_INPUT);
+        tiles->inputs[i].offset += tiles->group * args->channels;
+    }
 }
 
 // Transforms the block's channels, which start at `first` and may run on into later taps.
@@ -96,10 +125,14 @@ static void multiply_few(const WinogradArgs *args, GemmBlock block, int64_t c_ti
 // The same sums by way of transformed weights, a row of points at a time.
 static void multiply_many(const WinogradArgs *args, GemmBlock block, float *points) {
     const Panel weights = block.b;
-    block.upcoming_bytes /= WINOGRAD_POINTS;
-    for (int row = 0; row < WINOGRAD_INPUT; row++) {
-        args->kernels->winograd_weights(points, args->weight_point_step, weights, (int)block.depth,
-                                        block.columns, row);
+    block.upcoming_bytes /= tile_points(args);
+    for (int row = 0; row < tile_points(args) / WINOGRAD_INPUT; row++) {
+        if (args->are_lines)
+            args->kernels->winograd_line_weights(points, args->weight_point_step, weights,
+                                                 (int)block.depth, block.columns);
+        else
+            args->kernels->winograd_weights(points, args->weight_point_step, weights,
+                                            (int)block.depth, block.columns, row);
         for (int column = 0; column < WINOGRAD_INPUT; column++) {
             block.b = (Panel){points + column * args->weight_point_step, false};
             args->kernels->gemm(&block);
@@ -110,16 +143,16 @@ static void multiply_many(const WinogradArgs *args, GemmBlock block, float *poin
     }
 }
 
-// Adds each block of input channels to the 36 products. A GemmBlock is that of the first point.
+// Adds each block of input channels to the products. A GemmBlock is that of the first point.
 static void multiply_tiles(const WinogradArgs *args, const StepContext *context, const Tiles *tiles,
                            WinogradBlock input, const WinogradBlock *output, int64_t first_column) {
     const Kernels *kernels = args->kernels;
-    float *weight_points = output->points + WINOGRAD_POINTS * args->product_point_step;
+    float *weight_points = output->points + tile_points(args) * args->product_point_step;
     int64_t a_rows[MOST_TILES];
     int64_t c_rows[MOST_TILES];
     gemm_even_rows(a_rows, input.tile_count, input.tile_step);
     gemm_even_rows(c_rows, input.tile_count, output->tile_step);
-    const int64_t depth = args->weights.depth / 9;
+    const int64_t depth = args->weights.depth / tile_taps(args);
     for (int64_t channel = 0; channel < depth; channel += args->depth_block) {
         input.channels = (int)min_i64(args->depth_block, depth - channel);
         transform_inputs(args, tiles, input, channel);
@@ -131,14 +164,14 @@ static void multiply_tiles(const WinogradArgs *args, const StepContext *context,
                                .a_rows = a_rows,
                                .a_columns = args->a_columns,
                                .b = panel_at(kernels, &args->weights, context, tiles->group,
-                                             first_column + column, 9 * channel),
+                                             first_column + column, tile_taps(args) * channel),
                                .c = output->points + column,
                                .c_rows = c_rows,
                                .accumulates = channel > 0};
-            block.upcoming_bytes =
-                panel_bytes(block.b, 9 * block.depth * panel_row_size(kernels, block.columns));
+            block.upcoming_bytes = panel_bytes(block.b, tile_taps(args) * block.depth *
+                                                            panel_row_size(kernels, block.columns));
             block.upcoming = (const char *)block.b.data + block.upcoming_bytes;
-            if (block.rows <= 2 * kernels->few_tiles)
+            if (block.rows <= 2 * kernels->few_tiles && !args->are_lines)
                 multiply_few(args, block, output->tile_step);
             else
                 multiply_many(args, block, weight_points);
@@ -156,66 +189,84 @@ static void run_winograd(const void *step_args, const StepContext *context, int6
     const int64_t column = part % parts_of_group * GROUP_COLUMNS;
     const Span span = even_part(args->tile_count, args->tile_blocks, block);
     const int count = (int)(span.end - span.begin);
-    Tiles tiles = {part / parts_of_group};
-    for (int i = 0; i < count; i++)
-        locate_tile(args, span.begin + i, &tiles, i);
+    Tiles tiles;
+    tiles.group = part / parts_of_group;
+    locate_tiles(args, span, &tiles);
 
     const WinogradBlock input = {.image = step_address(context, args->input),
-                                 .row_step = args->input_strides.step[AXIS_HEIGHT],
-                                 .pixel_step = args->input_strides.step[AXIS_WIDTH],
+                                 .row_step = args->input_strides.step[AXIS_DEPTH + args->row_axis],
+                                 .pixel_step =
+                                     args->input_strides.step[AXIS_DEPTH + args->column_axis],
                                  .tile_count = count,
                                  .points = context->scratch,
                                  .point_step = args->input_point_step,
-                                 .tile_step = WINOGRAD_DEPTH};
+                                 .tile_step = WINOGRAD_DEPTH,
+                                 .are_lines = args->are_lines};
     Epilogue epilogue;
     const int channels = (int)min_i64(GROUP_COLUMNS, args->weights.columns - column);
     const int64_t first = tiles.group * args->weights.columns + column;
-    const WinogradBlock output = {.image = output_at(&args->to, context, first, first, &epilogue),
-                                  .row_step = args->output_strides.step[AXIS_HEIGHT],
-                                  .pixel_step = args->output_strides.step[AXIS_WIDTH],
-                                  .tiles = tiles.outputs,
-                                  .tile_count = count,
-                                  .channels = channels,
-                                  .points = input.points + WINOGRAD_POINTS * args->input_point_step,
-                                  .point_step = args->product_point_step,
-                                  .tile_step = panel_row_size(args->kernels, channels)};
+    const WinogradBlock output = {
+        .image = output_at(&args->to, context, first, first, &epilogue),
+        .row_step = args->output_strides.step[AXIS_DEPTH + args->row_axis],
+        .pixel_step = args->output_strides.step[AXIS_DEPTH + args->column_axis],
+        .tiles = tiles.outputs,
+        .tile_count = count,
+        .channels = channels,
+        .points = input.points + tile_points(args) * args->input_point_step,
+        .point_step = args->product_point_step,
+        .tile_step = panel_row_size(args->kernels, channels),
+        .are_lines = args->are_lines};
     multiply_tiles(args, context, &tiles, input, &output, column);
     args->kernels->winograd_output(&output, &epilogue);
 }
 
-static bool is_plain_3x3(const ConvGeometry *g) {
+static bool has_three_taps(const Window *window, int axis) {
+    return window->kernel[axis] == 3 && window->stride[axis] == 1 && window->dilation[axis] == 1;
+}
+
+// False if neither squares nor lines suit the window.
+static bool lay_out_tiles(const ConvGeometry *g, WinogradArgs *args) {
     const Window *window = &g->window;
-    for (int axis = Y; axis <= X; axis++)
-        if (window->kernel[axis] != 3 || window->stride[axis] != 1 || window->dilation[axis] != 1)
+    args->column_axis = has_three_taps(window, X) ? X : Y;
+    args->row_axis = X + Y - args->column_axis;
+    args->are_lines = window->kernel[args->row_axis] == 1;
+    args->tiles = SHAPE(g->batch, 0, 0, 0);
+    for (int axis = 0; axis < WINDOW_AXES; axis++) {
+        if (is_transformed(args, axis) && !has_three_taps(window, axis))
             return false;
+        args->tiles.dims[1 + axis] =
+            ceil_div(window->output[axis], is_transformed(args, axis) ? WINOGRAD_OUTPUT : 1);
+    }
+    args->tile_count = shape_count(&args->tiles);
     return true;
 }
 
 // Costs are in vector multiply-adds. The choice changes rounding, so it must not depend on threads.
 static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, const WinogradArgs *args) {
-    enum { TILE_TRANSFORM = 200, WEIGHT_TRANSFORM = 130 };
+    const double tile_transform = args->are_lines ? 40 : 200;
+    const double weight_transform = args->are_lines ? 30 : 130;
     const int64_t tiles = args->tile_count, depth = args->channels * g->window.kernel[Z];
     const double inputs = (double)depth;
     const double input_vectors = (double)ceil_div(depth, kernels->lanes);
     const double output_vectors = (double)ceil_div(g->out_channels / args->groups, kernels->lanes);
     const double groups = (double)ceil_div(g->out_channels / args->groups, GROUP_COLUMNS);
-    const double per_tile = WINOGRAD_POINTS * (inputs + 4) * output_vectors +
-                            TILE_TRANSFORM * (input_vectors * groups + output_vectors);
+    const double per_tile = tile_points(args) * (inputs + 4) * output_vectors +
+                            tile_transform * (input_vectors * groups + output_vectors);
     const double weights =
-        WEIGHT_TRANSFORM * inputs * output_vectors * (double)ceil_div(tiles, MOST_TILES);
-    const double direct =
-        (double)(g->batch * window_volume(g->window.output)) * 9 * inputs * output_vectors;
+        weight_transform * inputs * output_vectors * (double)ceil_div(tiles, most_tiles(args));
+    const double direct = (double)(g->batch * window_volume(g->window.output)) * tile_taps(args) *
+                          inputs * output_vectors;
     return per_tile * (double)tiles + weights < 0.85 * direct;
 }
 
 static size_t cut_into_tasks(WinogradArgs *args, int threads) {
     const int64_t columns = args->weights.columns;
-    const int64_t depth = args->weights.depth / 9;
+    const int64_t depth = args->weights.depth / tile_taps(args);
     args->column_groups = args->groups * ceil_div(columns, GROUP_COLUMNS);
-    const int64_t least = ceil_div(args->tile_count, MOST_TILES);
+    const int64_t least = ceil_div(args->tile_count, most_tiles(args));
     args->tile_blocks =
         balanced_parts(max_i64(args->tile_count / 8, least), least, args->column_groups, threads);
-    args->tiles_are_outer = args->tile_count * WINOGRAD_OUTPUT * WINOGRAD_OUTPUT > 4 * columns;
+    args->tiles_are_outer = args->tile_count * (args->are_lines ? 1 : WINOGRAD_OUTPUT) > columns;
     args->depth_block =
         panel_row_size(args->kernels, ceil_div(depth, ceil_div(depth, WINOGRAD_DEPTH)));
     const int64_t tiles = round_up(ceil_div(args->tile_count, args->tile_blocks),
@@ -224,8 +275,9 @@ static size_t cut_into_tasks(WinogradArgs *args, int threads) {
     args->product_point_step =
         tiles * panel_row_size(args->kernels, min_i64(columns, GROUP_COLUMNS)) + SKEW;
     args->weight_point_step = args->depth_block * args->kernels->panel_width + SKEW;
-    return sizeof(float) * (WINOGRAD_POINTS * (args->input_point_step + args->product_point_step) +
-                            WINOGRAD_INPUT * args->weight_point_step);
+    return sizeof(float) *
+           (tile_points(args) * (args->input_point_step + args->product_point_step) +
+            WINOGRAD_INPUT * args->weight_point_step);
 }
 
 // A matrix for each group, with rows in the order: tap along the depth, channel, tap in the plane.
@@ -235,26 +287,24 @@ static Packed pack_weights(Planner *planner, const Convolution *convolution,
     const Value *value = convolution->node->inputs[1];
     const View source = dense_packing_source(planner, value, true);
     const int64_t taps = g->window.kernel[Z], columns = g->out_channels / args->groups;
-    const int64_t depth = taps * args->channels * 9;
-    const Matrices matrices = {{SHAPE(args->groups), 1, {{.step = {columns * depth}}}},
-                               {SHAPE(taps, args->channels, 9), 1, {{.step = {9, 9 * taps, 1}}}},
-                               columns,
-                               depth};
+    const int64_t in_plane = tile_taps(args), depth = taps * args->channels * in_plane;
+    const Matrices matrices = {
+        {SHAPE(args->groups), 1, {{.step = {columns * depth}}}},
+        {SHAPE(taps, args->channels, in_plane), 1, {{.step = {in_plane, in_plane * taps, 1}}}},
+        columns,
+        depth};
     return pack_matrices(planner, value, &source, matrices);
 }
 
 bool lower_winograd(Planner *planner, const Convolution *convolution) {
     const Cpu *cpu = cpu_of(planner);
     const ConvGeometry *g = &convolution->geometry;
-    if (!cpu->uses_winograd || !is_plain_3x3(g))
-        return false;
     WinogradArgs args = {.kernels = cpu->kernels,
                          .window = g->window,
                          .groups = g->groups,
-                         .tiles_down = ceil_div(g->window.output[Y], WINOGRAD_OUTPUT),
-                         .tiles_across = ceil_div(g->window.output[X], WINOGRAD_OUTPUT)};
-    args.channels = g->in_channels / args.groups;
-    args.tile_count = g->batch * g->window.output[Z] * args.tiles_down * args.tiles_across;
+                         .channels = g->in_channels / g->groups};
+    if (!cpu->uses_winograd || !lay_out_tiles(g, &args))
+        return false;
     // A tap's channels are stored as whole vectors, next to those of the next.
     if ((g->window.kernel[Z] > 1 && args.channels % cpu->kernels->lanes != 0) ||
         !beats_direct(cpu->kernels, g, &args))
@@ -274,7 +324,7 @@ bool lower_winograd(Planner *planner, const Convolution *convolution) {
     const Step step = {.run = run_winograd,
                        .task_count = args.tile_blocks * args.column_groups,
                        .scratch_bytes = scratch_bytes,
-                       .kernel = "winograd",
+                       .kernel = args.are_lines ? "line winograd" : "winograd",
                        .flops = convolution_flops(g),
                        .last_node = to.last};
     planner_add_step(planner, step, &args, sizeof args);

@@ -4,7 +4,7 @@
 
 #include "devices/cpu/product/form.h"
 
-// Packs B. The product's A and C count only with their steps.
+// Packs B, for the next step to be added. The product's A and C count only with their steps.
 Factor factor_of(Planner *planner, const Product *product);
 
 // The scratch memory that a pass of so many rows needs, in floats. It is whole cache lines.

@@ -65,6 +65,11 @@ static inline StepWeights packed_use(Planner *planner, const Packed *packed) {
                          packed->columns, packed->matrix_size};
 }
 
+// Keeps them alive for the next step to be added, where others have been added since.
+static inline void weights_use_again(Planner *planner, const StepWeights *weights) {
+    planner_use(planner, &(View){weights->data.buffer, OVR_F32});
+}
+
 static inline int panel_columns(const Kernels *kernels, int64_t columns, int64_t first) {
     return (int)min_i64(kernels->panel_width, columns - first);
 }
