@@ -58,6 +58,6 @@ typedef struct Decoding {
     int64_t first_step, step_count;
     float *to;
     int64_t row_step;
-    // If not NULL, the weights are divided by these and stored as pairs. See the kernel `pair`.
+    // If not NULL, the weights are divided by these and stored as pairs. See pair_rows.
     const float *pair_scales;
 } Decoding;

@@ -27,8 +27,7 @@ static CodeWeights choose_gemm(Planner *planner, const Product *product, Product
     const Int8Kernels *kernels = args->cpu->int8;
     const Loops depth = product_depth_by_runs(product);
     const Loops codes = loops_of(&depth, GEMM_A);
-    const int last = codes.shape.rank - 1;
-    const int64_t run = codes.operands[0].step[last] == 1 ? codes.shape.dims[last] : 1;
+    const int64_t run = product_run(product);
     const int64_t runs = shape_count(&codes.shape) / run;
     args->is_narrow = product->columns == 1 && args->stages.count > 0 &&
                       2 * runs * ceil_div(run, QUAD * kernels->lanes) + NARROW_OVERHEAD <

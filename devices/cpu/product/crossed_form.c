@@ -94,7 +94,7 @@ static void keep_scaled(Planner *planner, const Value *constant, const Packed *p
     const int best_width = factor->crossed.kernels->best_vectors * factor->kernels->lanes;
     if (width % best_width == 0)
         factor->panel_width = best_width;
-    const StepContext constants = {planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}};
+    const StepContext constants = constants_context(planner);
     Pass pass = {factor, &constants};
     const size_t size =
         (round_up(factor->depth, CROSSED_STEP) + factor->depth_blocks) * width * sizeof(float);

@@ -51,7 +51,7 @@ static Factor begin_factor(Planner *planner, const Product *product, const Form 
 Factor factor_of(Planner *planner, const Product *product) {
     Product ordered = *product;
     ordered.depth = product_depth_by_runs(product);
-    const ProductFacts facts = facts_of(cpu_of(planner)->kernels, &ordered);
+    const ProductFacts facts = facts_of(cpu_of(planner)->kernels, product);
     const Form *form = quickest_form(cpu_of(planner), &facts);
     // The plain form takes any order, and the weights' own packs quickest.
     const Product *chosen = form == &plain_form ? product : &ordered;

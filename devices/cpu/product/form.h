@@ -52,7 +52,7 @@ typedef struct Columns {
     const Epilogue *epilogue;
 } Columns;
 
-// What a form's cost depends on. The depth is in the order of product_depth_by_runs.
+// What a form's cost depends on.
 typedef struct ProductFacts {
     int64_t rows, depth, columns, run;
     int64_t vectors;  // that the columns fill
@@ -65,7 +65,8 @@ struct Form {
     const char *name; // for the profile; NULL for the plain one
     // In cycles for each row, where a vector of products takes half a cycle; or INFINITY.
     double (*cost)(const Cpu *cpu, const ProductFacts *facts);
-    // Completes a factor that has its sizes and a_columns, or declines.
+    // Completes a factor that has its sizes and a_columns, or declines. But for the plain form, the
+    // depth is in the order of product_depth_by_runs.
     bool (*make)(Planner *planner, const Product *product, Factor *factor);
     int64_t (*room)(const Factor *factor, int64_t rows); // in floats; NULL for none
     void (*multiply)(Pass *pass, const Columns *columns);

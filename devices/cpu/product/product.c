@@ -11,7 +11,8 @@ Loops product_depth_by_runs(const Product *product) {
 }
 
 int64_t product_run(const Product *product) {
-    const Loops runs = loops_of(&product->depth, GEMM_A);
+    const Loops depth = product_depth_by_runs(product);
+    const Loops runs = loops_of(&depth, GEMM_A);
     const int inner = runs.shape.rank - 1;
     return runs.operands[0].step[inner] == 1 ? runs.shape.dims[inner] : 1;
 }

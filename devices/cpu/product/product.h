@@ -34,7 +34,7 @@ static inline void product_loop(Loops *loops, int64_t extent, ProductSteps steps
 
 // The depth loops, with the one along which A is contiguous innermost.
 Loops product_depth_by_runs(const Product *product);
-// How many elements of A are adjacent, from each multiple of that number on.
+// How many elements of A are then adjacent, from each multiple of that number on.
 int64_t product_run(const Product *product);
 // B in the GEMM's own panels.
 Packed product_pack(Planner *planner, const Product *product);

@@ -1,146 +1,10 @@
 // RNN, GRU and LSTM cells and sequences. One GEMM takes the inputs of all time steps through W;
 // then each task carries a few sequences of one direction through time.
-#include "ops/recurrent.h"
-
 #include "devices/cpu/product/gemm.h"
+#include "devices/cpu/product/recurrent_cell.h"
 #include "ops/call.h"
 
-#include <math.h>
 #include <string.h>
-
-enum { MOST_ITEMS = 24 };
-
-typedef struct {
-    const Kernels *kernels;
-    const RecurrentAttrs *attrs;
-    const Node *node;
-    int64_t items, times, directions, hidden;
-    int64_t item_blocks;
-    ElementType length_type;
-    Ref projected; // [items, times, directions, gates * hidden]
-    Ref bias, lengths, initial[2];
-    Ref sequence, last[2]; // h and c
-    StepWeights r[2];      // a GRU's candidate has its own
-    const int32_t *a_columns;
-} RecurrentArgs;
-
-// The sequences of one task, as rows.
-typedef struct {
-    const RecurrentArgs *args;
-    const StepContext *context;
-    int64_t first_item, count, direction;
-    int64_t width;        // of a row of gates
-    float *gates;         // [count, width]
-    float *h, *c, *spare; // each [count, hidden]
-    const float *bias;
-} Rows;
-
-static Source source_of(Target rows) {
-    return (Source){rows.data, rows.row_step, false};
-}
-
-static Target gate(const Rows *rows, int index) {
-    return (Target){rows->gates + index * rows->args->hidden, rows->width};
-}
-
-static Target state(const Rows *rows, float *data) {
-    return (Target){data, rows->args->hidden};
-}
-
-static void combine(const Rows *rows, BinaryKind kind, Target to, Target a, Target b) {
-    rows->args->kernels->binary(kind, to, source_of(a), source_of(b),
-                                (Extent){rows->count, rows->args->hidden});
-}
-
-// Applies activation f (0), g (1) or h (2).
-static void apply(const Rows *rows, int which, Target to, Target from) {
-    static const Activation FUNCTIONS[] = {[RECURRENT_SIGMOID] = {ACTIVATION_SIGMOID},
-                                           [RECURRENT_TANH] = {ACTIVATION_TANH},
-                                           [RECURRENT_RELU] = {ACTIVATION_CLAMP, 0, INFINITY}};
-    const RecurrentArgs *args = rows->args;
-    const Extent extent = {rows->count, args->hidden};
-    const float clip = (float)args->attrs->clip;
-    if (which < 2 && isfinite(clip)) {
-        args->kernels->activate(&(Activation){ACTIVATION_CLAMP, -clip, clip}, to, source_of(from),
-                                extent);
-        from = to;
-    }
-    args->kernels->activate(&FUNCTIONS[args->attrs->activations[which]], to, source_of(from),
-                            extent);
-}
-
-// to = from * R + bias, plus what `to` holds if `adds`.
-static void recur(const Rows *rows, const StepWeights *r, const float *from, Target to,
-                  const float *bias, bool adds) {
-    const Kernels *kernels = rows->args->kernels;
-    int64_t a_rows[MOST_ITEMS];
-    int64_t c_rows[MOST_ITEMS];
-    gemm_even_rows(a_rows, rows->count, r->depth);
-    gemm_even_rows(c_rows, rows->count, to.row_step);
-    for (int64_t column = 0, done; column < r->columns; column += done) {
-        GemmBlock block = {.rows = rows->count,
-                           .depth = r->depth,
-                           .columns = (int)(r->columns - column),
-                           .a = from,
-                           .a_rows = a_rows,
-                           .a_columns = rows->args->a_columns,
-                           .b = panel_at(kernels, r, rows->context, rows->direction, column, 0),
-                           .c = to.data + column,
-                           .c_rows = c_rows,
-                           .accumulates = adds,
-                           .epilogue = &(Epilogue){.shift = bias ? bias + column : NULL}};
-        done = rows->count == 1 ? kernels->row_gemm(&block) : 0;
-        if (done == 0) {
-            done = block.columns = panel_columns(kernels, r->columns, column);
-            kernels->gemm(&block);
-        }
-    }
-}
-
-static void step_lstm(const Rows *rows) {
-    const Target c = state(rows, rows->c);
-    const Target h = state(rows, rows->h);
-    for (int i = 0; i < LSTM_GATES; i++)
-        apply(rows, i == LSTM_CANDIDATE, gate(rows, i), gate(rows, i));
-    combine(rows, BINARY_MULTIPLY, c, c, gate(rows, LSTM_FORGET));
-    combine(rows, BINARY_MULTIPLY, h, gate(rows, LSTM_INPUT), gate(rows, LSTM_CANDIDATE));
-    combine(rows, BINARY_ADD, c, c, h);
-    apply(rows, 2, h, c);
-    combine(rows, BINARY_MULTIPLY, h, h, gate(rows, LSTM_OUTPUT));
-}
-
-static void step_gru(const Rows *rows) {
-    const RecurrentArgs *args = rows->args;
-    const Target h = state(rows, rows->h);
-    const Target spare = state(rows, rows->spare);
-    const Target candidate = gate(rows, GRU_CANDIDATE);
-    float *bias = rows->bias ? (float *)rows->bias + GRU_CANDIDATE * args->hidden : NULL;
-    apply(rows, 0, gate(rows, GRU_UPDATE), gate(rows, GRU_UPDATE));
-    apply(rows, 0, gate(rows, GRU_RESET), gate(rows, GRU_RESET));
-    if (args->attrs->linear_before_reset) {
-        recur(rows, &args->r[1], rows->h, spare, bias ? bias + args->hidden : NULL, false);
-        combine(rows, BINARY_MULTIPLY, spare, spare, gate(rows, GRU_RESET));
-        combine(rows, BINARY_ADD, candidate, candidate, spare);
-        if (bias)
-            combine(rows, BINARY_ADD, candidate, candidate, (Target){bias, 0});
-    } else {
-        combine(rows, BINARY_MULTIPLY, spare, h, gate(rows, GRU_RESET));
-        recur(rows, &args->r[1], rows->spare, candidate, bias, true);
-    }
-    apply(rows, 1, candidate, candidate);
-    combine(rows, BINARY_SUBTRACT, h, h, candidate);
-    combine(rows, BINARY_MULTIPLY, h, h, gate(rows, GRU_UPDATE));
-    combine(rows, BINARY_ADD, h, h, candidate);
-}
-
-static void step_cell(const Rows *rows) {
-    recur(rows, &rows->args->r[0], rows->h, gate(rows, 0), rows->bias, true);
-    switch (rows->args->attrs->cell) {
-    case RECURRENT_RNN: apply(rows, 0, state(rows, rows->h), gate(rows, 0)); break;
-    case RECURRENT_GRU: step_gru(rows); break;
-    case RECURRENT_LSTM: step_lstm(rows); break;
-    }
-}
 
 static int64_t length_of(const RecurrentArgs *args, const StepContext *context, int64_t item) {
     const Tensor lengths = {.type = args->length_type,
@@ -149,7 +13,7 @@ static int64_t length_of(const RecurrentArgs *args, const StepContext *context, 
 }
 
 // Where a sequence is at its pass `pass`, or -1 once it has ended.
-static int64_t time_at(const Rows *rows, int64_t row, int64_t pass) {
+static int64_t time_at(const Sequences *rows, int64_t row, int64_t pass) {
     const int64_t length = length_of(rows->args, rows->context, rows->first_item + row);
     const bool is_backward =
         rows->args->attrs->direction == RECURRENT_REVERSE || rows->direction == 1;
@@ -157,13 +21,13 @@ static int64_t time_at(const Rows *rows, int64_t row, int64_t pass) {
 }
 
 // A row's place in a tensor that starts [items, directions], with `size` elements each.
-static float *item_in(const Rows *rows, Ref tensor, int64_t row, int64_t size) {
+static float *item_in(const Sequences *rows, Ref tensor, int64_t row, int64_t size) {
     const int64_t index = (rows->first_item + row) * rows->args->directions + rows->direction;
     return (float *)step_address(rows->context, tensor) + index * size;
 }
 
 // A sequence that has ended keeps stepping with the rest, but its results are no longer stored.
-static void run_pass(const Rows *rows, int64_t pass) {
+static void run_pass(const Sequences *rows, int64_t pass) {
     const RecurrentArgs *args = rows->args;
     const size_t state_bytes = args->hidden * sizeof(float);
     const float *projected = step_address(rows->context, args->projected);
@@ -194,14 +58,14 @@ static void run_pass(const Rows *rows, int64_t pass) {
 static void run_recurrent(const void *step_args, const StepContext *context, int64_t task) {
     const RecurrentArgs *args = step_args;
     const Span items = even_part(args->items, args->item_blocks, task % args->item_blocks);
-    Rows rows = {.args = args,
-                 .context = context,
-                 .first_item = items.begin,
-                 .count = items.end - items.begin,
-                 .direction = task / args->item_blocks,
-                 .width = args->attrs->gates * args->hidden,
-                 .gates = context->scratch,
-                 .bias = step_address(context, args->bias)};
+    Sequences rows = {.args = args,
+                      .context = context,
+                      .first_item = items.begin,
+                      .count = items.end - items.begin,
+                      .direction = task / args->item_blocks,
+                      .width = args->attrs->gates * args->hidden,
+                      .gates = context->scratch,
+                      .bias = step_address(context, args->bias)};
     rows.h = rows.gates + rows.count * rows.width;
     rows.c = rows.h + rows.count * args->hidden;
     rows.spare = rows.c;

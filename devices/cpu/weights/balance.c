@@ -80,9 +80,7 @@ static void make_balance(void *context, void *data) {
 const Balance *balance_of(Planner *planner, const Value *value, const Packed *weights) {
     if (planner->status != OVR_OK)
         return NULL;
-    Weighing weighing = {cpu_of(planner),
-                         {planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}},
-                         packed_use(planner, weights),
+    Weighing weighing = {cpu_of(planner), constants_context(planner), packed_use(planner, weights),
                          panel_row_size(cpu_of(planner)->kernels, weights->columns)};
     const size_t size = CACHE_LINE + 2 * (weighing.width + weights->depth) * sizeof(float);
     const Balance *balance =

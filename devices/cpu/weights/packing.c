@@ -96,13 +96,18 @@ static int describe_loops(const Loops *loops, int64_t *key) {
     return length;
 }
 
-static const void *constant_address(Planner *planner, const View *view) {
-    const Ref ref = planner_use(planner, view);
-    return step_address(&(StepContext){planner->plan->buffers, (void *[BASE_FIRST_PORT]){NULL}},
-                        ref);
+StepContext constants_context(const Planner *planner) {
+    static void *const NO_BASES[BASE_FIRST_PORT];
+    return (StepContext){planner->plan->buffers, NO_BASES};
 }
 
-static void *stored_form(Planner *planner, const FormRequest *request) {
+static const void *constant_address(Planner *planner, const View *view) {
+    const Ref ref = planner_use(planner, view);
+    const StepContext constants = constants_context(planner);
+    return step_address(&constants, ref);
+}
+
+void *stored_form(Planner *planner, const FormRequest *request) {
     void *data = NULL;
     if (planner->status == OVR_OK)
         planner_check(planner,

@@ -26,6 +26,11 @@ Packed pack_matrices(Planner *planner, const Value *value, const View *source, M
 // For dense weights of shape [columns, depth].
 Packed pack_filters(Planner *planner, const Value *value, int64_t columns, bool keeps_halves);
 
+// For the addresses of constants while planning. It lasts until the next buffer is added.
+StepContext constants_context(const Planner *planner);
+// From the weight store. NULL on failure.
+void *stored_form(Planner *planner, const FormRequest *request);
+
 // A form of a constant's matrices, made by parallel tasks that read `source` and fill `packed`.
 typedef struct ConstantForm {
     const Matrices *matrices;

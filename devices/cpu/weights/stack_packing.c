@@ -182,8 +182,8 @@ static Packing packing_of(Planner *planner, const Stack *stack) {
 }
 
 // A stack's forms are kept with its first constant.
-static void *stored_form(Planner *planner, Packing *packing, size_t column_bytes,
-                         void (*make)(void *context, void *data)) {
+static void *stack_form(Planner *planner, Packing *packing, size_t column_bytes,
+                        void (*make)(void *context, void *data)) {
     const Stack *stack = packing->stack;
     int32_t key[2 + MOST_STACKED * COMPRESSED_INPUTS] = {make == make_strips, stack->is_gated};
     for (int i = 0; i < stack->count; i++) {
@@ -196,16 +196,12 @@ static void *stored_form(Planner *planner, Packing *packing, size_t column_bytes
     const FormRequest request = {
         stack->layers[0].node->inputs[COMPRESSED_CODES],      key,  sizeof key,
         packing->strip_count * packing->width * column_bytes, make, packing};
-    void *data = NULL;
-    if (planner->status == OVR_OK)
-        planner_check(planner,
-                      weight_store_get(&packing->cpu->weights, &request, &data, planner->error));
-    return data;
+    return stored_form(planner, &request);
 }
 
 Prepacked *stack_pack(Planner *planner, const Stack *stack) {
     Packing packing = packing_of(planner, stack);
-    void *data = stored_form(planner, &packing, packing.format.column_bytes, make_strips);
+    void *data = stack_form(planner, &packing, packing.format.column_bytes, make_strips);
     Prepacked *packed = planner_alloc(planner, 1, sizeof *packed);
     if (!data || !packed)
         return NULL;
@@ -264,5 +260,5 @@ static void make_pair_scales(void *context, void *data) {
 const float *stack_pair_scales(Planner *planner, const Stack *stack, const Strips *strips) {
     Packing packing = packing_of(planner, stack);
     packing.format = *strips;
-    return stored_form(planner, &packing, sizeof(float), make_pair_scales);
+    return stack_form(planner, &packing, sizeof(float), make_pair_scales);
 }
