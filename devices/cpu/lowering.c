@@ -18,7 +18,7 @@ static bool is_for(const Lowering *lowering, const Op *op) {
 }
 
 static bool add_lowering(Arena *arena, LoweringList **list, const Lowering *lowering) {
-    while (*list && (!lowering->is_special_case || (*list)->lowering->is_special_case))
+    while (*list && (!(lowering->flags & SPECIAL_CASE) || (*list)->lowering->flags & SPECIAL_CASE))
         list = &(*list)->next;
     *list = arena_copy(arena, &(LoweringList){lowering, *list}, 1, sizeof **list);
     return *list;
@@ -29,14 +29,14 @@ LoweringList **find_lowerings(const Graph *graph, bool uses_codes) {
     for (const Node *node = graph->first; lists && node; node = node->next)
         for (int i = 0; i < COUNT_OF(TABLES); i++)
             for (const Lowering *lowering = TABLES[i]; lowering->lower; lowering++)
-                if (is_for(lowering, node->op) && (uses_codes || lowering->types != CODES) &&
+                if (is_for(lowering, node->op) && (uses_codes || !(lowering->flags & CODES)) &&
                     !add_lowering(graph->arena, &lists[node->id], lowering))
                     return NULL;
     return lists;
 }
 
 static bool suits(const Lowering *lowering, const OpCall *call) {
-    if (lowering->types != F32_ONLY) // views start at whole bytes
+    if (!(lowering->flags & F32_ONLY)) // views start at whole bytes
         return type_bits(call->node->outputs[0].type) % 8 == 0;
     for (int i = 0; i < call->in_count; i++)
         if (tensor_count(&call->in[i]) == 0)

@@ -6,15 +6,18 @@
 
 #include "devices/planner.h"
 
-// What a node's output may be held in. CODES is any type, if the integer kernels are in use.
-typedef enum { F32_ONLY, ANY_TYPE, CODES } LoweredTypes;
+enum LoweringFlag {
+    ANY_TYPE = 0,          // may hold the node's output
+    F32_ONLY = 1 << 0,     // and no input may be empty
+    CODES = 1 << 1,        // only if the integer kernels are in use
+    SPECIAL_CASE = 1 << 2, // goes before the lowerings of other tables
+};
 
 typedef struct Lowering {
     const char *op;
-    LoweredTypes types;
+    unsigned flags;
     // Adds the steps for a node and returns true, or declines before it has changed anything.
     bool (*lower)(Planner *planner, const OpCall *call);
-    bool is_special_case;        // so it goes before those of other tables
     bool (*takes)(const Op *op); // in place of `op`, for a whole class of them
 } Lowering;
 

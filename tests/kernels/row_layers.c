@@ -117,6 +117,10 @@ static void byte_picture_layer(Script *s) {
     say(s, "k = Const f32[] 64; y = Add(y, k); y = Add(y, y); y = Convert(y) destination_type=%s;",
         type);
     say(s, "y = %s(y); Result(y);", ONE_OF(s, "NV12toRGB", "NV12toBGR", "I420toRGB", "I420toBGR"));
+    if (sometimes(s)) {
+        say(s, "back = Const i32[1] -1; end = Const i32[1] -9999; across = Const i32[1] 2;");
+        say(s, "y = Slice(y, back, end, back, across);");
+    }
     const bool is_nearest = between(s, 0, 1);
     say(s, "sizes = Const i32[2] %d %d; axes = Const i32[2] 1 2;", 2 * height,
         is_nearest ? between(s, 1, 50) : width / 2);
@@ -170,7 +174,7 @@ static void top_k_layer(Script *s) {
 static void sliced_layer(Script *s) {
     const int rows = between(s, 90, 130), columns = between(s, 190, 230);
     wholes(s, "y", SHAPE(between(s, 1, 2), rows, columns), "f32");
-    say(s, "rows = Const i32[2] -1 %d;", columns);
+    wholes(s, "flat", SHAPE(rows, columns), "i32");
     say(s, "minus_one = Const i32[1] -1; table = Const i32[70,2] random 0 99;");
     say(s,
         "last = Const i32[1] 2; at = Convert(y) destination_type=i64; k = Const i32[] 5; %s; "
@@ -178,8 +182,7 @@ static void sliced_layer(Script *s) {
         ONE_OF(s, "y = Atan(y)", "y = CumSum(at, last) reverse=true", "y = ReduceMean(at, last)",
                "y, at = TopK(at, k) axis=2 sort=value mode=max; Result(at)",
                "y = GatherElements(y, at) axis=1",
-               "at = Abs(at); at = Reshape(at, rows) special_zero=0; y = "
-               "EmbeddingBagPackedSum(table, at)",
+               "at = Abs(flat); y = EmbeddingBagPackedSum(table, at)",
                "y = GatherElements(y, at) axis=2", "two = Const i64[1] 2; y = Power(at, two)",
                "y = ScatterElementsUpdate(y, at, y, last) reduction=sum",
                "on = Const f32[] 2; off = Const f32[] 1; y = OneHot(at, k, on, off) axis=-1",

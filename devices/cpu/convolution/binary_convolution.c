@@ -302,6 +302,6 @@ static bool lower_binary_convolution(Planner *planner, const OpCall *call) {
 
 const Lowering binary_convolution_lowerings[] = {
     {"BinaryConvolution", F32_ONLY, lower_binary_convolution},
-    {"FakeQuantize", F32_ONLY, lower_binary_convolution, .is_special_case = true},
+    {"FakeQuantize", F32_ONLY | SPECIAL_CASE, lower_binary_convolution},
     {0},
 };

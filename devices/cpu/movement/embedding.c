@@ -134,7 +134,7 @@ static bool lower_tied_embedding(Planner *planner, const OpCall *call) {
 }
 
 const Lowering embedding_lowerings[] = {
-    {"Gather", ANY_TYPE, lower_tied_embedding, .is_special_case = true},
+    {"Gather", ANY_TYPE | SPECIAL_CASE, lower_tied_embedding},
     {"CompressedGather", F32_ONLY, lower_compressed_gather},
     {0},
 };

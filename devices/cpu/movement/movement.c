@@ -206,6 +206,6 @@ const Lowering movement_lowerings[] = {
     {"ConvertLike", ANY_TYPE, lower_convert},
     {"Concat", ANY_TYPE, lower_concat},
     {"Roll", ANY_TYPE, lower_roll},
-    {"Gather", ANY_TYPE, lower_gather_as_slice, .is_special_case = true},
+    {"Gather", ANY_TYPE | SPECIAL_CASE, lower_gather_as_slice},
     {0},
 };

@@ -181,7 +181,7 @@ static bool lower_linear(Planner *planner, const OpCall *call) {
 }
 
 const Lowering linear_lowerings[] = {
-    {"MatMul", F32_ONLY, lower_linear, .is_special_case = true},
+    {"MatMul", F32_ONLY | SPECIAL_CASE, lower_linear},
     {"CompressedMatMul", F32_ONLY, lower_linear},
     {0},
 };

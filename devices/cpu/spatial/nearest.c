@@ -82,7 +82,8 @@ static bool lower_nearest(Planner *planner, const OpCall *call) {
         run *= input.shape.dims[order.axes[inner]];
     if (result->type == OVR_F32 && run > SHORT_RUN)
         return false;
-    input = input_as(planner, node->inputs[0], result->type);
+    const Strides strides = order_strides(&order, &input.shape); // as no pick may be negative
+    input = planner_view_as(planner, node->inputs[0], result->type, &strides);
     const View output = new_in_order(planner, result->type, &result->shape, &order);
     NearestArgs args = {result->type, planner_use(planner, &input), planner_use(planner, &output),
                         .length = run * result->shape.dims[order.axes[inner]]};
@@ -99,6 +100,6 @@ static bool lower_nearest(Planner *planner, const OpCall *call) {
 }
 
 const Lowering nearest_lowerings[] = {
-    {"Interpolate", ANY_TYPE, lower_nearest, .is_special_case = true},
+    {"Interpolate", ANY_TYPE | SPECIAL_CASE, lower_nearest},
     {0},
 };
