@@ -92,10 +92,14 @@ TEMPLATE Vec vec_one_if(VecInts condition) {
     return (Vec)(condition & (VecInts)vec_splat(1));
 }
 
-// Unlike vec_round, this is right at any magnitude.
+// Right at any magnitude, which vec_round need not be.
 TEMPLATE Vec vec_nearest(Vec x) {
+#ifdef ROUNDS_BY_ADDING
     const Vec whole = vec_splat(0x1p23F); // from here on, floats have no fraction
     return vec_if_less(vec_abs(x), whole, vec_with_sign(vec_abs(x) + whole - whole, x), x);
+#else
+    return vec_round(x);
+#endif
 }
 
 TEMPLATE Vec vec_floor(Vec x) {

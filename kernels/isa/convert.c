@@ -38,6 +38,14 @@ static void read_floats(AnyFloat *restrict to, const void *restrict from, Number
     }
 }
 
+// Few instruction sets convert whole vectors to wider integers.
+static bool fit_in_32_bits(const float *floats) {
+    Vec largest = vec_zero();
+    for (int i = 0; i < RUN; i += LANES)
+        largest = vec_max(largest, vec_abs(vec_load(floats + i)));
+    return !vec_positive_lanes(largest - 0x1p30F);
+}
+
 static void write_floats(void *restrict to, const AnyFloat *restrict from, NumberType type) {
     // The top of a wide type is no float. The float below it lacks only the low bits.
     static const float LIMITS[][2] = {[NUMBER_I64] = {-0x1p63F, 0x1.fffffep62F},
@@ -59,7 +67,10 @@ static void write_floats(void *restrict to, const AnyFloat *restrict from, Numbe
             vec_store(bounded + i,
                       vec_if_nan(x, vec_zero(), vec_clamp(x, vec_splat(low), vec_splat(high))));
     }
-    if (type == NUMBER_I64)
+    if (type == NUMBER_I64 && fit_in_32_bits(bounded))
+        for (int i = 0; i < RUN; i++)
+            ((AnyLong *)to)[i] = (int32_t)bounded[i];
+    else if (type == NUMBER_I64)
         for (int i = 0; i < RUN; i++)
             ((AnyLong *)to)[i] = (int64_t)bounded[i] | (from[i] > high ? INT64_MAX : 0);
     else if (type == NUMBER_I32)

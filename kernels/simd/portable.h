@@ -79,6 +79,8 @@ TEMPLATE Vec vec_sqrt(Vec x) {
     return (Vec){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
 }
 
+#define ROUNDS_BY_ADDING
+
 // Adding 1.5 * 2^23 leaves no bits for a fraction. Right for magnitudes below 2^22.
 TEMPLATE Vec vec_round(Vec x) {
     return (x + 0x1.8p23F) - 0x1.8p23F;

@@ -175,6 +175,7 @@ static void sliced_layer(Script *s) {
     const int rows = between(s, 90, 130), columns = between(s, 190, 230);
     wholes(s, "y", SHAPE(between(s, 1, 2), rows, columns), "f32");
     wholes(s, "flat", SHAPE(rows, columns), "i32");
+    say(s, "prime = Const i32[1] 211;");
     say(s, "minus_one = Const i32[1] -1; table = Const i32[70,2] random 0 99;");
     say(s,
         "last = Const i32[1] 2; at = Convert(y) destination_type=i64; k = Const i32[] 5; %s; "
@@ -187,8 +188,7 @@ static void sliced_layer(Script *s) {
                "y = ScatterElementsUpdate(y, at, y, last) reduction=sum",
                "on = Const f32[] 2; off = Const f32[] 1; y = OneHot(at, k, on, off) axis=-1",
                "at = Unsqueeze(at, minus_one); y = GatherND(table, at)",
-               "k = Const f32[] 0.001; y = Multiply(y, k); n = Const i32[1] 211; y = RDFT(y, last, "
-               "n)"));
+               "k = Const f32[] 0.001; y = Multiply(y, k); y = RDFT(y, last, prime)"));
 }
 
 static void sampling_layer(Script *s) {
