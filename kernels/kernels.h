@@ -91,8 +91,9 @@ typedef struct DepthwiseBlock {
     int channels;
     const float *input;
     int64_t input_height, input_width, input_row_step, input_pixel_step;
-    int64_t origin[2];    // of the first output's first tap, in the input
-    const float *weights; // a row for each tap, padded to whole vectors
+    int64_t wrapped_line, ring_lines; // from the first on, lines lie so many places earlier
+    int64_t origin[2];                // of the first output's first tap, in the input
+    const float *weights;             // a row for each tap, padded to whole vectors
     int64_t weight_step;
     int64_t kernel[2], stride[2], dilation[2];
     float *output;

@@ -110,10 +110,13 @@ TEMPLATE void convolve_strip(const DepthwiseBlock *block, Run run, const Strip *
              weights += kernel_row_bytes, line += block->dilation[0]) {
             if (line >= (uint64_t)block->input_height)
                 continue;
+            const int64_t place =
+                (int64_t)line - ((int64_t)line < block->wrapped_line ? 0 : block->ring_lines);
+            const uintptr_t row = strip->input + place * line_bytes;
             if (run.width)
-                add_row(run, strip, strip->input + line * line_bytes, weights, sums);
+                add_row(run, strip, row, weights, sums);
             else
-                add_any_row(block, run, strip, strip->input + line * line_bytes, weights, sums);
+                add_any_row(block, run, strip, row, weights, sums);
         }
         store_run(block, run, strip, &finish, corner + y * block->output_row_step, sums);
     }

@@ -202,6 +202,22 @@ static void wide_separable(Script *s) {
     result(s);
 }
 
+// So wide that a task takes several bands.
+static void banded_separable(Script *s) {
+    Sliding w = random_sliding(s, 2, 5, 1);
+    w.size[0] += between(s, 6, 14);
+    w.size[1] += between(s, 300, 400);
+    w.stride[1] = 3;
+    const Sliding pointwise = {2, .kernel = {1, 1}, .stride = {1, 1}, .dilation = {1, 1}};
+    const int planes = 64 + channels(s, 10);
+    image(s, "y", 2, &w);
+    grouped(s, "GroupConvolution", SHAPE(1, planes, 2), &pointwise);
+    grouped(s, "GroupConvolution", SHAPE(planes, 1, 1), &w);
+    if (between(s, 0, 1))
+        grouped(s, "GroupConvolution", SHAPE(1, 5, planes), &pointwise);
+    result(s);
+}
+
 // Whole runs of a usual window, and few columns after it.
 static void narrow_separable(Script *s) {
     const int size = 3 + 2 * between(s, 0, 2), stride = between(s, 1, 2);
@@ -406,6 +422,7 @@ const LayerKind product_layers[] = {
      depthwise,
      {"depthwise", "gemm + depthwise", "depthwise + gemm", "gemm + depthwise + gemm"}},
     {"wide separable", wide_separable, {"gemm + depthwise + gemm"}},
+    {"banded separable", banded_separable, {"gemm + depthwise", "gemm + depthwise + gemm"}},
     {"narrow separable", narrow_separable, {"depthwise", "depthwise + gemm"}},
     {"matmul", matmul, {"gemm"}},
     {"linear", linear, {"stream", "gated stream", "gated gemm", "look-up"}},

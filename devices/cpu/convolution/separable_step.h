@@ -1,14 +1,16 @@
 // The step that runs a depthwise convolution, with the 1x1 convolutions before and after it.
 //
-// A task takes a band of rows. For each of its panels of channels it computes the expansion into a
-// tile in scratch memory, and convolves that. With a projection, the task takes every panel and
-// projects the band at once. The wide tensors of such a block then never leave the core's cache.
+// A task takes a stretch of rows, band by band. For each of its panels of channels it computes the
+// expansion into a tile in scratch memory, and convolves that. With a projection, the task takes
+// every panel and projects the band at once. The wide tensors of such a block then never leave the
+// core's cache. A tile is a ring of lines, which keeps those that the next band needs too.
 #pragma once
 
 #include "devices/cpu/convolution/convolution.h"
 
-// Where things lie in a thread's scratch memory, in floats. The tile comes first.
+// Where things lie in a thread's scratch memory, in floats. The tiles come first.
 typedef struct SeparableRoom {
+    int64_t tile_step; // from panel to panel; 0 if they can share one
     int64_t unprojected, staged;
     int64_t pass; // either factor's, in turn
 } SeparableRoom;
@@ -24,7 +26,8 @@ typedef struct SeparableArgs {
     int panel_width;
     Epilogue expansion_epilogue, depthwise_epilogue; // the last layer's is in `to`
     StepOutput to;
-    int64_t bands, panel_groups; // of each image; a task is one of each
+    int64_t stretches, panel_groups; // of each image; a task is one of each
+    int64_t band_rows, tile_lines;
     SeparableRoom room;
 } SeparableArgs;
 
