@@ -177,8 +177,7 @@ static const int64_t *join_inner_loops(Planner *planner, Loops *loops) {
 static CopyKind arrange(Planner *planner, Loops *loops, bool has_bytes, const int64_t **picks) {
     enum { SHORT_ROW = 3, FEW_ROWS = 4 };
     Loops arranged = *loops;
-    const CopyKind kind =
-        choose_kind(&arranged, has_bytes ? BYTE_SQUARE : cpu_of(planner)->kernels->lanes / 4);
+    const CopyKind kind = choose_kind(&arranged, has_bytes ? BYTE_SQUARE : SHORT_ROW + 1);
     const int last = loops->shape.rank - 1;
     const bool is_slow =
         kind == COPY_ANY || loops->shape.dims[last] <= SHORT_ROW + (kind != COPY_ROWS);
