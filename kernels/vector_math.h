@@ -154,3 +154,10 @@ TEMPLATE Vec vec_sine(Vec x, Vec phase) {
         POLYNOMIAL(square, 2.60845195e-06F, -0.000198109366F, 0.00833308604F, -0.166666597F);
     return vec_fma(rest * square, series, rest);
 }
+
+// Each lane gets two 16-bit integers. Adding 1.5 * 2^23 rounds, and leaves one in the low bits.
+TEMPLATE Vec vec_pair_up(Vec first, Vec second, Vec factor) {
+    const Vec rounder = vec_splat(0x1.8p23F);
+    return (Vec)(((Words)vec_fma(first, factor, rounder) & 0xFFFF) |
+                 (Words)vec_fma(second, factor, rounder) << 16);
+}

@@ -1,5 +1,5 @@
 // Rounds rows to pairs of 16-bit integers, for paired_gemm.
-#include "kernels/simd.h"
+#include "kernels/vector_math.h"
 
 #ifdef HAS_PAIRS
 
@@ -120,4 +120,32 @@ void KERNEL(pair_rows)(const GemmBlock *block, int64_t run, float *pairs, float 
     }
 #endif
     (void)block, (void)run, (void)pairs, (void)scales;
+}
+
+// The same for the columns of a shallow panel of weights from 0 to 1, which the pairs overwrite.
+void KERNEL(pair_weights)(float *panel, Extent extent, float *scales) {
+#ifdef HAS_PAIRS
+    const int64_t width = extent.columns, whole = extent.rows & -2;
+    for (float *first = panel; first < panel + width; first += LANES, scales += LANES) {
+        const Vec last = whole < extent.rows ? vec_load(first + whole * width) : vec_zero();
+        Vec sums[] = {last * last, vec_splat(1e-25F)}; // less weighs nothing
+        for (int64_t row = 0; row < whole; row += 2) {
+            UNROLLED
+            for (int i = 0; i < 2; i++) {
+                const Vec x = vec_load(first + (row + i) * width);
+                sums[i] += x * x;
+            }
+        }
+        const Vec scale = scale_for(sums[0] + sums[1], sums[0] + sums[1], extent.rows);
+        const Vec factor = 1 / scale;
+        vec_store(scales, scale);
+        for (int64_t row = 0; row < whole; row += 2)
+            vec_store(first + row / 2 * width,
+                      vec_pair_up(vec_load(first + row * width),
+                                  vec_load(first + (row + 1) * width), factor));
+        if (whole < extent.rows)
+            vec_store(first + whole / 2 * width, vec_pair_up(last, vec_zero(), factor));
+    }
+#endif
+    (void)panel, (void)extent, (void)scales;
 }

@@ -1,5 +1,6 @@
 // Compressed weights, widened in registers. See kernels/strips.h.
 #include "kernels/epilogue.h"
+#include "kernels/vector_math.h"
 
 enum {
     STRIP_WIDTH = STRIP_VECTORS * LANES,
@@ -63,18 +64,11 @@ TEMPLATE int64_t step_bytes(Coding coding) {
 
 // ---- Decoding into a panel ----
 
-// Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
-TEMPLATE Vec paired(Vec first, Vec second, Vec factor) {
-    const Vec rounder = vec_splat(0x1.8p23F);
-    return (Vec)(((Words)vec_fma(first, factor, rounder) & 0xFFFF) |
-                 (Words)vec_fma(second, factor, rounder) << 16);
-}
-
 TEMPLATE float *store_step(float *to, int64_t row_step, const Vec *rows, const Vec *factor) {
     if (CAN_PAIR && factor) {
         UNROLLED
         for (int row = 0; row < STRIP_STEP; row += 2, to += row_step)
-            vec_store(to, paired(rows[row], rows[row + 1], *factor));
+            vec_store(to, vec_pair_up(rows[row], rows[row + 1], *factor));
     } else {
         UNROLLED
         for (int row = 0; row < STRIP_STEP; row++, to += row_step)

@@ -13,7 +13,7 @@ static const double MOST_ERROR = 6e-4;
 static const char UNPADDED[] = "strides=1,1 dilations=1,1 pads_begin=0,0 pads_end=0,0";
 
 static void note_kernel(void *was_paired, const ovr_step_report *step) {
-    *(bool *)was_paired |= strcmp(step->kernel, "i16 gemm") == 0;
+    *(bool *)was_paired |= strncmp(step->kernel, "i16 ", 4) == 0;
 }
 
 static double relative_error(const Tensor *actual, const Tensor *exact) {
@@ -103,6 +103,18 @@ static void compressed_weights_stay_close(void **state) {
         "q = Const i8[1024,64] -128; w = Convert(q) destination_type=f32; y = MatMul(x, w)");
 }
 
+static void attention_stays_close(void **state) {
+    (void)state;
+    check_layer("[2,301,33]", "random -2 2",
+                "k = Const f32[2,259,33] random; v = Const f32[2,259,21] random -1e20 1e20;"
+                "y = ScaledDotProductAttention(x, k, v) causal=0");
+    check_layer("[1,333,64]", "random -2 2", "y = ScaledDotProductAttention(x, x, x) causal=1");
+    check_layer("[1,100,64]", "random",
+                "m = Const boolean[100,100] random 0 1;"
+                "y = ScaledDotProductAttention(x, x, x, m) causal=0");
+    check_layer("[1,100,64]", "nan", "y = ScaledDotProductAttention(x, x, x) causal=0");
+}
+
 // Their steps are not named after the form, so only the error shows that they were paired.
 static void separable_blocks_stay_close(void **state) {
     (void)state;
@@ -139,6 +151,7 @@ int main(void) {
         cmocka_unit_test(products_stay_close),
         cmocka_unit_test(compressed_weights_stay_close),
         cmocka_unit_test(separable_blocks_stay_close),
+        cmocka_unit_test(attention_stays_close),
         cmocka_unit_test(no_magnitude_overflows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
