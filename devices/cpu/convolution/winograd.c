@@ -28,7 +28,9 @@ static bool lay_out_tiles(const ConvGeometry *g, WinogradArgs *args) {
 }
 
 // Costs are in vector multiply-adds. The choice changes rounding, so it must not depend on threads.
-static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, const WinogradArgs *args) {
+static bool beats_direct(const Cpu *cpu, const ConvGeometry *g, const WinogradArgs *args) {
+    const Kernels *kernels = cpu->kernels;
+    const double direct_rate = cpu->uses_pairs ? 0.6 : 0.85; // where it takes the quickest form
     const double tile_transform = args->are_lines ? 40 : 200;
     const double weight_transform = args->are_lines ? 30 : 130;
     const int64_t tiles = args->tile_count, depth = args->channels * g->window.kernel[Z];
@@ -42,7 +44,7 @@ static bool beats_direct(const Kernels *kernels, const ConvGeometry *g, const Wi
         weight_transform * inputs * output_vectors * (double)ceil_div(tiles, most_tiles(args));
     const double direct = (double)(g->batch * window_volume(g->window.output)) * tile_taps(args) *
                           inputs * output_vectors;
-    return per_tile * (double)tiles + weights < 0.85 * direct;
+    return per_tile * (double)tiles + weights < direct_rate * direct;
 }
 
 static size_t cut_into_tasks(WinogradArgs *args, int threads) {
@@ -93,7 +95,7 @@ bool lower_winograd(Planner *planner, const Convolution *convolution) {
         return false;
     // A tap's channels are stored as whole vectors, next to those of the next.
     if ((g->window.kernel[Z] > 1 && args.channels % cpu->kernels->lanes != 0) ||
-        !beats_direct(cpu->kernels, g, &args))
+        !beats_direct(cpu, g, &args))
         return false;
     const View input = input_contiguous(planner, convolution->node->inputs[0], AXIS_CHANNEL);
     const Packed weights = pack_weights(planner, convolution, &args);

@@ -2,7 +2,7 @@
 // as one matrix, and as narrow as the file stores them.
 #pragma once
 
-#include "devices/cpu/product/product.h"
+#include "devices/cpu/weights/prepacked.h"
 #include "ops/compressed.h"
 
 enum { MOST_STACKED = 4 };
