@@ -62,13 +62,13 @@ TEMPLATE void add_single(Tile tile, const float *const *a, int64_t k, const floa
 
 // A block and its constants, where no store can alias them.
 typedef struct {
+    Vec inverses[PANEL_VECTORS];
+    Finish finish[PANEL_VECTORS];
     GemmBlock block;
     CrossedRows rows;
     Prefetch upcoming;
-    Finish finish[PANEL_VECTORS];
-    Vec inverses[PANEL_VECTORS];
-    __mmask16 lanes[PANEL_VECTORS]; // that are columns
     const float *residual;
+    __mmask16 lanes[PANEL_VECTORS]; // that are columns
 } Work;
 
 static void prepare_work(Work *work, const Balance *balance) {

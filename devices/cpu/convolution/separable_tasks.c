@@ -47,9 +47,9 @@ static int64_t rows_that_fit(const Kernels *kernels, const Separable *block, int
     const int64_t line = tiles * tile_line_size(kernels, block);
     const int64_t rows = (bytes / (int64_t)sizeof(float) - shared_lines(window) * line) /
                          (window->stride[Y] * line + unprojected_row_size(kernels, block));
-    return max_i64(rows, block->expansion || block->projection
-                             ? ceil_div(FEWEST_PIXELS, window->output[X])
-                             : 1);
+    return block->expansion || block->projection
+               ? max_i64(rows, ceil_div(FEWEST_PIXELS, window->output[X]))
+               : rows;
 }
 
 // Of a stretch that is one band, which needs only one tile.
@@ -60,7 +60,7 @@ static int64_t lone_band_rows(const Kernels *kernels, const Separable *block) {
     const Window *window = window_of(block);
     // Never so few that most of its lines are shared with its neighbours.
     return max_i64(rows_that_fit(kernels, block, bytes, 1),
-                   2 * shared_lines(window) / window->stride[Y]);
+                   max_i64(2 * shared_lines(window) / window->stride[Y], 1));
 }
 
 // A task reads its weights from afar, at the cost of a few pixels, and may copy its rows.
