@@ -103,6 +103,18 @@ def scatter_rows(x: Inputs) -> ov.Node:
     return op.scatter_nd_update(x.floats((8192, 64)), rows, x.floats((4096, 64)))
 
 
+def sum_rows(x: Inputs) -> ov.Node:
+    """As a graph network gathers the messages along its edges."""
+    inputs = x.floats((4096, 64)), x.integers((16384, 1), 4096), x.floats((16384, 64))
+    return op.scatter_nd_update(*inputs, "sum")
+
+
+def sum_rows_by_element(x: Inputs) -> ov.Node:
+    """The same, as PyTorch's scatter_add and index_add are converted."""
+    rows = op.broadcast(x.integers((16384, 1), 4096), [16384, 64])
+    return op.scatter_elements_update(x.floats((4096, 64)), rows, x.floats((16384, 64)), 0, "sum")
+
+
 def scatter_elements(x: Inputs) -> ov.Node:
     indices, updates = x.integers((1, 768, 128), 768), x.floats((1, 768, 128))
     return op.scatter_elements_update(x.floats(TOKENS), indices, updates, 2, "sum")
@@ -145,6 +157,40 @@ def roi_pooling(x: Inputs) -> ov.Node:
 def scatter_points(x: Inputs) -> ov.Node:
     places = np.stack(np.divmod(x.random.permutation(512 * 512)[:100000], 512), 1)
     return op.scatter_nd_update(x.floats((512, 512)), x.given(places), x.floats((100000,)))
+
+
+def random_uniform(alignment: str, x: Inputs) -> ov.Node:
+    limits = x.given(f32(-1)), x.given(f32(3))
+    return op.random_uniform(np.array(MAP), *limits, "f32", 150, 10, alignment)
+
+
+def bags_by_offsets(x: Inputs) -> ov.Node:
+    offsets = x.given(np.sort(x.random.integers(0, 16384, 1024)))
+    return op.embedding_bag_offsets(x.weights(20000, 64), x.integers((16384,), 20000), offsets)
+
+
+def packed_bags(x: Inputs) -> ov.Node:
+    picks, weights = x.integers((1024, 16), 20000), x.floats((1024, 16))
+    return op.embedding_bag_packed(x.weights(20000, 64), picks, weights)
+
+
+def ctc_by_lengths(batch: int, steps: int, classes: int, x: Inputs) -> ov.Node:
+    lengths = x.given(np.full(batch, steps, np.int32))
+    return op.ctc_greedy_decoder_seq_len(x.distinct((batch, steps, classes)), lengths)
+
+
+def ctc_by_mask(batch: int, steps: int, classes: int, x: Inputs) -> ov.Node:
+    mask = x.given(np.ones((steps, batch), np.float32))
+    return op.ctc_greedy_decoder(x.distinct((steps, batch, classes)), mask)
+
+
+def patches(shape: tuple[int, ...], size: int, stride: int, x: Inputs) -> ov.Node:
+    return op.extract_image_patches(x.floats(shape), [size] * 2, [stride] * 2, [1, 1], "same_upper")
+
+
+def col2im(size: int, stride: int, x: Inputs) -> ov.Node:
+    columns, pads = x.floats((1, 32 * size**2, (64 // stride) ** 2)), [(size - 1) // 2] * 2
+    return op.col2im(columns, [64, 64], [size] * 2, [stride] * 2, [1, 1], pads, pads)
 
 
 def detection_output(x: Inputs) -> ov.Node:
@@ -259,9 +305,21 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "gather_elements": lambda x: op.gather_elements(x.floats(TOKENS), x.integers(TOKENS, 768), 2),
     "gather_nd": lambda x: op.gather_nd(x.floats((96, 96, 64)), x.integers((8192, 2), 96)),
     "scatter_nd": scatter_rows,
+    "scatter_sum_rows": sum_rows,
+    "scatter_sum_rows_by_element": sum_rows_by_element,
     "scatter_points": scatter_points,
     "scatter_elements": scatter_elements,
     "scatter_rows": lambda x: op.scatter_update(x.floats(), [3, 9], x.floats((1, 2, 96, 96)), 1),
+    "embedding_bag_offsets": bags_by_offsets,
+    "embedding_bag_packed": packed_bags,
+    "image_patches": partial(patches, (1, 32, 64, 64), 3, 1),
+    "image_patches_apart": partial(patches, (1, 3, 448, 448), 16, 16),
+    "col2im": partial(col2im, 3, 1),
+    "col2im_strided": partial(col2im, 7, 2),
+    "random_uniform": partial(random_uniform, "tensorflow"),
+    "random_uniform_pytorch": partial(random_uniform, "pytorch"),
+    "ctc_decoder": partial(ctc_by_mask, 16, 88, 71),
+    "ctc_decoder_lengths": partial(ctc_by_lengths, 1, 80, 6625),
     "one_hot": lambda x: op.one_hot(x.integers((8192,), 80), 80, f32(1), f32(0), -1),
     "cum_sum": lambda x: op.cum_sum(x.floats(TOKENS), 2),
     "cum_sum_columns": lambda x: op.cum_sum(x.floats(TOKENS), 1),
