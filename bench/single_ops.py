@@ -31,10 +31,10 @@ class Inputs:
     def positive(self, shape: tuple[int, ...] = MAP) -> ov.Node:
         return self.floats(shape, 0.01, 1)
 
-    def distinct(self, shape: tuple[int, ...]) -> ov.Node:
+    def distinct(self, shape: tuple[int, ...], dtype: str = "f4") -> ov.Node:
         """Without ties, which runtimes may break differently."""
         ranks = self.random.permutation(np.prod(shape)).reshape(shape)
-        return self.given((ranks / ranks.size).astype(np.float32))
+        return self.given((ranks / ranks.size if dtype == "f4" else ranks).astype(dtype))
 
     def integers(self, shape: tuple[int, ...] = MAP, end: int = 100, dtype: Any = "i8") -> ov.Node:
         return self.given(self.random.integers(0, end, shape).astype(dtype))
@@ -136,8 +136,13 @@ def multiclass_suppression(x: Inputs) -> ov.Output:
     return op.multiclass_nms(*inputs, sort_result_type="score", **limits).output(0)
 
 
-def top_k(shape: tuple[int, ...], k: int, x: Inputs) -> ov.Node:
-    return op.topk(x.distinct(shape), k, 1, "max", "value")
+def top_k(shape: tuple[int, ...], k: int, x: Inputs, dtype: str = "f4") -> ov.Node:
+    return op.topk(x.distinct(shape, dtype), k, 1, "max", "value")
+
+
+def counting(dtype: str, x: Inputs) -> ov.Node:
+    start, stop, step = (x.given(np.array(value, dtype)) for value in (0, 500000, 1))
+    return op.range(start, stop, step, ov.Type(np.dtype(dtype)))
 
 
 def grid_sample(shape: tuple[int, ...], points: tuple[int, int], x: Inputs) -> ov.Node:
@@ -229,6 +234,15 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "reduce_sum_middle": partial(reduction, "sum", [2]),
     "reduce_sum_pairs": lambda x: op.reduce_sum(x.floats((300000, 2)), [1]),
     "divide_int64": lambda x: op.divide(x.integers(), np.array([7])),
+    "mod_int64": lambda x: op.mod(x.integers(), np.array([7])),
+    "divide_int32": lambda x: op.divide(x.integers(dtype="i4"), np.array([7], "i4")),
+    "floor_mod_int32": lambda x: op.floor_mod(x.integers(dtype="i4"), np.array([7], "i4")),
+    "divide_each_int64": lambda x: op.divide(x.integers(), x.given(x.random.integers(1, 9, MAP))),
+    "add_uint8": partial(binary, "add", "u1"),
+    "maximum_int8": partial(binary, "maximum", "i1"),
+    "less_uint8": partial(binary, "less", "u1"),
+    "bitwise_and_uint8": partial(binary, "bitwise_and", "u1"),
+    "select_uint8": lambda x: op.select(x.booleans(), *(x.integers(dtype="u1") for _ in "ab")),
     "clamp_int64": lambda x: op.clamp(x.integers(), 5, 50),
     "bitwise_and_int32": partial(binary, "bitwise_and", "i4"),
     "reduce_logical_or": lambda x: op.reduce_logical_or(x.booleans(), [3]),
@@ -246,6 +260,11 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "logical_and": lambda x: op.logical_and(x.booleans(), x.booleans()),
     "logical_not": lambda x: op.logical_not(x.booleans()),
     "is_nan": lambda x: op.is_nan(x.floats()),
+    "is_inf": lambda x: op.is_inf(x.floats()),
+    "is_finite": lambda x: op.is_finite(x.floats()),
+    "bucketize": lambda x: op.bucketize(x.floats(), np.linspace(-3, 3, 255, dtype="f4")),
+    "range": partial(counting, "f4"),
+    "range_int64": partial(counting, "i8"),
     "fake_quantize": lambda x: op.fake_quantize(x.floats(), *map(f32, (-2, 2, -2, 2)), 256),
     "softmax_rows": lambda x: op.softmax(x.floats(TOKENS), 2),
     "softmax_channels": lambda x: op.softmax(x.floats(), 1),
@@ -328,6 +347,10 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "arg_max_channels": partial(top_k, (1, 21, 160, 160), 1),
     "arg_max_letters": partial(top_k, (80, 6625), 1),
     "arg_max_tokens": partial(top_k, (1, 151936), 1),
+    "arg_max_int32": partial(top_k, (2048, 256), 1, dtype="i4"),
+    "arg_max_channels_int32": partial(top_k, (1, 21, 160, 160), 1, dtype="i4"),
+    "arg_max_int64": partial(top_k, (2048, 256), 1, dtype="i8"),
+    "top_k_int32": partial(top_k, (768, 768), 8, dtype="i4"),
     "top_k": partial(top_k, (1, 672000), 300),
     "top_k_experts": partial(top_k, (2048, 64), 4),
     "top_k_channels": partial(top_k, (1, 80, 64, 64), 3),
@@ -348,6 +371,8 @@ OPS: dict[str, Callable[[Inputs], ov.Node | ov.Output]] = {
     "real_fourier_400": lambda x: op.rdft(x.floats((1024, 400)), np.array([1])),
     "real_fourier_planes": lambda x: op.rdft(x.floats((1, 64, 64, 64)), np.array([2, 3])),
     "nv12_to_rgb": lambda x: op.nv12_to_rgb(x.floats((1, 720, 640, 1), 0, 255)),
+    "nv12_to_rgb_uint8": lambda x: op.nv12_to_rgb(x.integers((1, 720, 640, 1), 256, "u1")),
+    "i420_to_bgr_uint8": lambda x: op.i420_to_bgr(x.integers((1, 720, 640, 1), 256, "u1")),
 }
 
 
