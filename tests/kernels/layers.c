@@ -355,9 +355,12 @@ static void linear(Script *s) {
 
 static void attention(Script *s) {
     const int heads = between(s, 1, 3);
-    const int queries = sometimes(s) ? between(s, 1, 3) : channels(s, 80);
+    const bool is_long = between(s, 0, 7) == 0;
+    const int queries = is_long        ? between(s, 96, 140)
+                        : sometimes(s) ? between(s, 1, 3)
+                                       : channels(s, 80);
     const int keys = sometimes(s) ? between(s, 120, 300) : channels(s, 40);
-    const int depth = channels(s, queries <= 3 ? 80 : 24);
+    const int depth = 32 * is_long + channels(s, queries <= 3 ? 80 : 24);
     const int value_depth = channels(s, queries <= 3 ? 80 : 24);
     const int shared = sometimes(s) ? 1 : heads;
     input(s, "q", SHAPE(2, heads, queries, depth));

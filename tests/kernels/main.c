@@ -12,10 +12,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TOLERANCE = 2e-5;
+typedef struct {
+    const char *name;
+    double tolerance;
+} Precision;
+
+// How exact the fast one is, is for devices/fast_test.c to say.
+static const Precision F32 = {"f32", 2e-5}, FAST = {"fast", 3e-3};
 
 typedef struct {
     const LayerKind *kind;
+    const Precision *precision;
     bool was_used[COUNT_OF((LayerKind){0}.kernels)];
     Script script;
     Model *model;
@@ -50,8 +57,9 @@ static ovr_request *run(Trial *trial, const char *isa, int threads, bool is_obse
     const char *widening = is_observed ? "CPU_WIDEN_IN_REGISTERS=YES" : "CPU_WIDEN_IN_REGISTERS=NO";
     const char *config[] = {arena_printf(&trial->model->arena, "CPU_MAX_ISA=%s", isa), widening,
                             "CPU_CROSSED_PRODUCTS=YES", NULL};
-    ovr_request *request =
-        request_for(trial->model, &(ovr_options){.threads = threads, .config = config});
+    ovr_request *request = request_for(
+        trial->model,
+        &(ovr_options){.precision = trial->precision->name, .threads = threads, .config = config});
     Error error;
     for (int i = 0; i < trial->model->graph->parameter_count; i++)
         CHECK_OK(ovr_request_set_input(request, i, &trial->inputs[i], &error));
@@ -69,8 +77,8 @@ static void check_table(Trial *trial, const char *isa, int threads) {
     for (int i = 0; i < graph->result_count; i++) {
         Error error;
         const Tensor *output = ovr_request_output(alone, i);
-        if (tensors_match(output, &trial->expected[graph->results[i]->outputs[0].id], TOLERANCE,
-                          &error) != OVR_OK)
+        if (tensors_match(output, &trial->expected[graph->results[i]->outputs[0].id],
+                          trial->precision->tolerance, &error) != OVR_OK)
             FAIL("%s: output %d: %s, in: %s", isa, i, error.message, trial->script.text);
         if (memcmp(output->data, ovr_request_output(together, i)->data, tensor_bytes(output)) != 0)
             FAIL("%s: output %d differs with %d threads, in: %s", isa, i, threads,
@@ -84,9 +92,15 @@ static void check_kind(const LayerKind *kind, int64_t graphs) {
     Trial trial = {.kind = kind};
     for (int64_t seed = 0; seed < graphs; seed++) {
         prepare(&trial, seed);
-        for (int i = 0; kernels_at(i); i++)
-            if (kernels_can_run(kernels_at(i)))
-                check_table(&trial, kernels_at(i)->isa, seed % 8 ? 2 : 5);
+        for (int i = 0; kernels_at(i); i++) {
+            if (!kernels_can_run(kernels_at(i)))
+                continue;
+            trial.precision = &F32;
+            check_table(&trial, kernels_at(i)->isa, seed % 8 ? 2 : 5);
+            trial.precision = &FAST;
+            if (seed % 3 == 0 && kernels_can_pair(kernels_at(i)))
+                check_table(&trial, kernels_at(i)->isa, 2);
+        }
         model_release(trial.model);
     }
     for (int i = 0; i < COUNT_OF(trial.was_used) && kind->kernels[i]; i++)
