@@ -10,42 +10,52 @@
 typedef struct Finish {
     Vec scale, shift;
     Vec low, high; // if it leaks, `low` holds the slopes
-    bool leaks;
+    // The parts that do anything. After a shallow product, each is felt.
+    bool scales, leaks, has_low, has_high;
 } Finish;
 
-TEMPLATE bool epilogue_leaks(const Epilogue *epilogue) {
-    return epilogue->slopes || epilogue->activation.kind == ACTIVATION_LEAKY;
-}
-
-TEMPLATE Vec epilogue_slopes(const Epilogue *epilogue, int column, int count) {
-    return epilogue->slopes ? vec_load_n(epilogue->slopes + column, count)
-                            : vec_splat(epilogue->activation.alpha);
-}
-
 TEMPLATE Finish finish_load(const Epilogue *epilogue, int column, int count) {
-    const bool clamps = epilogue->activation.kind == ACTIVATION_CLAMP;
-    const bool leaks = epilogue_leaks(epilogue);
+    const Activation *activation = &epilogue->activation;
+    const bool clamps = activation->kind == ACTIVATION_CLAMP;
     return (Finish){epilogue->scale ? vec_load_n(epilogue->scale + column, count) : vec_splat(1),
                     epilogue->shift ? vec_load_n(epilogue->shift + column, count) : vec_zero(),
-                    leaks ? epilogue_slopes(epilogue, column, count)
-                          : vec_splat(clamps ? epilogue->activation.alpha : -INFINITY),
-                    vec_splat(clamps ? epilogue->activation.beta : INFINITY), leaks};
+                    epilogue->slopes ? vec_load_n(epilogue->slopes + column, count)
+                                     : vec_splat(activation->alpha),
+                    vec_splat(activation->beta),
+                    epilogue->scale != NULL,
+                    epilogue->slopes || activation->kind == ACTIVATION_LEAKY,
+                    clamps,
+                    clamps && activation->beta < INFINITY};
 }
 
-TEMPLATE Vec vec_leak(Vec x, Vec slopes) {
-    return vec_if_less(x, vec_zero(), x * slopes, x);
-}
+// These two are for rows of so many vectors, each with its own Finish, and choose once for all.
 
-// For several vectors of the same columns.
-TEMPLATE void finish_activate(const Finish *finish, Vec *x, int count) {
-    if (finish->leaks) {
+TEMPLATE void finish_scale(const Finish *finish, int vectors, Vec *x, int count) {
+    if (finish->scales) {
         UNROLLED
         for (int i = 0; i < count; i++)
-            x[i] = vec_leak(x[i], finish->low);
+            x[i] = vec_fma(x[i], finish[i % vectors].scale, finish[i % vectors].shift);
     } else {
         UNROLLED
         for (int i = 0; i < count; i++)
-            x[i] = vec_clamp(x[i], finish->low, finish->high);
+            x[i] += finish[i % vectors].shift;
+    }
+}
+
+TEMPLATE void finish_activate(const Finish *finish, int vectors, Vec *x, int count) {
+    if (finish->leaks) {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            x[i] = vec_if_less(x[i], vec_zero(), x[i] * finish[i % vectors].low, x[i]);
+    } else if (finish->has_low) {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            x[i] = vec_max(finish->low, x[i]);
+        if (!finish->has_high)
+            return;
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            x[i] = vec_min(finish->high, x[i]);
     }
 }
 
@@ -54,7 +64,7 @@ TEMPLATE Vec finish_value(const Finish *finish, Vec sum, const float *residual, 
     Vec x = vec_fma(sum, finish->scale, finish->shift);
     if (residual)
         x += vec_load_n(residual + offset, count);
-    finish_activate(finish, &x, 1);
+    finish_activate(finish, 1, &x, 1);
     return x;
 }
 

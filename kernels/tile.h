@@ -63,23 +63,17 @@ TEMPLATE void add_products(const char *const *a, int64_t column, const void *b, 
 TEMPLATE void add_depth(const GemmBlock *block, Tile tile, const char *const *a, const char *next_a,
                         Prefetch upcoming, Sums sums) {
     const char *b = block->b.data;
-    // Widening leaves fewer issue slots for the loop's own work, so that is done half as often.
-    const int stride = tile.is_half && tile.vectors == 4 ? 2 : 1;
     const int64_t b_step = tile.vectors * LANES * (tile.is_half ? 2 : 4);
     const int32_t *column = block->a_columns;
-    for (const int32_t *end = column + (block->depth & -stride); column != end; column += stride) {
+    for (const int32_t *end = column + block->depth; column != end; column++, b += b_step) {
         if (tile.vectors > 1) { // else loads are what limits the loop
             __builtin_prefetch(upcoming.next, 0, 2);
-            upcoming.next += stride * upcoming.pace;
+            upcoming.next += upcoming.pace;
             __builtin_prefetch(next_a);
-            next_a += stride * tile.rows * sizeof(float);
+            next_a += tile.rows * sizeof(float);
         }
-        UNROLLED
-        for (int i = 0; i < stride; i++, b += b_step)
-            add_products(a, column[i], b, tile, sums);
-    }
-    if (block->depth % stride)
         add_products(a, *column, b, tile, sums);
+    }
 }
 
 TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Prefetch upcoming) {

@@ -120,13 +120,7 @@ TEMPLATE void finish_sums(const Work *work, Tile tile, Corner at, Vec *sums) {
         for (int i = 0; i < count; i++)
             sums[i] += load_output(work, work->residual, tile, at, i);
     }
-    if (finish->leaks) {
-        UNROLLED
-        for (int i = 0; i < count; i++)
-            sums[i] = vec_leak(sums[i], finish[i % tile.vectors].low);
-    } else {
-        finish_activate(finish, sums, count);
-    }
+    finish_activate(finish, tile.vectors, sums, count);
 }
 
 TEMPLATE void store_sums(const Work *work, Tile tile, Corner at, Vec *sums) {

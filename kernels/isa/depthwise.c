@@ -74,16 +74,14 @@ TEMPLATE void store_run(const DepthwiseBlock *block, Run run, const Strip *strip
     const int64_t outputs = run.width ? run.outputs : block->width - strip->x;
     const int64_t step = block->output_pixel_step;
     const float *residual = block->epilogue->residual;
-    UNROLLED
-    for (int i = 0; i < run.outputs; i++)
-        sums[i] = vec_fma(sums[i], finish->scale, finish->shift);
+    finish_scale(finish, 1, sums, run.outputs);
     if (__builtin_expect(residual != NULL, false)) {
         UNROLLED
         for (int i = 0; i < run.outputs; i++)
             if (i < outputs)
                 sums[i] += vec_load_n(residual + offset + i * step, strip->count);
     }
-    finish_activate(finish, sums, run.outputs);
+    finish_activate(finish, 1, sums, run.outputs);
     float *output = block->output + offset;
     for (int i = 0; block->output_is_cold && i < run.outputs; i++)
         __builtin_prefetch(output + 2 * block->output_row_step + i * step, 1);

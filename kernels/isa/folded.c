@@ -7,7 +7,7 @@
 
 #ifdef HAS_FOLDS
 
-enum { TALLEST = 8 };
+enum { TALLEST = 8, MOST_VECTORS = (FOLDED_HALVES + 1) / 2 };
 
 typedef uint64_t Doubles __attribute__((vector_size(sizeof(Vec))));
 typedef Vec Sums[TALLEST][FOLDED_HALVES];
@@ -50,62 +50,79 @@ TEMPLATE void add_depth(const GemmBlock *block, Tile tile, const float *const *a
     }
 }
 
-// Unfolds each row into its first vectors.
-TEMPLATE void finish_sums(const GemmBlock *block, Tile tile, const int64_t *offsets, Sums sums) {
+// A block and its constants, where no store can alias them.
+typedef struct {
+    Finish finish[MOST_VECTORS];
+    GemmBlock block;
+    const float *residual;
+    int last_count;
+    Prefetch upcoming;
+} Work;
+
+TEMPLATE void store_tile(const Work *work, Tile tile, const int64_t *offsets, Sums sums) {
+    const int vectors = (tile.halves + 1) / 2, count = tile.rows * vectors;
+    Vec x[TALLEST * MOST_VECTORS];
     UNROLLED
-    for (int h = 0; h < tile.halves; h += 2) {
-        const int column = h / 2 * LANES;
-        const int count = h + 2 < tile.halves ? LANES : block->columns - column;
-        const Finish finish = finish_load(block->epilogue, column, count);
-        UNROLLED
-        for (int r = 0; r < tile.rows; r++) {
-            const Vec other = h + 1 < tile.halves ? sums[r][h + 1] : vec_swap_halves(sums[r][h]);
-            sums[r][h] = finish_value(&finish, sums[r][h] + swap_neighbours(other),
-                                      block->epilogue->residual, offsets[r] + column, count);
-        }
+    for (int i = 0; i < count; i++) {
+        const Vec *two = &sums[i / vectors][i % vectors * 2];
+        const bool is_half = i % vectors * 2 + 1 == tile.halves;
+        x[i] = two[0] + swap_neighbours(is_half ? vec_swap_halves(two[0]) : two[1]);
     }
+    finish_scale(work->finish, vectors, x, count);
+    if (work->residual) {
+        UNROLLED
+        for (int i = 0; i < count; i++)
+            x[i] += vec_load_n(work->residual + offsets[i / vectors] + i % vectors * LANES,
+                               i % vectors < vectors - 1 ? LANES : work->last_count);
+    }
+    finish_activate(work->finish, vectors, x, count);
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        vec_store_n(work->block.c + offsets[i / vectors] + i % vectors * LANES, x[i],
+                    i % vectors < vectors - 1 ? LANES : work->last_count);
 }
 
-// Rows past the end repeat the last. All loads come before the first store, so that does no harm.
-TEMPLATE void multiply_tile(const GemmBlock *block, Tile tile, int64_t row, Prefetch *upcoming) {
-    const int64_t last = block->rows - 1;
+// `next` is where the following tile's rows are listed.
+TEMPLATE void multiply_tile(Work *work, Tile tile, const int64_t *a_rows, const int64_t *c_rows,
+                            int64_t next) {
+    const GemmBlock *block = &work->block;
     const float *a[TALLEST];
-    int64_t offsets[TALLEST];
     Sums sums;
     UNROLLED
     for (int r = 0; r < tile.rows; r++) {
-        a[r] = block->a + block->a_rows[row + r < last ? row + r : last];
+        a[r] = block->a + a_rows[r];
         __asm__("" : "+r"(a[r])); // or the compiler parks the offsets in vector registers
         UNROLLED
         for (int h = 0; h < tile.halves; h++)
             sums[r][h] = vec_zero();
     }
-    const int64_t next =
-        tile.rows <= block->rows ? tile_within(block, row + tile.rows, tile.rows) : 0;
-    if (block->c_is_cold && tile.rows <= block->rows)
-        prefetch_tile(block->c, block->epilogue->residual, block->c_rows + next, tile.rows,
-                      (tile.halves + 1) / 2);
-    add_depth(block, tile, a, block->a + block->a_rows[next], upcoming, sums);
-    UNROLLED
-    for (int r = 0; r < tile.rows; r++)
-        offsets[r] = block->c_rows[row + r < last ? row + r : last];
-    finish_sums(block, tile, offsets, sums);
-    UNROLLED
-    for (int r = 0; r < tile.rows; r++) {
-        UNROLLED
-        for (int h = 0; h < tile.halves; h += 2)
-            vec_store_n(block->c + offsets[r] + h / 2 * LANES, sums[r][h],
-                        h + 2 < tile.halves ? LANES : block->columns - h / 2 * LANES);
-    }
+    if (block->c_is_cold)
+        prefetch_tile(block->c, work->residual, c_rows + next, tile.rows, (tile.halves + 1) / 2);
+    add_depth(block, tile, a, block->a + a_rows[next], &work->upcoming, sums);
+    store_tile(work, tile, c_rows, sums);
 }
 
-TEMPLATE void multiply_tiles(const GemmBlock *shared, Tile tile) {
-    const Epilogue epilogue = *shared->epilogue;
-    GemmBlock block = *shared; // copies that no store can alias
-    block.epilogue = &epilogue;
-    Prefetch upcoming = prefetch_over(shared, (block.rows / tile.rows + 1) * block.depth);
-    for (int64_t row = 0; row < block.rows; row += tile.rows)
-        multiply_tile(&block, tile, row, &upcoming);
+// In the last tile, rows past the end repeat its first. All loads come before the first store, so
+// that does no harm.
+TEMPLATE void multiply_tiles(const GemmBlock *block, Tile tile) {
+    const int vectors = (tile.halves + 1) / 2;
+    Work work = {.block = *block,
+                 .residual = block->epilogue->residual,
+                 .last_count = block->columns - (vectors - 1) * LANES,
+                 .upcoming = prefetch_over(block, (block->rows / tile.rows + 1) * block->depth)};
+    UNROLLED
+    for (int v = 0; v < vectors; v++)
+        work.finish[v] = finish_load(block->epilogue, v * LANES, block->columns - v * LANES);
+    const int64_t whole = block->rows / tile.rows * tile.rows;
+    int64_t last_a[TALLEST], last_c[TALLEST];
+    for (int r = 0; whole < block->rows && r < tile.rows; r++) {
+        last_a[r] = block->a_rows[whole + r < block->rows ? whole + r : whole];
+        last_c[r] = block->c_rows[whole + r < block->rows ? whole + r : whole];
+    }
+    for (int64_t row = 0; row < work.block.rows; row += tile.rows)
+        multiply_tile(&work, tile, row < whole ? work.block.a_rows + row : last_a,
+                      row < whole ? work.block.c_rows + row : last_c,
+                      row + tile.rows < whole ? tile.rows : 0);
 }
 
 #endif

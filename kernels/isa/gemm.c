@@ -17,16 +17,6 @@ TEMPLATE Vec add_product(Tile tile, Vec a, Vec b, Vec sum) {
 
 // There are dozens of copies of the tile, so what follows makes each choice once for all the sums.
 
-TEMPLATE void add_rows(const GemmBlock *block, Tile tile, const float *rows, const int64_t *offsets,
-                       Sums sums) {
-    UNROLLED
-    for (int r = 0; r < tile.rows; r++) {
-        UNROLLED
-        for (int v = 0; v < tile.vectors; v++)
-            sums[r][v] += vec_load_n(rows + offsets[r] + v * LANES, lanes_in(block, tile, v));
-    }
-}
-
 TEMPLATE void start_sums(const GemmBlock *block, Tile tile, int64_t row, Sums sums) {
     if (!block->accumulates) {
         UNROLLED
@@ -58,41 +48,29 @@ TEMPLATE void scale_pairs(Tile tile, int64_t row, Sums sums) {
     (void)tile, (void)row, (void)sums;
 }
 
-TEMPLATE void leak_sums(const GemmBlock *block, Tile tile, Sums sums) {
-    UNROLLED
-    for (int v = 0; v < tile.vectors; v++) {
-        const Vec slopes = epilogue_slopes(block->epilogue, v * LANES, lanes_in(block, tile, v));
-        UNROLLED
-        for (int r = 0; r < tile.rows; r++)
-            sums[r][v] = vec_leak(sums[r][v], slopes);
-    }
-}
-
-// As finish_value does it.
 TEMPLATE void finish_sums(const GemmBlock *block, Tile tile, int64_t row, Sums sums) {
+    const int count = tile.rows * tile.vectors;
     if (tile.is_paired)
         scale_pairs(tile, row, sums);
-    const Epilogue *epilogue = block->epilogue;
+    const Finish *finish = tile.finish;
+    __asm__ volatile("" : "+r"(finish)); // its vectors must not take registers from the tile's loop
+    Vec x[TALLEST_TILE * PANEL_VECTORS];
     UNROLLED
-    for (int v = 0; v < tile.vectors; v++) {
-        const Finish finish = finish_load(epilogue, v * LANES, lanes_in(block, tile, v));
+    for (int i = 0; i < count; i++)
+        x[i] = sums[i / tile.vectors][i % tile.vectors];
+    finish_scale(finish, tile.vectors, x, count);
+    const float *residual = block->epilogue->residual;
+    if (residual) {
+        const int64_t *offsets = block->c_rows + row;
         UNROLLED
-        for (int r = 0; r < tile.rows; r++)
-            sums[r][v] = vec_fma(sums[r][v], finish.scale, finish.shift);
+        for (int i = 0; i < count; i++)
+            x[i] += vec_load_n(residual + offsets[i / tile.vectors] + i % tile.vectors * LANES,
+                               lanes_in(block, tile, i % tile.vectors));
     }
-    if (epilogue->residual)
-        add_rows(block, tile, epilogue->residual, block->c_rows + row, sums);
-    if (epilogue_leaks(epilogue)) {
-        leak_sums(block, tile, sums);
-        return;
-    }
-    const Finish finish = finish_load(epilogue, 0, 1);
+    finish_activate(finish, tile.vectors, x, count);
     UNROLLED
-    for (int r = 0; r < tile.rows; r++) {
-        UNROLLED
-        for (int v = 0; v < tile.vectors; v++)
-            sums[r][v] = vec_clamp(sums[r][v], finish.low, finish.high);
-    }
+    for (int i = 0; i < count; i++)
+        sums[i / tile.vectors][i % tile.vectors] = x[i];
 }
 
 TEMPLATE void store_sums(const GemmBlock *block, Tile tile, int64_t row, Sums sums) {
@@ -130,6 +108,10 @@ void KERNEL(paired_gemm)(const GemmBlock *block, const float *row_scales,
         tile = (Tile){.is_paired = true, .row_scales = row_scales, .column_scales = column_scales};
 #endif
     (void)row_scales, (void)column_scales;
+    Finish finish[PANEL_VECTORS];
+    for (int v = 0; block->epilogue && v * LANES < block->columns; v++)
+        finish[v] = finish_load(block->epilogue, v * LANES, block->columns - v * LANES);
+    tile.finish = finish;
     multiply(block, tile);
     gemm_second_pass(block);
 }

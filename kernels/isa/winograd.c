@@ -124,17 +124,31 @@ TEMPLATE void gather_row(const WinogradBlock *block, const float *points, Vec *t
     transform_output(values, transformed);
 }
 
+// Of a tile's four pixels along one axis, the first `inside` are written.
+TEMPLATE void write_four(const WinogradBlock *block, const Finish *finish, const float *residual,
+                         Vec *pixels, int64_t offset, int64_t step, int inside, int count) {
+    finish_scale(finish, 1, pixels, WINOGRAD_OUTPUT);
+    if (residual) {
+        UNROLLED
+        for (int i = 0; i < WINOGRAD_OUTPUT; i++)
+            if (i < inside)
+                pixels[i] += vec_load_n(residual + offset + i * step, count);
+    }
+    finish_activate(finish, 1, pixels, WINOGRAD_OUTPUT);
+    UNROLLED
+    for (int i = 0; i < WINOGRAD_OUTPUT; i++)
+        if (i < inside)
+            vec_store_n(block->image + offset + i * step, pixels[i], count);
+}
+
 TEMPLATE void write_line(const WinogradBlock *block, const WinogradTile *tile, int channel,
                          const float *points, const Epilogue *epilogue) {
     const int count = block->channels - channel;
     const Finish finish = finish_load(epilogue, channel, count);
     Vec pixels[WINOGRAD_OUTPUT];
     gather_row(block, points, pixels);
-    UNROLLED
-    for (int x = 0; x < WINOGRAD_OUTPUT; x++)
-        if (x < tile->column_end)
-            finish_store(&finish, pixels[x], block->image, epilogue->residual,
-                         tile->offset + x * block->pixel_step + channel, count);
+    write_four(block, &finish, epilogue->residual, pixels, tile->offset + channel,
+               block->pixel_step, tile->column_end, count);
 }
 
 TEMPLATE void write_square(const WinogradBlock *block, const WinogradTile *tile, int channel,
@@ -151,13 +165,10 @@ TEMPLATE void write_square(const WinogradBlock *block, const WinogradTile *tile,
                               rows[3][x], rows[4][x], rows[5][x]};
         Vec pixels[WINOGRAD_OUTPUT];
         transform_output(column, pixels);
-        UNROLLED
-        for (int y = 0; y < WINOGRAD_OUTPUT; y++) {
-            if (y < tile->row_end && x < tile->column_end)
-                finish_store(&finish, pixels[y], block->image, epilogue->residual,
-                             tile->offset + y * block->row_step + x * block->pixel_step + channel,
-                             count);
-        }
+        if (x < tile->column_end)
+            write_four(block, &finish, epilogue->residual, pixels,
+                       tile->offset + x * block->pixel_step + channel, block->row_step,
+                       tile->row_end, count);
     }
 }
 

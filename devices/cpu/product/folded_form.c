@@ -18,7 +18,7 @@ static double folded_cost(const Cpu *cpu, const ProductFacts *facts) {
         FEWEST_ROWS = 16,
         DEEPEST = 2048
     }; // as the tile has one height, and the depth one block
-    const double ending = 3;
+    const double ending = 2.5;
     const int64_t halves = halves_for(cpu->kernels, facts->columns);
     if (!cpu->kernels->has_folds || halves == 4 || halves > FOLDED_HALVES || facts->run < 2 ||
         !facts->is_constant || facts->prepacked || facts->rows < FEWEST_ROWS ||
