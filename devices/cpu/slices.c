@@ -1,19 +1,14 @@
 // Sharing an op's own `evaluate` among the threads.
-#include "devices/cpu/layout/layout.h"
-#include "devices/cpu/layout/loops.h"
+#include "devices/cpu/shares.h"
 #include "devices/fallback.h"
-
-#include <string.h>
 
 // Slices of about this size stay in the cache, with whatever scratch memory the op takes for them.
 enum { SLICE_ELEMENTS = 8 << 10 };
 
 typedef struct {
-    StepCall call;
     OpSlicing slicing;
-    int64_t slices, parts, task_count; // each call of `evaluate` takes a part of the slices
-    Ref failures;                      // a flag for each task
-} SlicesArgs;
+    int64_t count, parts; // each call of `evaluate` takes a part of the slices
+} Slices;
 
 static void narrow_to(Tensor *tensor, int axes, int64_t slices, Span span) {
     const int64_t slice_size = tensor_count(tensor) / slices;
@@ -22,38 +17,32 @@ static void narrow_to(Tensor *tensor, int axes, int64_t slices, Span span) {
         tensor->shape.dims[axis] = axis == axes - 1 ? span.end - span.begin : 1;
 }
 
-static Status evaluate_slices(const SlicesArgs *args, const StepContext *context, Span span,
-                              Arena *scratch) {
-    Error unused;
-    OpCall call;
-    TRY(step_call_open(&args->call, context, scratch, &unused, &call));
+static Status evaluate_part(OpCall call, const Slices *slices, int64_t part, Arena *scratch) {
+    Tensor *in = arena_copy(scratch, call.in, call.in_count, sizeof *in);
+    call.in = in;
+    call.out = arena_copy(scratch, call.out, call.out_count, sizeof *call.out);
+    call.scratch = scratch;
+    REQUIRE_MEMORY(call.in && call.out, call.error);
+    const Span span = even_part(slices->count, slices->parts, part);
     for (int i = 0; i < call.in_count; i++)
-        if (args->slicing.inputs >> i & 1)
-            narrow_to((Tensor *)&call.in[i], args->slicing.axes, args->slices, span);
+        if (slices->slicing.inputs >> i & 1)
+            narrow_to(&in[i], slices->slicing.axes, slices->count, span);
     for (int i = 0; i < call.out_count; i++)
-        narrow_to(&call.out[i], args->slicing.axes, args->slices, span);
+        narrow_to(&call.out[i], slices->slicing.axes, slices->count, span);
     return call.node->op->evaluate(&call);
 }
 
-static void run_slices(const void *step_args, const StepContext *context, int64_t task) {
-    const SlicesArgs *args = step_args;
-    const Span parts = even_part(args->parts, args->task_count, task);
+static Status evaluate_own_parts(OpCall *call, const Share *share) {
+    const Slices *slices = share->details;
+    const Span parts = share_of(share, slices->parts);
     Arena scratch = {0};
     Status status = OVR_OK;
     for (int64_t part = parts.begin; part < parts.end && status == OVR_OK; part++) {
-        status =
-            evaluate_slices(args, context, even_part(args->slices, args->parts, part), &scratch);
+        status = evaluate_part(*call, slices, part, &scratch);
         arena_reset(&scratch);
     }
     arena_free(&scratch);
-    ((bool *)step_address(context, args->failures))[task] = status != OVR_OK;
-}
-
-// Evaluating the whole gives the same error whichever slices failed, in terms of the real shapes.
-static void repeat_if_failed(const void *step_args, const StepContext *context, int64_t task) {
-    const SlicesArgs *args = step_args;
-    if (memchr(step_address(context, args->failures), true, args->task_count))
-        run_evaluation(&args->call, context, task);
+    return status;
 }
 
 // Keeps the axes on which the tensors agree, and returns the largest count of elements.
@@ -74,29 +63,18 @@ static int64_t fit_slicing(const OpCall *call, OpSlicing *slicing) {
     return largest;
 }
 
-static void add_step(Planner *planner, Step step, SlicesArgs args, const View *views,
-                     const View *failures) {
-    args.call = step_call_use(planner, planner->node, views);
-    args.failures = planner_use(planner, failures);
-    planner_add_step(planner, step, &args, sizeof args);
-}
-
 bool lower_in_slices(Planner *planner, const OpCall *call) {
     const Node *node = call->node;
-    SlicesArgs args = {.slicing = node->op->slicing ? node->op->slicing(call) : (OpSlicing){0}};
-    const int64_t elements = args.slicing.axes ? fit_slicing(call, &args.slicing) : 0;
-    args.slices = shape_product(&call->out[0].shape, 0, args.slicing.axes);
-    args.parts = min_i64(elements / SLICE_ELEMENTS, args.slices);
-    const View *views = args.parts > 1 ? evaluation_views(planner, node, 0) : NULL;
-    if (!views)
+    OpSlicing slicing = node->op->slicing ? node->op->slicing(call) : (OpSlicing){0};
+    const int64_t elements = slicing.axes ? fit_slicing(call, &slicing) : 0;
+    const int64_t count = shape_product(&call->out[0].shape, 0, slicing.axes);
+    const int64_t parts = min_i64(elements / SLICE_ELEMENTS, count);
+    Slices *slices = parts > 1 ? planner_alloc(planner, 1, sizeof *slices) : NULL;
+    if (!slices)
         return false;
-    args.task_count = task_count_for(planner, args.parts, 4);
-    const View failures = planner_new_dense(planner, OVR_BOOLEAN, &SHAPE(args.task_count));
-    add_step(planner,
-             (Step){.run = run_slices, .task_count = args.task_count, .kernel = "sliced reference"},
-             args, views, &failures);
-    add_step(planner, (Step){.run = repeat_if_failed, .task_count = 1, .kernel = "slice check"},
-             args, views, &failures);
-    evaluation_place(planner, node, views);
+    *slices = (Slices){slicing, count, parts};
+    lower_in_shares(planner, evaluation_views(planner, node, 0),
+                    (Share){evaluate_own_parts, task_count_for(planner, parts, 4), slices},
+                    "sliced reference");
     return true;
 }
