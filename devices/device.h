@@ -42,6 +42,8 @@ typedef struct Device {
     // threads may lower different plans at once.
     void (*lower)(Planner *planner, const Node *node);
     CopyLowering *copy;
+    // Lends its kernels to a call that the runtime evaluates between plans. Optional.
+    void (*equip)(const void *state, OpCall *call);
     // Called when all the nodes of a plan have been lowered. Optional.
     void (*finish_plan)(void *state);
 } Device;

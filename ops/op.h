@@ -16,6 +16,10 @@ typedef struct Blas {
                   int ldc);
 } Blas;
 
+// The inner loop of suppression. See find_rivals in ops/suppression.c.
+typedef uint32_t RivalFinder(const float *outline, float gain, const float *sets, int *set,
+                             int set_count);
+
 // One node, applied to particular tensors.
 //
 // A float tensor may be held in another float type than its value declares (f16 weights beside f32
@@ -27,9 +31,10 @@ typedef struct OpCall {
     const Tensor *in;
     Tensor *out;
     int in_count, out_count;
-    Arena *scratch;   // freed after the call
-    Buffer *storage;  // one per output, behind op_allocate_output
-    const Blas *blas; // or NULL, for plain loops
+    Arena *scratch;           // freed after the call
+    Buffer *storage;          // one per output, behind op_allocate_output
+    const Blas *blas;         // or NULL, for plain loops
+    RivalFinder *find_rivals; // likewise
     Error *error;
     // What an OP_DATA_DEPENDENT op may pass to parallel_for, as no device shares out its work.
     int threads; // or 0

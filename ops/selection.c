@@ -108,12 +108,6 @@ Status selection_offer_rows(Selection *selection, const float *scores, Span rows
     return OVR_OK;
 }
 
-Candidate selection_candidate(const Selection *selection, int place) {
-    const Rank rank = selection->ranks[place];
-    const int number = (int)rank_position(rank), labels = label_count(selection);
-    return (Candidate){rank_score(rank), number / labels, number % labels};
-}
-
 // Few candidates are ever reached, so they are sorted in ever larger batches.
 bool selection_take_best(Selection *selection, Candidate *best) {
     const int left = selection->offered - selection->taken;

@@ -52,7 +52,13 @@ Status selection_offer_above(Selection *selection, const float *scores, int64_t 
 Status selection_offer_rows(Selection *selection, const float *scores, Span rows, float threshold,
                             int64_t skipped_label);
 // Those from `taken` up to `offered` are still on offer, in no order.
-Candidate selection_candidate(const Selection *selection, int place);
+static inline Candidate selection_candidate(const Selection *selection, int place) {
+    const Rank rank = selection->ranks[place];
+    const int number = (int)rank_position(rank), labels = selection->labels;
+    return labels > 1 ? (Candidate){rank_score(rank), number / labels, number % labels}
+                      : (Candidate){rank_score(rank), number};
+}
+
 // Removes the best candidate, if any is left. Ties go to the lower index, then the lower label.
 bool selection_take_best(Selection *selection, Candidate *best);
 

@@ -5,23 +5,22 @@
 
 enum { OUTLINES_AT_ONCE = 32 };
 
-// Upright f32 boxes that enclose the real ones, laid out for the compiler to compare many at once.
-typedef struct {
-    float left[OUTLINES_AT_ONCE], top[OUTLINES_AT_ONCE];
-    float right[OUTLINES_AT_ONCE], bottom[OUTLINES_AT_ONCE];
-    float area[OUTLINES_AT_ONCE];
-} Outlines;
+// The measures of an upright f32 box that encloses the real one. The area is the real box's, or 0
+// if f32 is too coarse or the box is turned.
+enum { LEFT, TOP, RIGHT, BOTTOM, AREA, MEASURES };
 
 typedef struct {
-    float left, top, right, bottom;
-    float area; // of the real box, or 0 if f32 is too coarse or the box is turned
+    float of[MEASURES];
 } Outline;
+
+// A row for each measure, so that many are compared at once.
+enum { SET_FLOATS = MEASURES * OUTLINES_AT_ONCE };
 
 typedef struct {
     int untried; // how many more of the label's candidates may be tried
     float most_overlap;
-    int *kept;          // places in the selection
-    Outlines *outlines; // of those
+    int *kept;       // places in the selection
+    float *outlines; // of those, in sets
     int kept_count;
 } LabelState;
 
@@ -69,38 +68,50 @@ static float nudged(double x, double direction) {
 
 static Outline outline_of(const Box *box, double pixel) {
     if (box->angle != 0)
-        return (Outline){-INFINITY, -INFINITY, INFINITY, INFINITY};
+        return (Outline){{-INFINITY, -INFINITY, INFINITY, INFINITY}};
     const double area = (box->right - box->left + pixel) * (box->bottom - box->top + pixel);
-    return (Outline){nudged(box->left, -1), nudged(box->top, -1), nudged(box->right + pixel, 1),
-                     nudged(box->bottom + pixel, 1), area > 1e-30 && area < 1e30 ? (float)area : 0};
+    return (Outline){{nudged(box->left, -1), nudged(box->top, -1), nudged(box->right + pixel, 1),
+                      nudged(box->bottom + pixel, 1),
+                      area > 1e-30 && area < 1e30 ? (float)area : 0}};
 }
 
-static float shared_length(float a_start, float a_end, float b_start, float b_end) {
-    return (a_end < b_end ? a_end : b_end) - (a_start > b_start ? a_start : b_start);
+static float shared_length(const float *outline, const float *other, int64_t start, int64_t end) {
+    const float from = other[start * OUTLINES_AT_ONCE], to = other[end * OUTLINES_AT_ONCE];
+    return (outline[end] < to ? outline[end] : to) -
+           (outline[start] > from ? outline[start] : from);
 }
 
-// A bit for each of the others whose shared area, times `gain`, may reach the sum of the two areas.
-static uint32_t find_rivals(Outline outline, const Outlines *others, float gain) {
-    uint32_t rivals = 0;
+// Moves `*set` on to the first with outlines whose shared area, times `gain`, may reach the sum of
+// the two areas. Returns a bit for each of them, or 0 if there is no such set.
+static uint32_t find_rivals(const float *outline, float gain, const float *sets, int *set,
+                            int set_count) {
+    for (; *set < set_count; ++*set) {
+        const float *others = sets + (int64_t)*set * SET_FLOATS;
+        const float *areas = others + (int64_t)AREA * OUTLINES_AT_ONCE;
+        uint32_t rivals = 0;
 #pragma GCC unroll 8
-    for (int i = 0; i < OUTLINES_AT_ONCE; i++) {
-        const float width =
-            shared_length(outline.left, outline.right, others->left[i], others->right[i]);
-        const float height =
-            shared_length(outline.top, outline.bottom, others->top[i], others->bottom[i]);
-        const float shared = (width > 0 ? width : 0) * height;
-        rivals |= SINGLE_BITS[i] & -(uint32_t) !(shared * gain - others->area[i] < outline.area);
+        for (int i = 0; i < OUTLINES_AT_ONCE; i++) {
+            const float width = shared_length(outline, others + i, LEFT, RIGHT);
+            const float height = shared_length(outline, others + i, TOP, BOTTOM);
+            const float shared = (width > 0 ? width : 0) * height;
+            rivals |= SINGLE_BITS[i] & -(uint32_t) !(shared * gain - areas[i] < outline[AREA]);
+        }
+        if (rivals)
+            return rivals;
     }
-    return rivals;
+    return 0;
 }
 
 // Most pairs share far too little. Finding that takes no branch and no division.
-static bool is_suppressed(const Selection *selection, const Box *box, Outline outline,
+static bool is_suppressed(const Selection *selection, const Box *box, const Outline *outline,
                           const LabelState *label, BoxMetric metric) {
+    RivalFinder *find = selection->call->find_rivals ? selection->call->find_rivals : find_rivals;
     const float most = label->most_overlap;
-    const float gain = most > 0 && outline.area > 0 ? 1.001F * (1 + most) / most : NAN;
-    for (int first = 0; first < label->kept_count; first += OUTLINES_AT_ONCE) {
-        uint32_t rivals = find_rivals(outline, &label->outlines[first / OUTLINES_AT_ONCE], gain);
+    const float gain = most > 0 && outline->of[AREA] > 0 ? 1.001F * (1 + most) / most : NAN;
+    const int sets = (int)ceil_div(label->kept_count, OUTLINES_AT_ONCE);
+    uint32_t rivals;
+    for (int set = 0; (rivals = find(outline->of, gain, label->outlines, &set, sets)); set++) {
+        const int first = set * OUTLINES_AT_ONCE;
         for (; rivals && first + __builtin_ctz(rivals) < label->kept_count; rivals &= rivals - 1) {
             const Detection *rival = &selection->kept[label->kept[first + __builtin_ctz(rivals)]];
             if ((float)box_overlap(box, &rival->box, metric) > label->most_overlap)
@@ -117,14 +128,11 @@ static Status keep_for_label(Selection *selection, const Suppression *rule, Cand
               lane = label->kept_count % OUTLINES_AT_ONCE;
     label->kept = arena_grow(scratch, label->kept, label->kept_count, sizeof(int));
     if (lane == 0)
-        label->outlines = arena_grow(scratch, label->outlines, set, sizeof(Outlines));
+        label->outlines = arena_grow(scratch, label->outlines, set, sizeof(float[SET_FLOATS]));
     REQUIRE_MEMORY(label->kept && label->outlines, selection->call->error);
     label->kept[label->kept_count++] = selection->count;
-    label->outlines[set].left[lane] = outline.left;
-    label->outlines[set].top[lane] = outline.top;
-    label->outlines[set].right[lane] = outline.right;
-    label->outlines[set].bottom[lane] = outline.bottom;
-    label->outlines[set].area[lane] = outline.area;
+    for (int i = 0; i < MEASURES; i++)
+        label->outlines[(int64_t)set * SET_FLOATS + (i * OUTLINES_AT_ONCE + lane)] = outline.of[i];
     if (rule->eta < 1 && label->most_overlap > 0.5F)
         label->most_overlap *= rule->eta;
     return selection_keep(selection, candidate, box);
@@ -133,7 +141,7 @@ static Status keep_for_label(Selection *selection, const Suppression *rule, Cand
 static Status try_box(Selection *selection, const Suppression *rule, Candidate candidate, Box box,
                       LabelState *label) {
     const Outline outline = outline_of(&box, rule->metric.pixel);
-    return is_suppressed(selection, &box, outline, label, rule->metric)
+    return is_suppressed(selection, &box, &outline, label, rule->metric)
                ? OVR_OK
                : keep_for_label(selection, rule, candidate, box, outline, label);
 }

@@ -48,6 +48,8 @@ static Status run_data_dependent(Frame *frame, const Node *node) {
     call.storage = frame_storage(frame, &node->outputs[0]);
     call.threads = frame->program->options->threads;
     call.contention = &frame->session->contention;
+    if (frame->program->device->equip)
+        frame->program->device->equip(frame->program->device_state, &call);
     for (int i = 0; i < node->input_count; i++)
         ((Tensor *)call.in)[i] = *frame_tensor(frame, node->inputs[i]);
     TRY(op_call_infer(&call));

@@ -107,6 +107,10 @@ static void lower_cpu(Planner *planner, const Node *node) {
         lower_by_evaluation(planner, node, NULL);
 }
 
+static void equip_call(const void *state, OpCall *call) {
+    call->find_rivals = ((const Cpu *)state)->kernels->find_rivals;
+}
+
 const Device cpu_device = {
     .name = "CPU",
     .config_keys =
@@ -118,5 +122,6 @@ const Device cpu_device = {
     .precision = cpu_precision,
     .lower = lower_cpu,
     .copy = lower_copy,
+    .equip = equip_call,
     .finish_plan = finish_cpu_plan,
 };

@@ -104,9 +104,10 @@ static bool find_box(const void *context, Candidate candidate, Box *box) {
     const int size = box_size(attrs);
     const int64_t first = (selection->image * boxes->shape.dims[1] + candidate.index) * size;
     double v[5] = {0};
-    for (int i = 0; boxes->type == OVR_F32 && i < size; i++) // too few to be worth a call
-        v[i] = float_at(boxes->data, first + i);
-    if (boxes->type != OVR_F32)
+    if (boxes->type == OVR_F32 && size == 4) // too few to be worth a call
+        for (int i = 0; i < 4; i++)
+            v[i] = float_at(boxes->data, first + i);
+    else
         tensor_read(boxes, first, size, OVR_F64, v);
     if (attrs->encoding == CORNERS) // any two opposite ones, y first
         *box = (Box){lesser(v[1], v[3]), lesser(v[0], v[2]), -lesser(-v[1], -v[3]),
