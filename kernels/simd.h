@@ -17,6 +17,7 @@
 //     vec_zip_low, vec_zip_high        interleave the low or the high halves of two vectors
 //     vec_lookup(table, bits)          the one of 16 floats that each lane's low four bits pick
 //     vec_count_bits(bits)             the number of ones in each byte
+//     vec_wide_products(bits, factor)  in each 64 bits, the product of their low 32 and the factor
 //     vec_positive_lanes(x)            an integer with a bit for each lane that is above zero
 //
 // Where 16-bit products are faster than floats, it also defines HAS_PAIRS and these, for which a
@@ -31,6 +32,8 @@
 #pragma once
 
 #include "kernels/kernels.h"
+
+#include <string.h>
 
 // Constant arguments turn such a function into a specialised one.
 #define TEMPLATE static inline __attribute__((always_inline))
@@ -106,6 +109,16 @@ TEMPLATE Vec vec_load_or(const float *from, int64_t n, Vec rest) {
 TEMPLATE Vec vec_load_panel(const void *data, int64_t index, bool is_half) {
     return is_half ? vec_load_f16((const char *)data + 2 * index)
                    : vec_load((const char *)data + 4 * index);
+}
+
+TEMPLATE Vec vec_load_some(const void *from, int64_t index, int64_t count, bool is_half) {
+    if (!is_half)
+        return vec_load_n((const char *)from + 4 * index, count);
+    if (count >= LANES)
+        return vec_load_panel(from, index, true);
+    uint16_t halves[LANES] = {0};
+    memcpy(halves, (const char *)from + 2 * index, 2 * count);
+    return vec_load_f16(halves);
 }
 
 // A longer row is summed in pieces of this size, which are added in double. An f32 sum that has

@@ -1,5 +1,7 @@
 #include "ops/random_words.h"
 
+#include <string.h>
+
 void random_seed_philox(RandomWords *random, uint64_t key, uint64_t stream) {
     *random = (RandomWords){.key = key, .stream = stream, .next = 4, .count = 4};
 }
@@ -23,18 +25,10 @@ static void advance_philox(RandomWords *random) {
 
 void random_seed_twister(RandomWords *random, uint32_t seed) {
     *random = (RandomWords){.is_twister = true, .next = TWISTER_WORDS, .count = TWISTER_WORDS};
-    uint32_t *x = random->words;
+    uint32_t *x = random->state;
     x[0] = seed;
     for (uint32_t i = 1; i < TWISTER_WORDS; i++)
         x[i] = 1812433253U * (x[i - 1] ^ (x[i - 1] >> 30)) + i;
-}
-
-static void advance_twister(RandomWords *random) {
-    uint32_t *x = random->words;
-    for (int i = 0; i < TWISTER_WORDS; i++) {
-        const uint32_t joined = (x[i] & 0x80000000U) | (x[(i + 1) % TWISTER_WORDS] & 0x7FFFFFFFU);
-        x[i] = x[(i + 397) % TWISTER_WORDS] ^ (joined >> 1) ^ (joined & 1 ? 0x9908B0DFU : 0);
-    }
 }
 
 static uint32_t temper(uint32_t word) {
@@ -44,11 +38,19 @@ static uint32_t temper(uint32_t word) {
     return word ^ (word >> 18);
 }
 
-uint32_t random_word(RandomWords *random) {
-    if (random->next == random->count) {
-        (random->is_twister ? advance_twister : advance_philox)(random);
-        random->next = 0;
+// The new state follows the old in one row, so that no index wraps and the loop turns into vectors.
+static void advance_twister(RandomWords *random) {
+    uint32_t x[2 * TWISTER_WORDS];
+    memcpy(x, random->state, sizeof random->state);
+    for (int i = 0; i < TWISTER_WORDS; i++) {
+        const uint32_t joined = (x[i] & 0x80000000U) | (x[i + 1] & 0x7FFFFFFFU);
+        x[i + TWISTER_WORDS] = x[i + 397] ^ (joined >> 1) ^ (-(joined & 1) & 0x9908B0DFU);
+        random->words[i] = temper(x[i + TWISTER_WORDS]);
     }
-    const uint32_t word = random->words[random->next++];
-    return random->is_twister ? temper(word) : word;
+    memcpy(random->state, x + TWISTER_WORDS, sizeof random->state);
+}
+
+void random_advance(RandomWords *random) {
+    (random->is_twister ? advance_twister : advance_philox)(random);
+    random->next = 0;
 }

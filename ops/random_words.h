@@ -8,7 +8,8 @@ enum { TWISTER_WORDS = 624 };
 
 typedef struct RandomWords {
     bool is_twister;
-    uint64_t key, stream, block; // Philox only
+    uint64_t key, stream, block;   // Philox only
+    uint32_t state[TWISTER_WORDS]; // the twister only
     uint32_t words[TWISTER_WORDS];
     int next, count;
 } RandomWords;
@@ -17,4 +18,11 @@ typedef struct RandomWords {
 void random_seed_philox(RandomWords *random, uint64_t key, uint64_t stream);
 // MT19937 (Matsumoto and Nishimura, 1998), as PyTorch uses.
 void random_seed_twister(RandomWords *random, uint32_t seed);
-uint32_t random_word(RandomWords *random);
+// Replaces the words, once all are drawn.
+void random_advance(RandomWords *random);
+
+static inline uint32_t random_word(RandomWords *random) {
+    if (random->next == random->count)
+        random_advance(random);
+    return random->words[random->next++];
+}

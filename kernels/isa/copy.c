@@ -32,16 +32,6 @@ void KERNEL(claim)(Target to, Extent extent) {
         prefetch_for_writing(to.data + row * to.row_step, extent.columns);
 }
 
-TEMPLATE Vec load_some(const void *from, int64_t index, int64_t count, bool is_half) {
-    if (!is_half)
-        return vec_load_n((const char *)from + 4 * index, count);
-    if (count >= LANES)
-        return vec_load_panel(from, index, true);
-    uint16_t halves[LANES] = {0};
-    memcpy(halves, (const char *)from + 2 * index, 2 * count);
-    return vec_load_f16(halves);
-}
-
 TEMPLATE void store_some(void *to, int64_t index, Vec x, int64_t count, bool is_half) {
     uint16_t halves[LANES];
     if (!is_half) {
@@ -59,7 +49,7 @@ void KERNEL(widen)(float *to, const void *halves, int64_t count) {
     for (; i + LANES <= count; i += LANES)
         vec_store(to + i, vec_load_panel(halves, i, true));
     if (i < count)
-        vec_store_n(to + i, load_some(halves, i, count - i, true), count - i);
+        vec_store_n(to + i, vec_load_some(halves, i, count - i, true), count - i);
 }
 
 // Zipping the two halves of a square log2(LANES) times transposes it.
@@ -84,8 +74,8 @@ TEMPLATE void transpose_block(void *to, int64_t to_step, const void *from, int64
     Vec square[LANES];
     UNROLLED
     for (int i = 0; i < LANES; i++) {
-        square[i] = i < left.rows ? load_some(from, (at.rows + i) * from_step + at.columns,
-                                              left.columns, is_half)
+        square[i] = i < left.rows ? vec_load_some(from, (at.rows + i) * from_step + at.columns,
+                                                  left.columns, is_half)
                                   : vec_zero();
     }
     transpose_square(square);

@@ -118,6 +118,10 @@ TEMPLATE Vec vec_count_bits(Vec bits) {
         _mm256_shuffle_epi8(counts, _mm256_srli_epi32((__m256i)bits, 4) & nibble));
 }
 
+TEMPLATE Vec vec_wide_products(Vec bits, uint32_t factor) {
+    return (Vec)_mm256_mul_epu32((__m256i)bits, _mm256_set1_epi64x(factor));
+}
+
 TEMPLATE uint32_t vec_positive_lanes(Vec x) {
     return _mm256_movemask_ps(_mm256_cmp_ps(x, vec_splat(0), _CMP_GT_OQ));
 }

@@ -105,6 +105,10 @@ TEMPLATE Vec vec_count_bits(Vec bits) {
         _mm512_shuffle_epi8(counts, _mm512_srli_epi32((__m512i)bits, 4) & nibble));
 }
 
+TEMPLATE Vec vec_wide_products(Vec bits, uint32_t factor) {
+    return (Vec)_mm512_mul_epu32((__m512i)bits, _mm512_set1_epi64(factor));
+}
+
 TEMPLATE uint32_t vec_positive_lanes(Vec x) {
     return _mm512_cmp_ps_mask(x, vec_splat(0), _CMP_GT_OQ);
 }

@@ -86,6 +86,10 @@ TEMPLATE Vec vec_count_bits(Vec bits) {
     return vreinterpretq_f32_u8(vcntq_u8(vreinterpretq_u8_f32(bits)));
 }
 
+TEMPLATE Vec vec_wide_products(Vec bits, uint32_t factor) {
+    return vreinterpretq_f32_u64(vmull_n_u32(vmovn_u64(vreinterpretq_u64_f32(bits)), factor));
+}
+
 TEMPLATE uint32_t vec_positive_lanes(Vec x) {
     return vaddvq_u32(vcgtzq_f32(x) & (uint32x4_t){1, 2, 4, 8});
 }

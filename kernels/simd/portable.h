@@ -114,6 +114,11 @@ TEMPLATE Vec vec_count_bits(Vec bits) {
     return (Vec)((nibbles + (nibbles >> 4)) & 0x0F0F0F0F);
 }
 
+TEMPLATE Vec vec_wide_products(Vec bits, uint32_t factor) {
+    typedef uint64_t Wide __attribute__((vector_size(16)));
+    return (Vec)(((Wide)bits & UINT32_MAX) * factor);
+}
+
 TEMPLATE uint32_t vec_positive_lanes(Vec x) {
     const Bits lanes = (Bits)(x > 0) & (Bits){1, 2, 4, 8};
     return lanes[0] | lanes[1] | lanes[2] | lanes[3];

@@ -1,4 +1,6 @@
 // Connectionist temporal classification: greedy decoding, and the loss.
+#include "ops/ctc.h"
+
 #include "ops/support.h"
 
 #include <math.h>
@@ -32,63 +34,66 @@ static Status check_scores(const OpCall *call) {
 
 // ---- Greedy decoding ----
 
-// The rows of scores first, first + stride, ... that make one sequence.
-typedef struct {
-    int64_t first, stride, length;
-} Rows;
+enum { SCORES_AT_ONCE = 128 };
 
-enum { SCORES_AT_ONCE = 128, CHAINS = 8 };
-
-// Passes over NaN. There must be room to pad the scores to a multiple of CHAINS.
-static double highest(double *scores, int64_t count) {
-    double tops[CHAINS];
-#pragma GCC unroll 8
-    for (int i = 0; i < CHAINS; i++)
-        tops[i] = scores[count + i] = -INFINITY;
-    for (const double *score = scores; score < scores + count; score += CHAINS) {
-#pragma GCC unroll 8
-        for (int i = 0; i < CHAINS; i++)
-            tops[i] = score[i] > tops[i] ? score[i] : tops[i];
-    }
-#pragma GCC unroll 8
-    for (int i = 1; i < CHAINS; i++)
-        tops[0] = tops[i] > tops[0] ? tops[i] : tops[0];
-    return tops[0];
-}
-
-// The first of those with the highest score.
+// The first of those with the highest score. Passes over NaN.
 static int64_t best_class(const Tensor *scores, int64_t row) {
     const int64_t classes = scores->shape.dims[2];
     int64_t best = 0;
-    double top = -INFINITY, part[SCORES_AT_ONCE + CHAINS];
+    double top = -INFINITY, part[SCORES_AT_ONCE];
     for (int64_t first = 0; first < classes; first += SCORES_AT_ONCE) {
         const int64_t count = min_i64(SCORES_AT_ONCE, classes - first);
         tensor_read(scores, row * classes + first, count, OVR_F64, part);
-        const double top_of_part = highest(part, count);
-        if (top_of_part > top) {
-            top = top_of_part;
-            for (best = first; part[best - first] != top;)
-                best++;
+        for (int64_t i = 0; i < count; i++) {
+            if (part[i] > top) {
+                top = part[i];
+                best = first + i;
+            }
         }
     }
     return best;
 }
 
-// Fills one row of output 0 with the classes and then -1, and returns how many classes there are.
-static int64_t decode(OpCall *call, int64_t item, Rows rows) {
+// Fills one row of output 0 with the classes and then -1, and output 1, if any, with their number.
+static void write_classes(OpCall *call, int64_t item, ScoreRows rows, const int32_t *found) {
     const bool merges = ((const CtcAttrs *)call->attrs)->merge_repeated;
     const int64_t blank = blank_class(call, 2);
     const int64_t capacity = call->out[0].shape.dims[1];
     int64_t count = 0;
-    for (int64_t step = 0, previous = -1; step < rows.length; step++) {
-        const int64_t best = best_class(&call->in[0], rows.first + step * rows.stride);
+    for (int64_t step = 0, previous = -1; step < rows.count; step++) {
+        const int64_t best = found && found[step] >= 0
+                                 ? found[step]
+                                 : best_class(&call->in[0], rows.first + step * rows.stride);
         if (best != blank && !(merges && best == previous))
             tensor_set_int(&call->out[0], item * capacity + count++, best);
         previous = best;
     }
     for (int64_t i = count; i < capacity; i++)
         tensor_set_int(&call->out[0], item * capacity + i, -1);
-    return count;
+    if (call->out_count > 1)
+        tensor_set_int(&call->out[1], item, count);
+}
+
+typedef struct {
+    Status (*locate)(const OpCall *call, int64_t item, ScoreRows *rows);
+} Sequences;
+
+Status ctc_decode(OpCall *call, Span items, BestClassFinder *find, const void *context) {
+    const Sequences *sequences = call->node->op->variant;
+    int32_t *found = find ? OP_SCRATCH(call, int32_t, call->out[0].shape.dims[1]) : NULL;
+    REQUIRE_MEMORY(found || !find, call->error);
+    for (int64_t item = items.begin; item < items.end; item++) {
+        ScoreRows rows;
+        TRY(sequences->locate(call, item, &rows));
+        if (find)
+            find(context, &call->in[0], rows, found);
+        write_classes(call, item, rows, found);
+    }
+    return OVR_OK;
+}
+
+static Status evaluate_decoder(OpCall *call) {
+    return ctc_decode(call, (Span){0, call->out[0].shape.dims[0]}, NULL, NULL);
 }
 
 static void parse_masked_decoder(AttributeReader *reader, void *attrs) {
@@ -104,14 +109,11 @@ static Status infer_masked_decoder(OpCall *call) {
 }
 
 // Time comes first here, and a sequence ends at the first zero of its mask.
-static Status evaluate_masked_decoder(OpCall *call) {
+static Status locate_by_mask(const OpCall *call, int64_t item, ScoreRows *rows) {
     const int64_t steps = call->in[0].shape.dims[0], batch = call->in[0].shape.dims[1];
-    for (int64_t item = 0; item < batch; item++) {
-        int64_t length = 0;
-        while (length < steps && tensor_get_float(&call->in[1], length * batch + item) != 0)
-            length++;
-        decode(call, item, (Rows){item, batch, length});
-    }
+    *rows = (ScoreRows){item, batch};
+    while (rows->count < steps && tensor_get_float(&call->in[1], rows->count * batch + item) != 0)
+        rows->count++;
     return OVR_OK;
 }
 
@@ -145,13 +147,10 @@ static Status infer_decoder(OpCall *call) {
     return OVR_OK;
 }
 
-static Status evaluate_decoder(OpCall *call) {
-    const int64_t batch = call->in[0].shape.dims[0], steps = call->in[0].shape.dims[1];
-    for (int64_t item = 0, length; item < batch; item++) {
-        TRY(read_length(call, 1, item, steps, &length));
-        tensor_set_int(&call->out[1], item, decode(call, item, (Rows){item * steps, 1, length}));
-    }
-    return OVR_OK;
+static Status locate_by_length(const OpCall *call, int64_t item, ScoreRows *rows) {
+    const int64_t steps = call->in[0].shape.dims[1];
+    *rows = (ScoreRows){item * steps, 1};
+    return read_length(call, 1, item, steps, &rows->count);
 }
 
 // ---- The loss ----
@@ -270,16 +269,18 @@ const Op ctc_ops[] = {
      .versions = OPSET(1),
      .min_inputs = 2,
      .attrs_size = sizeof(CtcAttrs),
+     .variant = &(const Sequences){locate_by_mask},
      .parse = parse_masked_decoder,
      .types = op_types_float,
      .infer = infer_masked_decoder,
-     .evaluate = evaluate_masked_decoder},
+     .evaluate = evaluate_decoder},
     {.name = "CTCGreedyDecoderSeqLen",
      .versions = OPSET(6),
      .min_inputs = 2,
      .max_inputs = 3,
      .outputs = 2,
      .attrs_size = sizeof(CtcAttrs),
+     .variant = &(const Sequences){locate_by_length},
      .parse = parse_decoder,
      .types = decoder_types,
      .infer = infer_decoder,

@@ -1,7 +1,8 @@
 // Cutting an image into the patches under a sliding window, and summing patches into an image.
+#include "ops/patches.h"
+
 #include "ops/indexing.h"
 #include "ops/number.h"
-#include "ops/window.h"
 
 enum { Y = WINDOW_AXES - 2, X = WINDOW_AXES - 1 };
 
@@ -50,7 +51,7 @@ static void parse_extract(AttributeReader *reader, void *attrs) {
                       extract->kernel);
 }
 
-static Status resolve_extract(const OpCall *call, Window *window) {
+Status patches_window(const OpCall *call, Window *window) {
     const ExtractAttrs *attrs = call->attrs;
     TRY(op_require_rank(call, 0, 4, 4));
     return window_resolve(call, &attrs->window, attrs->kernel, window);
@@ -59,7 +60,7 @@ static Status resolve_extract(const OpCall *call, Window *window) {
 static Status infer_extract(OpCall *call) {
     const int64_t *image = call->in[0].shape.dims;
     Window window;
-    TRY(resolve_extract(call, &window));
+    TRY(patches_window(call, &window));
     call->out[0].shape = window_output_shape(&window, image[0],
                                              dim_multiply(image[1], window_volume(window.kernel)));
     return OVR_OK;
@@ -68,7 +69,7 @@ static Status infer_extract(OpCall *call) {
 static Status evaluate_extract(OpCall *call) {
     const Shape *image = &call->in[0].shape;
     Window window;
-    TRY(resolve_extract(call, &window));
+    TRY(patches_window(call, &window));
     tensor_clear(&call->out[0]);
     for (int64_t number = 0; number < window_volume(window.kernel); number++) {
         const Tap tap = locate_tap(&window, image, number, 1, image->dims[1]);
@@ -128,6 +129,25 @@ static Status infer_col2im(OpCall *call) {
     return OVR_OK;
 }
 
+static OpSlicing slicing_of_col2im(const OpCall *call) {
+    return (OpSlicing){call->in[PATCHES].shape.rank - 2, INPUT(PATCHES)};
+}
+
+// `line` has room for a row of the block.
+static void add_tap(Number *sums, const Tensor *patches, const Tap *tap, Number *line) {
+    const ElementType kind = number_kind(patches->type);
+    Shape lines = tap->block;
+    const int64_t length = lines.dims[--lines.rank], step = tap->image.step[lines.rank];
+    int64_t index[MAX_RANK] = {0};
+    for (int64_t left = shape_count(&tap->block); left > 0; left -= length) {
+        Number *sum = &sums[strides_at(&tap->image, index, lines.rank)];
+        tensor_read(patches, strides_at(&tap->patches, index, lines.rank), length, kind, line);
+        for (int64_t i = 0; i < length; i++)
+            sum[i * step] = number_add(kind, sum[i * step], line[i]);
+        index_next(index, &lines);
+    }
+}
+
 static Status evaluate_col2im(OpCall *call) {
     Shape image;
     Window window;
@@ -135,16 +155,11 @@ static Status evaluate_col2im(OpCall *call) {
     const ElementType kind = number_kind(call->out[0].type);
     const int64_t taps = window_volume(window.kernel);
     Number *sums = OP_SCRATCH(call, Number, shape_count(&image));
-    REQUIRE_MEMORY(sums, call->error);
+    Number *line = OP_SCRATCH(call, Number, image.dims[3]);
+    REQUIRE_MEMORY(sums && line, call->error);
     for (int64_t number = 0; number < taps; number++) {
         const Tap tap = locate_tap(&window, &image, number, taps, 1);
-        int64_t index[MAX_RANK] = {0};
-        for (int64_t left = shape_count(&tap.block); left > 0; left--) {
-            Number *sum = &sums[strides_at(&tap.image, index, image.rank)];
-            const int64_t from = strides_at(&tap.patches, index, image.rank);
-            *sum = number_add(kind, *sum, number_get(&call->in[PATCHES], from));
-            index_next(index, &tap.block);
-        }
+        add_tap(sums, &call->in[PATCHES], &tap, line);
     }
     tensor_write(&call->out[0], 0, shape_count(&image), kind, sums);
     return OVR_OK;
@@ -166,6 +181,7 @@ const Op patches_ops[] = {
      .parse = parse_col2im,
      .types = op_types_indexed,
      .infer = infer_col2im,
+     .slicing = slicing_of_col2im,
      .evaluate = evaluate_col2im},
     {0},
 };

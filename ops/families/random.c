@@ -1,6 +1,7 @@
 // Random numbers. With a seed, every evaluation gives the same ones; without, fresh ones.
+#include "ops/random.h"
+
 #include "ops/fibers.h"
-#include "ops/random_words.h"
 #include "ops/support.h"
 
 #include <errno.h>
@@ -8,13 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-
-typedef struct {
-    ElementType output_type;
-    uint64_t seeds[2];
-    bool like_pytorch;                // RandomUniform
-    bool with_replacement, log_probs; // Multinomial
-} RandomAttrs;
 
 // Seeds take all 64 bits, so they are written with or without a sign.
 static uint64_t read_seed(AttributeReader *reader, const char *name) {
@@ -59,9 +53,14 @@ static int mantissa_bits(ElementType type) {
     }
 }
 
-// In [0, 1). TensorFlow fills the stored bits of a mantissa, and PyTorch the hidden bit too.
+// TensorFlow fills the stored bits of a mantissa, and PyTorch the hidden bit too.
+static int64_t fraction_scale(const RandomWords *random, ElementType type) {
+    return INT64_C(1) << (mantissa_bits(type) + random->is_twister);
+}
+
+// In [0, 1).
 static double draw_fraction(RandomWords *random, ElementType type) {
-    const uint64_t scale = UINT64_C(1) << (mantissa_bits(type) + random->is_twister);
+    const int64_t scale = fraction_scale(random, type);
     const uint64_t bits = type == OVR_F64 ? draw_two_words(random, true) : random_word(random);
     return (double)(bits & (scale - 1)) / (double)scale;
 }
@@ -92,12 +91,24 @@ static Status infer_uniform(OpCall *call) {
     return op_read_shape(call, 0, &call->out[0].shape);
 }
 
+// As fill_floats, for the commonest type, in which plain arithmetic rounds as it should.
+static void fill_singles(float *out, int64_t count, RandomWords *random, float low, float range) {
+    const int64_t scale = fraction_scale(random, OVR_F32);
+    const float step = 1 / (float)scale;
+    for (int64_t i = 0; i < count; i++)
+        out[i] = (float)(random_word(random) & (scale - 1)) * step * range + low;
+}
+
 // Each step rounds as it does in the framework, whatever type the output is held in.
 static void fill_floats(Tensor *out, RandomWords *random, ElementType type, double low,
                         double high) {
     const ElementType product_type = random->is_twister && type != OVR_F64 ? OVR_F32 : type;
     const double range = round_to_type(type, high - low);
     const int64_t count = tensor_count(out);
+    if (type == OVR_F32 && out->type == OVR_F32 && (float)low == low) {
+        fill_singles(out->data, count, random, (float)low, (float)range);
+        return;
+    }
     for (int64_t i = 0; i < count; i++) {
         const double offset = round_to_type(product_type, draw_fraction(random, type) * range);
         tensor_set_float(out, i, round_to_type(type, round_to_type(product_type, offset + low)));
@@ -115,15 +126,20 @@ static void fill_integers(Tensor *out, RandomWords *random, int64_t low, int64_t
     }
 }
 
+Status random_uniform_start(const OpCall *call, RandomWords *random) {
+    const bool is_float = type_is_float(((const RandomAttrs *)call->attrs)->output_type);
+    const Number low = number_get(&call->in[1], 0), high = number_get(&call->in[2], 0);
+    REQUIRE(is_float ? low.real <= high.real : low.integer < high.integer, call->error,
+            "minval must be below maxval");
+    return start_generator(call, random);
+}
+
 static Status evaluate_uniform(OpCall *call) {
     const RandomAttrs *attrs = call->attrs;
-    const ElementType kind = number_kind(attrs->output_type);
     const Number low = number_get(&call->in[1], 0), high = number_get(&call->in[2], 0);
-    REQUIRE(kind == OVR_F64 ? low.real <= high.real : low.integer < high.integer, call->error,
-            "minval must be below maxval");
     RandomWords random;
-    TRY(start_generator(call, &random));
-    if (kind == OVR_F64)
+    TRY(random_uniform_start(call, &random));
+    if (type_is_float(attrs->output_type))
         fill_floats(&call->out[0], &random, attrs->output_type, low.real, high.real);
     else
         fill_integers(&call->out[0], &random, low.integer, high.integer);
