@@ -2,6 +2,8 @@
 #include "ops/indexing.h"
 #include "ops/number.h"
 
+#include <string.h>
+
 typedef struct {
     ElementType output_type;
     bool after_equals; // a value goes to the right of the boundaries that equal it
@@ -53,21 +55,24 @@ static Status evaluate_non_zero(OpCall *call) {
 
 // ---- Bucketize and SearchSorted ----
 
-// NaN goes after every boundary.
-static int64_t find_place(ElementType kind, const Number *boundaries, int64_t length, Number value,
-                          bool after_equals) {
-    if (number_is_nan(kind, value))
-        return length;
-    int64_t low = 0, high = length;
-    while (low < high) {
-        const int64_t middle = (low + high) / 2;
-        if (after_equals ? !number_less(kind, value, boundaries[middle])
-                         : number_less(kind, boundaries[middle], value))
-            low = middle + 1;
-        else
-            high = middle;
+enum { SEARCHES = 256 }; // that go side by side
+
+// Whether the value belongs to the right of the boundary. NaN goes after every one.
+static bool goes_after(ElementType kind, Number value, Number boundary, bool after_equals) {
+    return after_equals ? !number_less(kind, value, boundary)
+                        : number_less(kind, boundary, value) | number_is_nan(kind, value);
+}
+
+// Bisects for all values in step. No branch depends on a value, as it could not be predicted.
+static void find_places(ElementType kind, const Number *boundaries, int64_t length,
+                        const Number *values, int64_t count, bool after_equals, int64_t *places) {
+    memset(places, 0, count * sizeof *places);
+    for (; length > 0; length /= 2) {
+        const Number *middles = boundaries + length / 2;
+        const int64_t leap = length - length / 2;
+        for (int64_t i = 0; i < count; i++)
+            places[i] += leap * goes_after(kind, values[i], middles[places[i]], after_equals);
     }
-    return low;
 }
 
 // Each row of `sorted` serves an equal share of the values.
@@ -82,11 +87,13 @@ static Status search_rows(OpCall *call, const Tensor *sorted, const Tensor *valu
     REQUIRE_MEMORY(boundaries, call->error);
     for (int64_t row = 0; row < rows.outer; row++) {
         tensor_read(sorted, row * rows.extent, rows.extent, kind, boundaries);
-        for (int64_t i = row * share; i < (row + 1) * share; i++) {
-            Number value;
-            tensor_read(values, i, 1, kind, &value);
-            tensor_set_int(&call->out[0], i,
-                           find_place(kind, boundaries, rows.extent, value, attrs->after_equals));
+        for (int64_t first = row * share, end = first + share; first < end; first += SEARCHES) {
+            const int64_t count = min_i64(SEARCHES, end - first);
+            Number sought[SEARCHES];
+            int64_t places[SEARCHES];
+            tensor_read(values, first, count, kind, sought);
+            find_places(kind, boundaries, rows.extent, sought, count, attrs->after_equals, places);
+            tensor_write(&call->out[0], first, count, OVR_I64, places);
         }
     }
     return OVR_OK;
