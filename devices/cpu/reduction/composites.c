@@ -30,6 +30,15 @@ static bool lower_normalize_l2(Planner *planner, const OpCall *call) {
     return true;
 }
 
+// Of positive values. Nearly every LRN has the exponent 3/4.
+static void raise_to(Chain *chain, float exponent) {
+    const Activation by_roots[] = {{ACTIVATION_SQRT}, {ACTIVATION_SQRT}, {ACTIVATION_CUBE}};
+    const Activation by_logarithm[] = {
+        {ACTIVATION_LOG}, {ACTIVATION_LINEAR, exponent}, {ACTIVATION_EXP}};
+    for (int i = 0; i < COUNT_OF(by_roots); i++)
+        chain_activate(chain, exponent == 0.75F ? by_roots[i] : by_logarithm[i]);
+}
+
 // LRN along one axis, with as many neighbours as a chain can add up.
 static bool lower_local_response(Planner *planner, const OpCall *call) {
     const LrnAttrs *attrs = call->attrs;
@@ -56,11 +65,9 @@ static bool lower_local_response(Planner *planner, const OpCall *call) {
     }
     const float scale = (float)(attrs->alpha / (double)attrs->size);
     chain_activate(&chain, (Activation){ACTIVATION_LINEAR, scale, (float)attrs->bias});
-    chain_activate(&chain, (Activation){ACTIVATION_LOG});
-    chain_activate(&chain, (Activation){ACTIVATION_LINEAR, (float)-attrs->beta});
-    chain_activate(&chain, (Activation){ACTIVATION_EXP});
-    const View factors = chain_emit(planner, &chain);
-    chain_combine_input(planner, call->node, BINARY_MULTIPLY, &factors);
+    raise_to(&chain, (float)attrs->beta);
+    const View divisors = chain_emit(planner, &chain);
+    chain_combine_input(planner, call->node, BINARY_DIVIDE, &divisors);
     return true;
 }
 
