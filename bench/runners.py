@@ -48,9 +48,10 @@ def _run_on_stream(request: ov.InferRequest) -> None:
 
 
 def is_quantised(case: Case) -> bool:
+    rounding = ("Convolution", "MatMul", "NV12to", "I420to")
     return any(
         op.get_type_name() == "FakeQuantize"
-        or (op.get_type_name() in ("Convolution", "MatMul") and op.get_element_type().is_integral())
+        or (op.get_type_name().startswith(rounding) and op.get_element_type().is_integral())
         for op in ov.Core().read_model(case.xml).get_ops()
     )
 

@@ -45,7 +45,11 @@ typedef enum ActivationKind {
     ACTIVATION_CEILING,
     ACTIVATION_ROUND,      // ties go to even
     ACTIVATION_ROUND_AWAY, // from zero
-    ACTIVATION_IS_NAN,     // 1 or 0
+    ACTIVATION_NOT,        // 1 - x, or each bit of an integer
+    // These give 1 or 0.
+    ACTIVATION_IS_NAN,
+    ACTIVATION_IS_WITHIN,  // [alpha, beta]
+    ACTIVATION_IS_OUTSIDE, // the same, which NaN is not either
 } ActivationKind;
 
 typedef struct Activation {
@@ -72,6 +76,7 @@ typedef enum BinaryKind {
     BINARY_FLOOR_MOD, // with the sign of the divisor
     // These are only for integers.
     BINARY_FLOOR_DIVIDE,
+    BINARY_DISTANCE, // the larger less the smaller
     BINARY_AND,
     BINARY_OR,
     BINARY_XOR,
@@ -104,6 +109,24 @@ typedef enum NumberType {
     NUMBER_U8,
     NUMBER_BOOLEAN,
 } NumberType;
+
+// In bytes.
+static inline int number_size(NumberType type) {
+    return type >= NUMBER_I8 ? 1 : type == NUMBER_F16 ? 2 : type == NUMBER_I64 ? 8 : 4;
+}
+
+typedef struct ColorMatrix {
+    float luma_zero, chroma_zero;
+    float thousandths[3][3]; // of Y, U and V, for each channel of the result
+} ColorMatrix;
+
+// Two pixels in a row share their chroma.
+typedef struct ColorLine {
+    bool has_bytes;        // else floats
+    const char *y, *u, *v; // without `v`, U and V take turns in `u`
+    char *rgb;
+    int64_t plane_step; // or 0, for a pixel's channels side by side
+} ColorLine;
 
 // ---- Reductions ----
 

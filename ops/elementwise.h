@@ -33,6 +33,11 @@ typedef struct GeluAttrs {
     bool tanh_form;
 } GeluAttrs;
 
+// Of IsFinite, IsInf and IsNaN: the answer for each class of value.
+typedef struct ClassAttrs {
+    bool finite, nan, negative_infinity, positive_infinity;
+} ClassAttrs;
+
 static inline double logistic(double x) {
     return 1 / (1 + exp(-x));
 }

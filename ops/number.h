@@ -21,6 +21,11 @@ static inline Number number_get(const Tensor *tensor, int64_t index) {
                                        : (Number){.integer = tensor_get_int(tensor, index)};
 }
 
+static inline Number scalar_as(ElementType kind, const Tensor *scalar) {
+    return kind == OVR_F64 ? (Number){.real = tensor_get_float(scalar, 0)}
+                           : (Number){.integer = tensor_get_int(scalar, 0)};
+}
+
 static inline void number_set(Tensor *tensor, int64_t index, Number value) {
     if (type_is_float(tensor->type))
         tensor_set_float(tensor, index, value.real);

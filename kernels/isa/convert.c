@@ -11,14 +11,23 @@ typedef float AnyFloat __attribute__((aligned(1), may_alias));
 typedef int32_t AnyInt __attribute__((aligned(1), may_alias));
 typedef int64_t AnyLong __attribute__((aligned(1), may_alias));
 
+// Few instruction sets convert whole vectors of wider integers, and most values fit in 32 bits.
+static void read_longs_as_floats(AnyFloat *restrict to, const AnyLong *restrict from) {
+    uint64_t excess = 0;
+    for (int i = 0; i < RUN; i++) {
+        to[i] = (float)(int32_t)from[i];
+        excess |= (uint64_t)from[i] - INT32_MIN;
+    }
+    if (excess >> 32)
+        for (int i = 0; i < RUN; i++)
+            to[i] = (float)from[i];
+}
+
 static void read_floats(AnyFloat *restrict to, const void *restrict from, NumberType type) {
     switch (type) {
     case NUMBER_F32: break;
     case NUMBER_F16: KERNEL(widen)((void *)to, from, RUN); break;
-    case NUMBER_I64:
-        for (int i = 0; i < RUN; i++)
-            to[i] = (float)((const AnyLong *)from)[i];
-        break;
+    case NUMBER_I64: read_longs_as_floats(to, from); break;
     case NUMBER_I32:
         for (int i = 0; i < RUN; i++)
             to[i] = (float)((const AnyInt *)from)[i];
@@ -135,18 +144,16 @@ static __attribute__((noinline)) void convert_run(void *to, NumberType to_type, 
 // Floats round to f16. To integers they truncate and saturate, and NaN gives 0. Integers wrap.
 void KERNEL(convert)(void *to, NumberType to_type, const void *from, NumberType from_type,
                      int64_t count) {
-    static const uint8_t SIZES[] = {
-        [NUMBER_F32] = 4, [NUMBER_F16] = 2, [NUMBER_I64] = 8,    [NUMBER_I32] = 4,
-        [NUMBER_I8] = 1,  [NUMBER_U8] = 1,  [NUMBER_BOOLEAN] = 1};
+    const int64_t to_size = number_size(to_type), from_size = number_size(from_type);
     char *out = to;
     const char *in = from;
-    for (; count >= RUN; count -= RUN, out += RUN * SIZES[to_type], in += RUN * SIZES[from_type])
+    for (; count >= RUN; count -= RUN, out += RUN * to_size, in += RUN * from_size)
         convert_run(out, to_type, in, from_type);
     if (count) {
         int64_t given[RUN] = {0};
         int64_t converted[RUN];
-        memcpy(given, in, count * SIZES[from_type]);
+        memcpy(given, in, count * from_size);
         convert_run(converted, to_type, given, from_type);
-        memcpy(out, converted, count * SIZES[to_type]);
+        memcpy(out, converted, count * to_size);
     }
 }

@@ -59,7 +59,10 @@ TEMPLATE Vec activation(ActivationKind kind, Vec x, Vec alpha, Vec beta) {
     case ACTIVATION_CEILING: return -vec_floor(-x);
     case ACTIVATION_ROUND: return vec_nearest(x);
     case ACTIVATION_ROUND_AWAY: return round_away(x);
+    case ACTIVATION_NOT: return 1 - x;
     case ACTIVATION_IS_NAN: return vec_if_nan(x, vec_splat(1), vec_zero());
+    case ACTIVATION_IS_WITHIN: return vec_one_if((x >= alpha) & (x <= beta));
+    case ACTIVATION_IS_OUTSIDE: return vec_one_if((x < alpha) | (x > beta));
     }
     return x;
 }

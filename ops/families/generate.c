@@ -73,11 +73,6 @@ static Status infer_range(OpCall *call) {
     return OVR_OK;
 }
 
-static Number scalar_as(ElementType kind, const Tensor *scalar) {
-    return kind == OVR_F64 ? (Number){.real = tensor_get_float(scalar, 0)}
-                           : (Number){.integer = tensor_get_int(scalar, 0)};
-}
-
 static Status evaluate_range(OpCall *call) {
     Tensor *out = &call->out[0];
     const ElementType kind = type_is_float(out->type) ? OVR_F64 : OVR_I64;

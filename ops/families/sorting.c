@@ -3,30 +3,9 @@
 #include "ops/fibers.h"
 #include "ops/support.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#define SIGN_BIT (UINT64_C(1) << 63)
-
-// An integer that orders as the number does. The two zeros are equal, and NaN comes last.
-static uint64_t sort_key(ElementType kind, Number value) {
-    if (kind != OVR_F64)
-        return kind == OVR_I64 ? value.natural ^ SIGN_BIT : value.natural;
-    if (number_is_nan(kind, value))
-        return UINT64_MAX;
-    return value.real < 0 ? ~value.natural : value.natural | SIGN_BIT;
-}
-
-static int compare(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
 // ---- TopK ----
-
-typedef struct {
-    uint64_t key; // lower is better
-    int64_t index;
-} Candidate;
 
 static void parse_top_k(AttributeReader *reader, void *attrs) {
     TopKAttrs *top = attrs;
@@ -57,52 +36,6 @@ static Status infer_top_k(OpCall *call) {
     return OVR_OK;
 }
 
-static int compare_indices(const void *a, const void *b) {
-    return compare(((const Candidate *)a)->index, ((const Candidate *)b)->index);
-}
-
-static int compare_candidates(const void *a, const void *b) {
-    const int order = compare(((const Candidate *)a)->key, ((const Candidate *)b)->key);
-    return order ? order : compare_indices(a, b);
-}
-
-// Puts a candidate at `slot` or below, in a heap that has its worst at the root.
-static void sift_down(Candidate *heap, int64_t size, int64_t slot, Candidate candidate) {
-    for (int64_t child = 2 * slot + 1; child < size; child = 2 * slot + 1) {
-        child += child + 1 < size && compare_candidates(&heap[child + 1], &heap[child]) > 0;
-        if (compare_candidates(&heap[child], &candidate) < 0)
-            break;
-        heap[slot] = heap[child];
-        slot = child;
-    }
-    heap[slot] = candidate;
-}
-
-static Candidate candidate_at(const OpCall *call, const Fibers *fiber, int64_t index) {
-    const TopKAttrs *attrs = call->attrs;
-    const ElementType kind = number_kind(call->in[0].type);
-    const uint64_t key = sort_key(kind, fiber->items[index]);
-    const bool reversed = attrs->largest && !number_is_nan(kind, fiber->items[index]);
-    return (Candidate){reversed ? ~key : key, index};
-}
-
-static void select_best(const OpCall *call, const Fibers *fiber, Candidate *best, int64_t k) {
-    const TopKAttrs *attrs = call->attrs;
-    for (int64_t i = k - 1; i >= 0; i--)
-        sift_down(best, k, i, candidate_at(call, fiber, i));
-    const double sign = !type_is_float(call->in[0].type) ? NAN : attrs->largest ? 1 : -1;
-    for (int64_t i = k; i < fiber->length; i++) {
-        // Most floats are plainly worse than the worst that is kept.
-        const double worst = isnan(sign) ? NAN : sign * fiber->items[best[0].index].real;
-        while (!isnan(worst) && i + 1 < fiber->length && sign * fiber->items[i].real <= worst)
-            i++;
-        const Candidate candidate = candidate_at(call, fiber, i);
-        if (candidate.key < best[0].key)
-            sift_down(best, k, 0, candidate);
-    }
-    qsort(best, k, sizeof *best, attrs->by_index ? compare_indices : compare_candidates);
-}
-
 static OpSlicing slicing_of_top_k(const OpCall *call) {
     const TopKAttrs *attrs = call->attrs;
     return (OpSlicing){axis_from_start(attrs->axis, call->in[0].shape.rank), INPUT(0)};
@@ -119,7 +52,7 @@ static Status evaluate_top_k(OpCall *call) {
     REQUIRE_MEMORY(best, call->error);
     for (int64_t fiber = 0; fiber < in.count; fiber++) {
         fibers_read(&in, &call->in[0], fiber);
-        select_best(call, &in, best, out.length);
+        select_best(attrs, number_kind(call->in[0].type), in.items, in.length, best, out.length);
         for (int64_t i = 0; i < out.length; i++)
             out.items[i] = in.items[best[i].index];
         fibers_write(&out, &call->out[0], fiber);
@@ -187,17 +120,17 @@ static Status infer_unique(OpCall *call) {
 static int compare_contents(const Slice *a, const Slice *b) {
     for (int64_t i = 0; i < a->length; i++)
         if (a->keys[i] != b->keys[i])
-            return compare(a->keys[i], b->keys[i]);
+            return compare_keys(a->keys[i], b->keys[i]);
     return 0;
 }
 
 static int compare_slices(const void *a, const void *b) {
     const int order = compare_contents(a, b);
-    return order ? order : compare(((const Slice *)a)->index, ((const Slice *)b)->index);
+    return order ? order : compare_keys(((const Slice *)a)->index, ((const Slice *)b)->index);
 }
 
 static int compare_first_places(const void *a, const void *b) {
-    return compare(((const Group *)a)->slices->index, ((const Group *)b)->slices->index);
+    return compare_keys(((const Group *)a)->slices->index, ((const Group *)b)->slices->index);
 }
 
 static Status group_slices(const OpCall *call, Fibers *in, Group *groups, int64_t *group_count) {

@@ -75,11 +75,6 @@ static Status evaluate_round(OpCall *call) {
 
 // ---- IsFinite, IsInf and IsNaN ----
 
-// The answer for each class of value.
-typedef struct {
-    bool finite, nan, negative_infinity, positive_infinity;
-} ClassAttrs;
-
 static void parse_class(AttributeReader *reader, void *attrs) {
     ClassAttrs *answers = attrs;
     *answers = *(const ClassAttrs *)reader->op->variant;

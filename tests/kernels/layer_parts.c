@@ -10,6 +10,18 @@ Shape random_shape(Script *s, int rank, int most) {
     return shape;
 }
 
+Shape broadcastable(Script *s, Shape shape) {
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = sometimes(s) ? 1 : shape.dims[axis];
+    return shape;
+}
+
+void wholes(Script *s, const char *name, Shape shape, const char *type) {
+    input(s, "unit", shape);
+    say(s, "k = Const f32[] 64; unit = Multiply(unit, k); unit = Floor(unit);");
+    say(s, "%s = Convert(unit) destination_type=%s;", name, type);
+}
+
 void weights(Script *s, const char *name, Shape shape, int64_t depth) {
     const double bound = 1 / sqrt((double)depth);
     const int form = between(s, 0, 4);

@@ -9,6 +9,9 @@ typedef struct Sliding {
 } Sliding;
 
 Shape random_shape(Script *s, int rank, int most);
+Shape broadcastable(Script *s, Shape shape);
+// A parameter of whole numbers from -64 to 63, so that nothing turns on rounding.
+void wholes(Script *s, const char *name, Shape shape, const char *type);
 // Stored as f32 or f16, or computed. Sums over `depth` of them stay near 1.
 void weights(Script *s, const char *name, Shape shape, int64_t depth);
 // Follows `y`, whose channels are along `axis`, with some of what can be fused.

@@ -30,12 +30,6 @@ static void resize_layer(Script *s) {
     result(s);
 }
 
-static Shape broadcastable(Script *s, Shape shape) {
-    for (int axis = 0; axis < shape.rank; axis++)
-        shape.dims[axis] = sometimes(s) ? 1 : shape.dims[axis];
-    return shape;
-}
-
 static void elementwise_layer(Script *s) {
     const Shape shape = random_shape(s, between(s, 1, 4), sometimes(s) ? 2000 : 70);
     input(s, "y", shape);
@@ -57,77 +51,6 @@ static void elementwise_layer(Script *s) {
     result(s);
 }
 
-// A parameter of whole numbers from -64 to 63, so that nothing turns on rounding.
-static void wholes(Script *s, const char *name, Shape shape, const char *type) {
-    input(s, "unit", shape);
-    say(s, "k = Const f32[] 64; unit = Multiply(unit, k); unit = Floor(unit);");
-    say(s, "%s = Convert(unit) destination_type=%s;", name, type);
-}
-
-static void exact_elementwise_layer(Script *s) {
-    const Shape shape = random_shape(s, between(s, 1, 3), sometimes(s) ? 2000 : 70);
-    const char *type = ONE_OF(s, "f32", "i32", "i64");
-    wholes(s, "y", shape, type);
-    for (int links = between(s, 1, 3); links > 0; links--) {
-        wholes(s, "x", broadcastable(s, shape), type);
-        if (sometimes(s)) {
-            say(s, "y = %s;",
-                ONE_OF(s, "Add(x, y)", "Subtract(x, y)", "Multiply(y, x)", "Maximum(y, x)",
-                       "Minimum(x, y)"));
-        } else if (type[0] == 'f' && sometimes(s)) {
-            say(s, "k = Const f32[] %s; y = %s;", ONE_OF(s, "0.25", "-2.5"),
-                ONE_OF(s, "Mod(y, k)", "FloorMod(y, k)", "Multiply(y, k); y = Round(y)", "Sign(y)",
-                       "Multiply(y, k); y = Round(y) mode=half_away_from_zero",
-                       "Multiply(y, k); y = Ceiling(y)"));
-        } else {
-            say(s, "c = %s(y, x);",
-                ONE_OF(s, "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual"));
-            wholes(s, "b", broadcastable(s, shape), "boolean");
-            say(s, "%s",
-                ONE_OF(s, "", "c = LogicalNot(c);", "c = LogicalAnd(b, c);", "c = LogicalOr(c, b);",
-                       "c = LogicalXor(c, b); Result(c);"));
-            say(s, "y = %s;",
-                ONE_OF(s, "Select(c, x, y)", "Select(c, y, x)", "Select(b, x, y); Result(c)"));
-        }
-    }
-    say(s, "Result(y)");
-}
-
-static void integer_layer(Script *s) {
-    const Shape shape = random_shape(s, 3, sometimes(s) ? 2000 : 70);
-    const char *type = ONE_OF(s, "i32", "i64");
-    wholes(s, "y", shape, type);
-    wholes(s, "x", broadcastable(s, shape), type);
-    // The last factors reach the lowest integer, and wrap.
-    say(s, "k = Const %s[] %s; y = Multiply(y, k); axis = Const i32[1] %d;", type,
-        ONE_OF(s, "1", "1021", type[1] == '3' ? "33554432" : "144115188075855872"),
-        between(s, 0, 2));
-    say(s, "y = %s; Result(y);",
-        ONE_OF(s, "Divide(y, x) m_pythondiv=true", "Divide(y, x) m_pythondiv=false", "Divide(x, y)",
-               "Mod(y, x)", "FloorMod(y, x)", "BitwiseAnd(y, x)", "BitwiseOr(y, x)",
-               "BitwiseXor(y, x)", "Abs(y)", "Negative(y)", "Relu(y)", "Clamp(y) min=-5 max=1e30"));
-    say(s, "y = %s(y, axis); Result(y)", ONE_OF(s, "ReduceSum", "ReduceMax", "ReduceMin"));
-}
-
-// Doubling and halving have weights that leave nothing to rounding.
-static void byte_picture_layer(Script *s) {
-    const int height = 2 * between(s, 1, 4), width = 2 * channels(s, 300);
-    const char *type = ONE_OF(s, "u8", "u8", "f32");
-    wholes(s, "y", SHAPE(between(s, 1, 2), height * 3 / 2, width, 1), "f32");
-    say(s, "k = Const f32[] 64; y = Add(y, k); y = Add(y, y); y = Convert(y) destination_type=%s;",
-        type);
-    say(s, "y = %s(y); Result(y);", ONE_OF(s, "NV12toRGB", "NV12toBGR", "I420toRGB", "I420toBGR"));
-    if (sometimes(s)) {
-        say(s, "back = Const i32[1] -1; end = Const i32[1] -9999; across = Const i32[1] 2;");
-        say(s, "y = Slice(y, back, end, back, across);");
-    }
-    const bool is_nearest = between(s, 0, 1);
-    say(s, "sizes = Const i32[2] %d %d; axes = Const i32[2] 1 2;", 2 * height,
-        is_nearest ? between(s, 1, 50) : width / 2);
-    say(s, "y = Interpolate-11(y, sizes, axes) shape_calculation_mode=sizes mode=%s; Result(y)",
-        is_nearest ? "nearest" : "linear");
-}
-
 static void fourier_layer(Script *s) {
     const char *op = ONE_OF(s, "DFT", "IDFT", "RDFT", "IRDFT");
     Shape shape = SHAPE(between(s, 2, 5), between(s, 2, 20), between(s, 2, 64), 2);
@@ -145,31 +68,6 @@ static void fourier_layer(Script *s) {
     result(s);
 }
 
-static void conversion_layer(Script *s) {
-    static const char *const TYPES[] = {"f32", "f16", "i64", "i32", "i8", "u8", "boolean"};
-    wholes(s, "y", random_shape(s, 3, sometimes(s) ? 2000 : 70), "f32");
-    say(s, "k = Const f32[] %s; y = Multiply(y, k);", ONE_OF(s, "0.375", "65", "1073741824"));
-    for (int i = 0; i < 3; i++)
-        say(s, "y = Convert(y) destination_type=%s; Result(y);", one_of(s, TYPES, COUNT_OF(TYPES)));
-    say(s, "y = Convert(y) destination_type=f32; Result(y)");
-}
-
-// There are many ties, and sometimes mostly NaN or infinities.
-static void top_k_layer(Script *s) {
-    Shape shape = random_shape(s, 3, sometimes(s) ? 1500 : 200);
-    const int axis = between(s, 0, 2);
-    shape.dims[(axis + 1) % 3] += sometimes(s) ? 0 : 16;
-    shape.dims[axis] += sometimes(s) && shape_count(&shape) < 400 ? 300 : 0;
-    wholes(s, "y", shape, "f32");
-    say(s, "%s",
-        ONE_OF(s, "", "", "y = Log(y);", "y = Relu(y); y = Log(y);",
-               "y = Sqrt(y); y = Negative(y);"));
-    say(s, "k = Const i32[] %s;", ONE_OF(s, "1", "1", "2", "8", "9", "70"));
-    say(s, "y, at = TopK(y, k) axis=%d mode=%s", axis, ONE_OF(s, "min", "max"));
-    say(s, " sort=%s", ONE_OF(s, "value", "value", "index"));
-    say(s, " index_element_type=%s; Result(y); Result(at)", ONE_OF(s, "i32", "i64"));
-}
-
 // Large enough to be shared out.
 static void sliced_layer(Script *s) {
     const int rows = between(s, 90, 130), columns = between(s, 190, 230);
@@ -181,7 +79,8 @@ static void sliced_layer(Script *s) {
         "last = Const i32[1] 2; at = Convert(y) destination_type=i64; k = Const i32[] 5; %s; "
         "Result(y)",
         ONE_OF(s, "y = Atan(y)", "y = CumSum(at, last) reverse=true", "y = ReduceMean(at, last)",
-               "y, at = TopK(at, k) axis=2 sort=value mode=max; Result(at)",
+               ("at = Convert(at) destination_type=i16;"
+                "y, at = TopK(at, k) axis=2 sort=value mode=max; Result(at)"),
                "y = GatherElements(y, at) axis=1",
                "at = Abs(flat); y = EmbeddingBagPackedSum(table, at)",
                "y = GatherElements(y, at) axis=2", "two = Const i64[1] 2; y = Power(at, two)",
@@ -366,12 +265,7 @@ const LayerKind row_layers[] = {
     {"pool", pool_layer, {"pool", "plane pool"}},
     {"resize", resize_layer, {"resize"}},
     {"elementwise", elementwise_layer, {"elementwise"}},
-    {"exact elementwise", exact_elementwise_layer, {"elementwise", "convert"}},
-    {"integer", integer_layer, {"elementwise", "integer reduce"}},
-    {"byte picture", byte_picture_layer, {"color", "nearest", "resize"}},
     {"fourier", fourier_layer, {"fourier"}},
-    {"conversion", conversion_layer, {"convert"}},
-    {"top k", top_k_layer, {"best", "ranking"}},
     {"sliced", sliced_layer, {"sliced reference"}},
     {"sampling", sampling_layer, {"sample", "bilinear", "regions"}},
     {"deformable", deformable_layer, {"bilinear"}},

@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHAIN_BLOCK = 4 << 10 };
+enum { CHAIN_BLOCK = 4 << 10, BYTE_BLOCK = 16 << 10 };
 enum { OUTPUT, START };
 
 typedef struct {
     const Kernels *kernels;
-    ElementType type;
+    NumberType type;
     Ref operands[MOST_OPERANDS];
     Link links[MOST_LINKS];
     int link_count;
@@ -19,14 +19,13 @@ typedef struct {
 static void run_link(const ChainArgs *args, const Link *link, Target to, const Source *operands,
                      Extent extent) {
     const Kernels *kernels = args->kernels;
-    const bool is_wide = args->type == OVR_I64;
     Source in[MOST_LINK_INPUTS];
     for (int i = 0; i < MOST_LINK_INPUTS; i++)
         in[i] = operands[link->inputs[i]];
     switch (link->kind) {
     case LINK_ACTIVATION:
-        if (args->type != OVR_F32) {
-            kernels->whole_activate(&link->activation, is_wide, to, in[0], extent);
+        if (args->type != NUMBER_F32) {
+            kernels->whole_activate(&link->activation, args->type, to, in[0], extent);
             break;
         }
         if (in[0].repeats) {
@@ -36,13 +35,13 @@ static void run_link(const ChainArgs *args, const Link *link, Target to, const S
         kernels->activate(&link->activation, to, in[0], extent);
         break;
     case LINK_BINARY:
-        if (args->type == OVR_F32)
+        if (args->type == NUMBER_F32)
             kernels->binary(link->binary, to, in[0], in[1], extent);
         else
-            kernels->whole_binary(link->binary, is_wide, to, in[0], in[1], extent);
+            kernels->whole_binary(link->binary, args->type, to, in[0], in[1], extent);
         break;
     case LINK_AFFINE: kernels->affine(&link->activation, to, in, extent); break;
-    case LINK_SELECT: kernels->select(is_wide, to, in, extent); break;
+    case LINK_SELECT: kernels->select(args->type, to, in, extent); break;
     case LINK_FAKE_QUANTIZE: kernels->fake_quantize(to, in[0], &in[1], link->steps, extent); break;
     }
 }
@@ -50,14 +49,15 @@ static void run_link(const ChainArgs *args, const Link *link, Target to, const S
 static void run_block(const ChainArgs *args, const StepContext *context, int64_t block) {
     int64_t offsets[MOST_OPERANDS];
     const Extent extent = blocks_at(&args->blocks, block, offsets);
-    const int words = args->type == OVR_I64 ? 2 : 1;
+    const int size = number_size(args->type);
     Source sources[MOST_OPERANDS] = {0};
     for (int i = 0; i < args->blocks.grid.operand_count; i++)
         sources[i] =
-            (Source){(const float *)step_address(context, args->operands[i]) + words * offsets[i],
+            (Source){(const void *)((const char *)step_address(context, args->operands[i]) +
+                                    size * offsets[i]),
                      args->blocks.row_steps[i], args->blocks.column_steps[i] == 0};
     const Target output = {(float *)sources[OUTPUT].data, sources[OUTPUT].row_step};
-    if (words == 1)
+    if (size == sizeof(float))
         args->kernels->claim(output, extent);
     sources[RUNNING] = sources[START];
     for (const Link *link = args->links; link < args->links + args->link_count; link++) {
@@ -189,7 +189,9 @@ static void place_output(Planner *planner, const Value *value, const View *resul
                          const AxisOrder *order) {
     Placement *placement = planner_placement(planner, value);
     View output = *result;
-    if (placement->tensor.type != result->type) {
+    if (type_bits(result->type) == 8) { // its ones and zeros are booleans as they are
+        output.type = placement->tensor.type;
+    } else if (placement->tensor.type != result->type) {
         output = copy_in_order(planner, result, placement->tensor.type, order);
         placement->other = planner_remember(planner, result);
     }
@@ -211,12 +213,12 @@ View chain_emit(Planner *planner, Chain *chain) {
     join_short_rows(planner, chain, &loops);
     allow_overwrite(planner, chain);
     const int64_t count = shape_count(&chain->shape);
-    const int64_t tasks = tasks_over(planner, &chain->operands[START], count / CHAIN_BLOCK, count);
-    ChainArgs args = {
-        .kernels = cpu_of(planner)->kernels,
-        .type = chain->type,
-        .link_count = chain->link_count,
-        .blocks = blocks_cut(loops, CHAIN_BLOCK, CHAIN_BLOCK, min_i64(tasks, planner->threads))};
+    const int64_t block = type_bits(chain->type) == 8 ? BYTE_BLOCK : CHAIN_BLOCK;
+    const int64_t tasks = tasks_over(planner, &chain->operands[START], count / block, count);
+    ChainArgs args = {.kernels = cpu_of(planner)->kernels,
+                      .type = number_type(chain->type),
+                      .link_count = chain->link_count,
+                      .blocks = blocks_cut(loops, block, block, min_i64(tasks, planner->threads))};
     args.task_count = min_i64(tasks, args.blocks.count);
     memcpy(args.links, chain->links, sizeof args.links);
     for (int i = 0; i < chain->operand_count; i++)

@@ -24,8 +24,8 @@ typedef struct Link {
     uint8_t inputs[MOST_LINK_INPUTS]; // each an operand, or RUNNING for what the last link gave
 } Link;
 
-// It computes in the type of the value that it starts from: f32, i32 or i64. Booleans are 1 or 0.
-// Integers have only selections, and what whole_binary and whole_activate can do.
+// It computes in the type of the value that it starts from: f32, i64, i32, i8 or u8. Booleans are
+// 1 or 0. Integers have only selections, and what whole_binary and whole_activate can do.
 typedef struct Chain {
     Shape shape;
     ElementType type;

@@ -3,6 +3,7 @@
 #include "ops/elementwise.h"
 #include "ops/fused.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -80,8 +81,10 @@ static const Rule RULES[] = {
     {"Ceiling", FORM_FUNCTION, ACTIVATION_CEILING},
     {"Round", FORM_FUNCTION, ACTIVATION_ROUND},
     {"IsNaN", FORM_FUNCTION, ACTIVATION_IS_NAN},
-    {"LogicalNot", FORM_FUNCTION, ACTIVATION_LINEAR, -1, 1, .is_for_booleans = true},
-    {"BitwiseNot", FORM_FUNCTION, ACTIVATION_LINEAR, -1, 1, .is_for_booleans = true},
+    {"IsFinite", FORM_FUNCTION, ACTIVATION_IS_WITHIN, -FLT_MAX, FLT_MAX},
+    {"IsInf", FORM_FUNCTION, ACTIVATION_IS_OUTSIDE},
+    {"LogicalNot", FORM_FUNCTION, ACTIVATION_NOT, .is_for_booleans = true},
+    {"BitwiseNot", FORM_FUNCTION, ACTIVATION_NOT},
 };
 
 static const Rule *find_rule(const Op *op) {
@@ -135,6 +138,10 @@ static Activation with_attributes(Activation activation, const Node *node) {
         activation.alpha = (float)((const EluAttrs *)node->attrs)->alpha;
     } else if (activation.kind == ACTIVATION_THRESHOLD) {
         activation.alpha = (float)((const ThresholdAttrs *)node->attrs)->threshold;
+    } else if (activation.kind == ACTIVATION_IS_OUTSIDE) {
+        const ClassAttrs *answers = node->attrs;
+        activation.alpha = answers->negative_infinity ? -FLT_MAX : -INFINITY;
+        activation.beta = answers->positive_infinity ? FLT_MAX : INFINITY;
     } else if (activation.kind == ACTIVATION_GELU && ((const GeluAttrs *)node->attrs)->tanh_form) {
         activation.kind = ACTIVATION_GELU_TANH;
     } else if (activation.kind == ACTIVATION_ROUND &&
@@ -167,7 +174,7 @@ static Functions functions_of(const Planner *planner, const Rule *rule, const No
 }
 
 bool activation_of(Planner *planner, const Node *node, Activation *activation) {
-    const Rule *rule = find_rule(node->op);
+    const Rule *rule = type_is_float(node->outputs[0].type) ? find_rule(node->op) : NULL;
     const Functions functions = rule ? functions_of(planner, rule, node) : (Functions){0};
     *activation = functions.steps[0];
     return functions.count == 1;
@@ -189,14 +196,14 @@ static bool has_whole_kernel(const Rule *rule, const Node *node) {
         return is_whole_bound(((const ClampAttrs *)node->attrs)->min) &&
                is_whole_bound(((const ClampAttrs *)node->attrs)->max);
     return rule->kind == ACTIVATION_CLAMP || rule->kind == ACTIVATION_ABS ||
-           rule->kind == ACTIVATION_NEGATE;
+           rule->kind == ACTIVATION_NEGATE || node_is(node, "BitwiseNot");
 }
 
 // What a chain must compute in to be exact for the node, or OVR_UNDEFINED if none can.
 static ElementType chain_type(const Planner *planner, const Rule *rule, const Node *node) {
     const ElementType in = node->inputs[rule->form == FORM_SELECT]->type;
     const ElementType out = planner_placement(planner, &node->outputs[0])->tensor.type;
-    if (in == OVR_I32 || in == OVR_I64)
+    if (in == OVR_I64 || in == OVR_I32 || in == OVR_I8 || in == OVR_U8)
         return has_whole_kernel(rule, node) ? in : OVR_UNDEFINED;
     if (!suits_type(rule, node) ||
         (rule->form == FORM_FUNCTION && functions_of(planner, rule, node).count == 0))
@@ -226,7 +233,10 @@ View along_axis(const View *vector, int axis, int rank) {
 // An input, with ones in its shape where the op lines it up so.
 static View aligned_input(Planner *planner, const Node *node, Form form, int input,
                           ElementType type) {
-    View view = input_as(planner, node->inputs[input], type);
+    const Value *value = node->inputs[input];
+    const bool serves_as_bytes = value->type == OVR_BOOLEAN && type_bits(type) == 8;
+    View view = input_as(planner, value, serves_as_bytes ? OVR_BOOLEAN : type);
+    view.type = type;
     const Shape *output = planner_shape(planner, &node->outputs[0]);
     Shape aligned = view.shape;
     if (form == FORM_BINARY || form == FORM_SELECT)

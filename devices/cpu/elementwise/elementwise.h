@@ -8,7 +8,7 @@ void chain_finish(Planner *planner, Chain *chain);
 // Computes the node's output from its input 0 and an operand, and finishes that chain.
 void chain_combine_input(Planner *planner, const Node *node, BinaryKind kind, const View *operand);
 
-// Whether the node applies one fixed function to each element of input 0.
+// Whether the node gives floats, by one fixed function of each element of input 0.
 bool activation_of(Planner *planner, const Node *node, Activation *activation);
 // A vector as long as one axis of a tensor of this rank, shaped to broadcast against it.
 View along_axis(const View *vector, int axis, int rank);

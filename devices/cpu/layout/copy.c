@@ -32,8 +32,7 @@ typedef struct {
     int64_t task_count;
 } CopiesArgs;
 
-// Or -1, if the kernels do not convert this type.
-static int number_type(ElementType type) {
+int number_type(ElementType type) {
     static const ElementType TYPES[] = {
         [NUMBER_F32] = OVR_F32,        [NUMBER_F16] = OVR_F16, [NUMBER_I64] = OVR_I64,
         [NUMBER_I32] = OVR_I32,        [NUMBER_I8] = OVR_I8,   [NUMBER_U8] = OVR_U8,

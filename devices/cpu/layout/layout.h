@@ -4,6 +4,9 @@
 #include "devices/cpu/cpu.h"
 #include "devices/cpu/layout/views.h"
 
+// The NumberType by which the kernels know this type, or -1.
+int number_type(ElementType type);
+
 // The elements of a value that is known while planning, as aligned f32; else NULL.
 const float *known_floats(Planner *planner, const Value *value);
 // The value in f32, in whatever layout it has.
