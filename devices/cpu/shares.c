@@ -2,8 +2,6 @@
 
 #include "devices/fallback.h"
 
-#include <string.h>
-
 typedef struct {
     StepCall call;
     Share share;
@@ -28,12 +26,12 @@ static void run_share(const void *step_args, const StepContext *context, int64_t
 static void report_failure(const void *step_args, const StepContext *context, int64_t task) {
     const SharesArgs *args = step_args;
     const uint8_t *statuses = step_address(context, args->statuses);
-    int64_t passed = 0;
-    while (passed < args->share.count && statuses[passed] == OVR_OK)
-        passed++;
-    if (memchr(statuses, OVR_NO_MEMORY, args->share.count))
+    int64_t first = 0;
+    while (first < args->share.count - 1 && statuses[first] == OVR_OK)
+        first++;
+    if (statuses[first] == OVR_NO_MEMORY)
         context->evaluation->status = NO_MEMORY(context->evaluation->error);
-    else if (passed < args->share.count)
+    else if (statuses[first] != OVR_OK)
         run_evaluation(&args->call, context, task);
 }
 

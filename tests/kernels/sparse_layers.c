@@ -97,11 +97,22 @@ static void patches_layer(Script *s) {
     result(s);
 }
 
+static void col2im_layer(Script *s) {
+    const int side = between(s, 20, 30), stride = between(s, 1, 2),
+              places = (side - 1) / stride + 1;
+    input(s, "y", SHAPE(3, (int64_t)9 * 7, (int64_t)places * places));
+    say(s, "size = Const i32[2] %d; kernel = Const i32[2] 3;", side);
+    say(s, "y = Col2Im(y, size, kernel) strides=%d,%d pads_begin=1,1 pads_end=1,1;", stride,
+        stride);
+    result(s);
+}
+
 const LayerKind sparse_layers[] = {
     {"scatter of rows", scatter_layer, {"scatter of rows", "scatter"}},
     {"bags", bag_layer, {"bags"}},
     {"ctc", decoder_layer, {"ctc"}},
     {"random", random_layer, {"philox"}},
     {"image patches", patches_layer, {"copy"}},
+    {"col2im", col2im_layer, {"sliced reference"}},
     {0},
 };

@@ -1,4 +1,5 @@
 // Ranking and suppression at sizes that reach their batches and their threads, against plain loops.
+#include "kernels/kernels.h"
 #include "ops/ranking.h"
 #include "tests/support/evaluation.h"
 #include "tests/support/literals.h"
@@ -84,7 +85,18 @@ static void check_rows(const Tensor *rows, float (*scores)[BOXES]) {
     CHECK(at == tensor_count(rows) && at > 0);
 }
 
-static void threads_share_the_classes_of_a_suppression(void **state) {
+static void check_run(const Model *model, const ovr_options *options, const Tensor *inputs,
+                      float (*scores)[BOXES]) {
+    Error error;
+    ovr_request *request = request_for(model, options);
+    for (int i = 0; i < model->graph->parameter_count; i++)
+        CHECK_OK(ovr_request_set_input(request, i, &inputs[i], &error));
+    CHECK_OK(ovr_request_run(request, &error));
+    check_rows(ovr_request_output(request, 0), scores);
+    ovr_request_free(request);
+}
+
+static void suppression_holds_for_any_threads_and_kernels(void **state) {
     (void)state;
     Model *model = model_from_text(
         "boxes = Parameter f32[1,%d,4]; scores = Parameter f32[1,%d,%d]; most = Const i32[] %d;"
@@ -107,14 +119,12 @@ static void threads_share_the_classes_of_a_suppression(void **state) {
     memcpy(left, scores, sizeof left);
     for (int label = 0; label < CLASSES; label++)
         suppress_plainly(boxes, left[label]);
-    for (int threads = 1; threads <= 3; threads++) {
-        Error error;
-        ovr_request *request = request_for(model, &(ovr_options){.threads = threads});
-        for (int i = 0; i < COUNT_OF(inputs); i++)
-            CHECK_OK(ovr_request_set_input(request, i, &inputs[i], &error));
-        CHECK_OK(ovr_request_run(request, &error));
-        check_rows(ovr_request_output(request, 0), left);
-        ovr_request_free(request);
+    check_run(model, &(ovr_options){.device = "REF"}, inputs, left);
+    for (int i = 0; kernels_at(i); i++) {
+        const char *config[] = {arena_printf(&model->arena, "CPU_MAX_ISA=%s", kernels_at(i)->isa),
+                                NULL};
+        for (int threads = 1; threads <= 3; threads++)
+            check_run(model, &(ovr_options){.threads = threads, .config = config}, inputs, left);
     }
     model_release(model);
 }
@@ -123,7 +133,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(settled_places_hold_what_a_sort_would_put_there),
         cmocka_unit_test(ranks_order_as_scores_do),
-        cmocka_unit_test(threads_share_the_classes_of_a_suppression),
+        cmocka_unit_test(suppression_holds_for_any_threads_and_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
