@@ -110,6 +110,8 @@ typedef enum NumberType {
     NUMBER_BOOLEAN,
 } NumberType;
 
+enum { CONVERT_RUN = 128 }; // multiples of so many elements convert fastest
+
 // In bytes.
 static inline int number_size(NumberType type) {
     return type >= NUMBER_I8 ? 1 : type == NUMBER_F16 ? 2 : type == NUMBER_I64 ? 8 : 4;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { RUN = 128 };
+enum { RUN = CONVERT_RUN };
 
 // Constants may lie at any address.
 typedef float AnyFloat __attribute__((aligned(1), may_alias));

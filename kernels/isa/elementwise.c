@@ -130,7 +130,8 @@ static __attribute__((noinline)) Vec mod_by_lane(Vec a, Vec b) {
 TEMPLATE Vec rest_of(Vec a, Vec b) {
 #ifndef FMA_ROUNDS_TWICE
     const Vec rest = vec_fma(-vec_round(a / b), b, a), size = vec_abs(b);
-    if (!vec_positive_lanes(vec_one_if((vec_abs(rest) >= size) | (size > FLT_MAX))))
+    const VecInts fails = (vec_abs(rest) >= size) | (size > FLT_MAX);
+    if (__builtin_expect(!vec_positive_lanes(vec_one_if(fails)), 1))
         return rest;
 #endif
     return mod_by_lane(a, b);
@@ -231,9 +232,8 @@ void KERNEL(affine)(const Activation *clamp, Target to, const Source *sources, E
 TEMPLATE Vec fake_quantize(Vec x, const Vec *limits, float steps) {
     const Vec low = limits[0], high = limits[1], first = limits[2], last = limits[3];
     const Vec level = vec_round((x - low) / (high - low) * steps);
-    const Vec inside =
-        vec_if_less(vec_max(low, high), x, last, level * (last - first) / steps + first);
-    return vec_if_nan(x, x, vec_if_less(vec_min(low, high), x, inside, first));
+    const Vec rise = (Vec)((VecInts)(level * (last - first)) & ~(x <= vec_min(low, high)));
+    return vec_if_less(vec_max(low, high), x, last, rise / steps + first);
 }
 
 // If `is_uniform`, each limit is the same all along a row.

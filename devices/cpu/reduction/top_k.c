@@ -28,7 +28,8 @@ typedef struct {
     Ref input, values, positions;
     ElementType type;
     const TopKAttrs *attrs;
-    int64_t strip_lines;
+    int64_t strip_lines; // at most
+    int64_t group_lines; // of which tasks take whole multiples
 } TopArgs;
 
 // Whenever the room is full the best are kept, and the last of them is the bar for those to come.
@@ -83,6 +84,8 @@ static void rank_floats(const TopArgs *args, const Strip *strip, Source scores, 
         args->kernels->best_of_rows(&(BestBlock){
             {scores.data, extent}, {strip->count, extent}, args->sign, strip->positions, 1});
     const int64_t last = args->method == BY_RANKS ? -1 : (args->kept - 1) * inner;
+    if (last >= 0 && args->type != OVR_F32) // the kernels pass over no integer
+        return;
     for (int64_t i = 0; i < strip->count; i++) {
         int32_t *positions = strip->positions + i * strip->result_step;
         if (last < 0 || positions[last] < 0)
@@ -110,6 +113,19 @@ static int64_t line_room(const TopArgs *args) {
     return args->type == OVR_F32 ? for_ranks : round_up(max_i64(for_ranks, for_wholes), CACHE_LINE);
 }
 
+// Whether any of these lines has a result whose float may stand for several integers.
+static bool has_chosen_large(const TopArgs *args, const Strip *strip, Source scores, Span lines) {
+    for (int64_t k = 0; k < args->kept; k++) {
+        const int32_t *positions = strip->positions + k * args->split.inner;
+        for (int64_t i = lines.begin; i < lines.end; i++) {
+            const float *line = scores.data + i * strip->line_step;
+            if (fabsf(line[positions[i * strip->result_step] * scores.row_step]) >= 0x1p24F)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void rank_wholes(const TopArgs *args, const Strip *strip, void *scratch) {
     const int64_t extent = args->split.extent, inner = args->split.inner;
     const NumberType type = number_type(args->type);
@@ -119,16 +135,14 @@ static void rank_wholes(const TopArgs *args, const Strip *strip, void *scratch) 
     for (int64_t row = 0; row < rows; row++)
         args->kernels->convert(floats + row * length, NUMBER_F32, strip->items + row * inner * size,
                                type, length);
-    const int64_t step = inner > 1 ? length : 1;
-    rank_floats(args, strip, (Source){floats, step}, scratch);
-    for (int64_t i = 0; i < strip->count; i++) {
-        int32_t *positions = strip->positions + i * strip->result_step;
-        bool is_exact = true;
-        for (int64_t k = 0; k < args->kept; k++)
-            is_exact &= fabsf(floats[i * strip->line_step + positions[k * inner] * step]) < 0x1p24F;
-        if (!is_exact)
-            rank_exactly(args, strip->items + i * strip->line_step * size, positions, scratch);
-    }
+    const Source scores = {floats, inner > 1 ? length : 1};
+    rank_floats(args, strip, scores, scratch);
+    if (!has_chosen_large(args, strip, scores, (Span){0, strip->count}))
+        return;
+    for (int64_t i = 0; i < strip->count; i++)
+        if (has_chosen_large(args, strip, scores, (Span){i, i + 1}))
+            rank_exactly(args, strip->items + i * strip->line_step * size,
+                         strip->positions + i * strip->result_step, scratch);
 }
 
 static inline void take_values(Strip strip, int64_t kept, int64_t step, int size) {
@@ -168,9 +182,11 @@ static int64_t rank_strip(const TopArgs *args, const StepContext *context, int64
 
 static void run_top_k(const void *step_args, const StepContext *context, int64_t task) {
     const TopArgs *args = step_args;
-    const Span lines = even_part(args->split.outer * args->split.inner, args->task_count, task);
-    for (int64_t line = lines.begin; line < lines.end;)
-        line += rank_strip(args, context, line, lines.end - line);
+    const int64_t lines = args->split.outer * args->split.inner;
+    const Span groups = even_part(ceil_div(lines, args->group_lines), args->task_count, task);
+    const int64_t end = min_i64(groups.end * args->group_lines, lines);
+    for (int64_t line = groups.begin * args->group_lines; line < end;)
+        line += rank_strip(args, context, line, end - line);
 }
 
 // May change the order to the one that the method needs.
@@ -192,7 +208,8 @@ static Method choose_method(const TopArgs *args, const Shape *shape, int axis, A
 
 // Integers go in strips whose floats stay in the cache.
 static int64_t strip_lines(const TopArgs *args, int64_t lines) {
-    const int64_t most = min_i64(STRIP_COLUMNS, ceil_div(lines, args->task_count));
+    const int64_t most =
+        min_i64(STRIP_COLUMNS, round_up(ceil_div(lines, args->task_count), args->group_lines));
     if (args->type == OVR_F32)
         return most;
     const AxisSplit *split = &args->split;
@@ -228,6 +245,7 @@ static bool lower_top_k(Planner *planner, const OpCall *call) {
     args.split = (AxisSplit){lines / inner, extent, inner};
     args.room = min_i64(2 * args.kept + LEAST_SPARE_ROOM, extent);
     args.task_count = tasks_over(planner, &input, lines * extent / TASK_ELEMENTS, lines);
+    args.group_lines = lines / args.task_count >= 4 * CONVERT_RUN ? CONVERT_RUN : 1;
     args.strip_lines = strip_lines(&args, lines);
     args.input = planner_use(planner, &input);
     args.values = planner_use(planner, &values);
