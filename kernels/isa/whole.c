@@ -5,8 +5,15 @@
 
 enum { VECTOR_BYTES = sizeof(Vec), MOST_SOURCES = 3 };
 
-// The first two have two sources, and the others three.
-typedef enum { COMBINE, DIVIDE, CLAMP, SELECT, OPERATIONS } Operation;
+typedef enum {
+    COMBINE,
+    DIVIDE,
+    DIVIDE_ALIKE, // i32 by a divisor that repeats, whose share of the work leaves the loop
+    // These have a third source.
+    CLAMP,
+    SELECT,
+    OPERATIONS
+} Operation;
 
 typedef struct {
     Operation operation;
@@ -44,12 +51,14 @@ TEMPLATE Words read_at(Row row, int64_t at) {
 TEMPLATE void run_as(Job job, char *to, const Row *rows, int64_t bytes) {
     const Row first = rows[0], second = rows[1], third = rows[job.operation >= CLAMP ? 2 : 1];
     const Format format = job.format;
+    const Words divisor = read_at(second, 0);
     for (int64_t at = 0; at < bytes; at += VECTOR_BYTES) {
         const Words a = read_at(first, at), b = read_at(second, at), c = read_at(third, at);
         Words result;
         switch (job.operation) {
         case COMBINE: result = combine(job.kind, format, a, b); break;
         case DIVIDE: result = divide(job.kind, format, a, b); break;
+        case DIVIDE_ALIKE: result = divide(job.kind, format, a, divisor); break;
         case CLAMP:
             result = combine(BINARY_MINIMUM, format, combine(BINARY_MAXIMUM, format, a, b), c);
             break;
@@ -63,7 +72,8 @@ TEMPLATE void run_in_format(const Job *job, Format format, char *to, const Row *
                             int64_t bytes) {
     UNROLLED
     for (int operation = 0; operation < OPERATIONS; operation++)
-        if (operation == (int)job->operation) {
+        if (operation == (int)job->operation &&
+            (operation != DIVIDE_ALIKE || format.size == INTS.size)) {
             run_as((Job){operation, format, job->kind}, to, rows, bytes);
             return;
         }
@@ -124,7 +134,8 @@ static void run_job(const Job *job, Target to, const Source *sources, Extent ext
 void KERNEL(whole_binary)(BinaryKind kind, NumberType type, Target to, Source a, Source b,
                           Extent extent) {
     const bool divides = kind >= BINARY_DIVIDE && kind <= BINARY_FLOOR_DIVIDE;
-    run_job(&(Job){divides ? DIVIDE : COMBINE, format_of(type), kind}, to, (Source[]){a, b},
+    const Operation division = b.repeats && type == NUMBER_I32 ? DIVIDE_ALIKE : DIVIDE;
+    run_job(&(Job){divides ? division : COMBINE, format_of(type), kind}, to, (Source[]){a, b},
             extent);
 }
 
