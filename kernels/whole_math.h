@@ -107,7 +107,9 @@ TEMPLATE Words truncated_quotient(Format format, Words a, Words b) {
     return is_wide ? low_words_widened(whole) : whole;
 }
 
-TEMPLATE Words divide_large(BinaryKind kind, Format format, Words a, Words b) {
+static __attribute__((noinline)) Words divide_large(BinaryKind kind, bool is_wide, Words a,
+                                                    Words b) {
+    const Format format = is_wide ? LONGS : INTS;
     const Words zero = {0};
     const Words by_zero = equal(format, b, zero), negates = equal(format, b, ~zero);
     Words quotient = truncated_quotient(format, a, pick(by_zero | negates, splat(format, 1), b));
@@ -159,7 +161,7 @@ TEMPLATE Words divide(BinaryKind kind, Format format, Words a, Words b) {
         return result;
     }
     if (__builtin_expect(!are_small(format, a, b), 0))
-        return divide_large(kind, format, a, b);
+        return divide_large(kind, format.size == LONGS.size, a, b);
     const Words result = divide_small(kind, a, b);
     return format.size == 8 ? low_words_widened(result) : result;
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { VECTOR_BYTES = sizeof(Vec), MOST_SOURCES = 3 };
+enum { VECTOR_BYTES = sizeof(Vec), MOST_SOURCES = 3, BAND_ROWS = 16 };
 
 typedef enum {
     COMBINE,
@@ -21,11 +21,18 @@ typedef struct {
     BinaryKind kind;
 } Job;
 
-// A row of a source. One that repeats is a single vector, at which every offset is masked to 0.
+// Rows of a source. One that repeats is a single vector, at which every offset is masked to 0.
 typedef struct {
     const char *start;
-    int64_t mask;
-} Row;
+    int64_t step, mask;
+} Rows;
+
+// Whole vectors. Steps and the length of a row count bytes.
+typedef struct {
+    char *to;
+    int64_t to_step, rows, bytes;
+    Rows from[MOST_SOURCES];
+} Band;
 
 static Format format_of(NumberType type) {
     return (Format){number_size(type), type == NUMBER_U8};
@@ -44,50 +51,56 @@ TEMPLATE Words repeated(Format format, const void *from) {
     return splat(format, narrow);
 }
 
-TEMPLATE Words read_at(Row row, int64_t at) {
-    return (Words)vec_load(row.start + (at & row.mask));
+TEMPLATE Words read_at(Rows rows, int64_t at) {
+    return (Words)vec_load(rows.start + (at & rows.mask));
 }
 
-TEMPLATE void run_as(Job job, char *to, const Row *rows, int64_t bytes) {
-    const Row first = rows[0], second = rows[1], third = rows[job.operation >= CLAMP ? 2 : 1];
+TEMPLATE Words operate(Job job, const Rows *from, int64_t at) {
     const Format format = job.format;
-    const Words divisor = read_at(second, 0);
-    for (int64_t at = 0; at < bytes; at += VECTOR_BYTES) {
-        const Words a = read_at(first, at), b = read_at(second, at), c = read_at(third, at);
-        Words result;
-        switch (job.operation) {
-        case COMBINE: result = combine(job.kind, format, a, b); break;
-        case DIVIDE: result = divide(job.kind, format, a, b); break;
-        case DIVIDE_ALIKE: result = divide(job.kind, format, a, divisor); break;
-        case CLAMP:
-            result = combine(BINARY_MINIMUM, format, combine(BINARY_MAXIMUM, format, a, b), c);
-            break;
-        default: result = pick(equal(format, a, (Words){0}), c, b);
-        }
-        vec_store(to + at, (Vec)result);
+    const Words a = read_at(from[0], at), b = read_at(from[1], at);
+    switch (job.operation) {
+    case COMBINE: return combine(job.kind, format, a, b);
+    case CLAMP:
+        return combine(BINARY_MINIMUM, format, combine(BINARY_MAXIMUM, format, a, b),
+                       read_at(from[2], at));
+    case SELECT: return pick(equal(format, a, (Words){0}), read_at(from[2], at), b);
+    default: return divide(job.kind, format, a, b);
     }
 }
 
-TEMPLATE void run_in_format(const Job *job, Format format, char *to, const Row *rows,
-                            int64_t bytes) {
+TEMPLATE void run_as(Job job, Band band) {
+    do {
+        const Words divisor = read_at(band.from[1], 0);
+        for (int64_t at = 0; at < band.bytes; at += VECTOR_BYTES)
+            vec_store(band.to + at,
+                      (Vec)(job.operation == DIVIDE_ALIKE
+                                ? divide(job.kind, job.format, read_at(band.from[0], at), divisor)
+                                : operate(job, band.from, at)));
+        band.to += band.to_step;
+        UNROLLED
+        for (int i = 0; i < MOST_SOURCES; i++)
+            band.from[i].start += band.from[i].step;
+    } while (--band.rows > 0);
+}
+
+TEMPLATE void run_in_format(const Job *job, Format format, const Band *band) {
     UNROLLED
     for (int operation = 0; operation < OPERATIONS; operation++)
         if (operation == (int)job->operation &&
             (operation != DIVIDE_ALIKE || format.size == INTS.size)) {
-            run_as((Job){operation, format, job->kind}, to, rows, bytes);
+            run_as((Job){operation, format, job->kind}, *band);
             return;
         }
 }
 
 // Each operation has a loop for each size, which takes only whole vectors and so stays small.
-static __attribute__((noinline)) void run_vectors(const Job *job, char *to, const Row *rows,
-                                                  int64_t bytes) {
+static __attribute__((noinline)) void run_vectors(const Job *job, const Band *band) {
     if (job->format.size == INTS.size)
-        run_in_format(job, INTS, to, rows, bytes);
+        run_in_format(job, INTS, band);
     else if (job->format.size == LONGS.size)
-        run_in_format(job, LONGS, to, rows, bytes);
+        run_in_format(job, LONGS, band);
     else
-        run_in_format(job, (Format){1, job->format.is_unsigned}, to, rows, bytes);
+        run_in_format(job, (Format){1, job->format.is_unsigned}, band);
 }
 
 // These two move less than a vector. Masks take only whole words.
@@ -106,28 +119,43 @@ TEMPLATE void write_few(char *to, const Vec *x, int64_t bytes) {
         vec_store_n(to, *x, bytes >> 2);
 }
 
+// Takes for each row a vector of the value that repeats, or of what follows the whole vectors.
+static Rows open_rows(const Band *band, Source source, Format format, int64_t first, int64_t rest,
+                      Vec *ends) {
+    const int64_t step = source.row_step * format.size;
+    const char *start = (const char *)source.data + first * step;
+    for (int64_t row = 0; (source.repeats || rest) && row < band->rows; row++)
+        ends[row] = source.repeats ? (Vec)repeated(format, start + row * step)
+                                   : read_few(start + row * step + band->bytes, rest);
+    return source.repeats ? (Rows){(const char *)ends, VECTOR_BYTES, 0} : (Rows){start, step, -1};
+}
+
+// The ends of a band's rows are worked on together, as one more row.
+static void finish_rows(const Job *job, const Band *band, Vec ends[][BAND_ROWS], int64_t rest) {
+    Band joined = {(char *)ends[0], 0, 1, band->rows * VECTOR_BYTES};
+    for (int i = 0; i < MOST_SOURCES; i++)
+        joined.from[i] = (Rows){(const char *)ends[i], 0, -1};
+    run_vectors(job, &joined);
+    for (int64_t row = 0; row < band->rows; row++)
+        write_few(band->to + row * band->to_step + band->bytes, &ends[0][row], rest);
+}
+
 static void run_job(const Job *job, Target to, const Source *sources, Extent extent) {
-    const int size = job->format.size, count = job->operation >= CLAMP ? 3 : 2;
-    const int64_t bytes = extent.columns * size, whole = bytes & -VECTOR_BYTES;
-    for (int64_t row = 0; row < extent.rows; row++) {
-        Vec room[MOST_SOURCES], last;
-        Row rows[MOST_SOURCES], ends[MOST_SOURCES];
-        for (int i = 0; i < count; i++) {
-            const char *start = (const char *)sources[i].data + row * sources[i].row_step * size;
-            ends[i] = (Row){(const char *)&room[i], 0};
-            rows[i] = sources[i].repeats ? ends[i] : (Row){start, -1};
-            if (sources[i].repeats)
-                room[i] = (Vec)repeated(job->format, start);
-            else if (whole < bytes)
-                room[i] = read_few(start + whole, bytes - whole);
-        }
-        char *out = (char *)to.data + row * to.row_step * size;
-        if (whole > 0)
-            run_vectors(job, out, rows, whole);
-        if (whole < bytes) {
-            run_vectors(job, (char *)&last, ends, VECTOR_BYTES);
-            write_few(out + whole, &last, bytes - whole);
-        }
+    const int64_t step = to.row_step * job->format.size, bytes = extent.columns * job->format.size;
+    const int64_t rest = bytes & (VECTOR_BYTES - 1);
+    const int64_t most = step ? BAND_ROWS : 1; // else a row reads what the last one gave
+    Vec ends[MOST_SOURCES][BAND_ROWS];
+    for (int64_t row = 0; row < extent.rows; row += most) {
+        Band band = {(char *)to.data + row * step, step,
+                     extent.rows - row < most ? extent.rows - row : most, bytes - rest};
+        for (int i = 0; i < MOST_SOURCES; i++)
+            band.from[i] = i < 2 || job->operation >= CLAMP
+                               ? open_rows(&band, sources[i], job->format, row, rest, ends[i])
+                               : band.from[0];
+        if (band.bytes)
+            run_vectors(job, &band);
+        if (rest)
+            finish_rows(job, &band, ends, rest);
     }
 }
 

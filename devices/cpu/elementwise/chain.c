@@ -125,11 +125,17 @@ static AxisOrder choose_order(const Chain *chain) {
 // Kernels read each row either straight through or as one repeated value.
 static View fit_operand(Planner *planner, const View *operand, const Shape *shape,
                         const AxisOrder *order) {
+    enum { FEW_CHANNELS = 4 };
     View view = view_broadcast(operand, shape);
     int innermost = order->rank - 1;
     while (innermost > 0 && shape->dims[order->axes[innermost]] == 1)
         innermost--;
     const int64_t step = order->rank ? view.strides.step[order->axes[innermost]] : 0;
+    // A mask over the few channels of a picture of bytes is written out, so that its rows can join.
+    if (step == 0 && innermost > 0 && type_bits(view.type) == 8 &&
+        shape->dims[order->axes[innermost]] <= FEW_CHANNELS &&
+        view.strides.step[order->axes[innermost - 1]] != 0)
+        return copy_in_order(planner, &view, view.type, order);
     if (step == 0 || step == 1)
         return view;
     view = view_without_repeats(&view);
