@@ -130,12 +130,13 @@ static Rows open_rows(const Band *band, Source source, Format format, int64_t fi
     return source.repeats ? (Rows){(const char *)ends, VECTOR_BYTES, 0} : (Rows){start, step, -1};
 }
 
-// The ends of a band's rows are worked on together, as one more row.
+// The ends of a band's rows are worked on together, as one more row, along which nothing repeats.
 static void finish_rows(const Job *job, const Band *band, Vec ends[][BAND_ROWS], int64_t rest) {
     Band joined = {(char *)ends[0], 0, 1, band->rows * VECTOR_BYTES};
     for (int i = 0; i < MOST_SOURCES; i++)
         joined.from[i] = (Rows){(const char *)ends[i], 0, -1};
-    run_vectors(job, &joined);
+    const Operation operation = job->operation == DIVIDE_ALIKE ? DIVIDE : job->operation;
+    run_vectors(&(Job){operation, job->format, job->kind}, &joined);
     for (int64_t row = 0; row < band->rows; row++)
         write_few(band->to + row * band->to_step + band->bytes, &ends[0][row], rest);
 }

@@ -59,8 +59,8 @@ enum { SEARCHES = 256 }; // that go side by side
 
 // Whether the value belongs to the right of the boundary. NaN goes after every one.
 static bool goes_after(ElementType kind, Number value, Number boundary, bool after_equals) {
-    return after_equals ? !number_less(kind, value, boundary)
-                        : number_less(kind, boundary, value) | number_is_nan(kind, value);
+    return number_is_nan(kind, value) || (after_equals ? !number_less(kind, value, boundary)
+                                                       : number_less(kind, boundary, value));
 }
 
 // Bisects for all values in step. No branch depends on a value, as it could not be predicted.
