@@ -23,7 +23,8 @@ enum { VECTOR_CODES = QUAD * LANES };
 #include INT8_HEADER
 
 // The prefix keeps these apart from the float kernels of the same names.
-#define INT8_DECLARATION(result, name, parameters) result KERNEL(int8_##name) parameters;
+#define INT8_DECLARATION(result, name, parameters)                                                 \
+    KERNEL_DECLARATION(result, int8_##name, parameters)
 FOR_EACH_INT8_KERNEL(INT8_DECLARATION)
 
 TEMPLATE Vec vec_splat_word(int32_t word) {

@@ -114,7 +114,7 @@ TEMPLATE void multiply_tiles(const GemmBlock *block, Tile tile) {
     for (int v = 0; v < vectors; v++)
         work.finish[v] = finish_load(block->epilogue, v * LANES, block->columns - v * LANES);
     const int64_t whole = block->rows / tile.rows * tile.rows;
-    int64_t last_a[TALLEST], last_c[TALLEST];
+    int64_t last_a[TALLEST] = {0}, last_c[TALLEST] = {0};
     for (int r = 0; whole < block->rows && r < tile.rows; r++) {
         last_a[r] = block->a_rows[whole + r < block->rows ? whole + r : whole];
         last_c[r] = block->c_rows[whole + r < block->rows ? whole + r : whole];

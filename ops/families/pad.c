@@ -124,9 +124,9 @@ static Status infer_roll(OpCall *call) {
 }
 
 static Status evaluate_roll(OpCall *call) {
-    const Shape *shape = &call->out[0].shape;
     int64_t shifts[MAX_RANK];
     TRY(roll_shifts(call, shifts));
+    const Shape *shape = &call->out[0].shape;
     AxisMaps maps;
     TRY(allocate_maps(call, &maps));
     for (int axis = 0; axis < shape->rank; axis++)

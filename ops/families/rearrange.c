@@ -80,7 +80,7 @@ static Status describe_broadcast(const OpCall *call, Rearrangement *walk) {
     if (in->rank == DYNAMIC || out->rank == DYNAMIC ||
         (mode == TARGET_EXPLICIT && !op_has_values(call, INPUT(2))))
         return OVR_OK;
-    int targets[MAX_RANK];
+    int targets[MAX_RANK] = {0};
     TRY(map_axes(call, mode, out->rank, targets));
     for (int i = 0; i < out->rank; i++)
         walk->axis[i] = NO_AXIS;
