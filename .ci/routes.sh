@@ -17,6 +17,7 @@ cp source/examples/{digits.xml,digits.bin,seven.png} .
 
 # Builds that have the same flags and lie alike under the base folder share their objects.
 export TMPDIR=$scratch/tmp CCACHE_BASEDIR=$scratch CMAKE_C_COMPILER_LAUNCHER=ccache
+export CC=${CC:-cc} # pip would call it gcc, which ccache takes for another compiler
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Unix Makefiles} CMAKE_BUILD_PARALLEL_LEVEL
 CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
 

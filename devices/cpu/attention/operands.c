@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { LINE_FLOATS = CACHE_LINE / sizeof(float) };
-
 // Pairing the keys and values takes as long as a few dozen queries save.
 static bool suits_pairs(const Cpu *cpu, const Attention *attention) {
     enum { FEWEST_QUERIES = 96, SHALLOWEST = 32 };

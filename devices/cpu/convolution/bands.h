@@ -35,7 +35,7 @@ void stage_band(const Kernels *kernels, const Staging *staging, const float *ima
 // In floats, of whole cache lines.
 static inline int64_t staged_size(const Staging *staging, int64_t rows) {
     return round_up(lines_for(&staging->window, WINDOW_Y, rows) * staging->layout.line_step,
-                    CACHE_LINE / sizeof(float));
+                    LINE_FLOATS);
 }
 
 // From one output pixel's patch to the next, down and across.

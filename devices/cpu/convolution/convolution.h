@@ -23,7 +23,7 @@ double convolution_flops(const ConvGeometry *geometry);
 // all fall into a few sets.
 static inline int64_t patch_gap(int64_t channels, int64_t taps) {
     enum { CONFLICTING_STRIDE = 128 };
-    return taps > 1 && channels % CONFLICTING_STRIDE == 0 ? CACHE_LINE / sizeof(float) : 0;
+    return taps > 1 && channels % CONFLICTING_STRIDE == 0 ? LINE_FLOATS : 0;
 }
 
 // The input as a volume that the GEMM can read patches from, with zeros in any padding.

@@ -2,7 +2,7 @@
 #include "devices/cpu/convolution/winograd_step.h"
 
 enum {
-    SKEW = CACHE_LINE / sizeof(float), // keeps the points' matrices out of each other's cache sets
+    SKEW = LINE_FLOATS, // keeps the points' matrices out of each other's cache sets
 };
 enum { Z = WINDOW_Z, Y = WINDOW_Y, X = WINDOW_X };
 

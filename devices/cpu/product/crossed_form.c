@@ -7,7 +7,6 @@
 
 enum {
     DEEPEST_BLOCK = 768,
-    LINE_FLOATS = CACHE_LINE / sizeof(float),
     LARGEST_KEPT = 128 << 10, // in weights; more would take longer to fetch than to scale
 };
 

@@ -16,7 +16,6 @@ static ProductFacts facts_of(const Kernels *kernels, const Product *product) {
         .columns = product->columns,
         .run = product_run(product),
         .vectors = ceil_div(product->columns, kernels->lanes),
-
         .is_one = is_one,
         .is_constant =
             is_one && (prepacked ? !prepacked->strips.data : value_is_constant(product->weights)),

@@ -10,7 +10,7 @@ Factor factor_of(Planner *planner, const Product *product);
 // The scratch memory that a pass of so many rows needs, in floats. It is whole cache lines.
 static inline int64_t factor_room(const Factor *factor, int64_t rows) {
     return factor->form && factor->form->room
-               ? round_up(factor->form->room(factor, rows), CACHE_LINE / sizeof(float))
+               ? round_up(factor->form->room(factor, rows), LINE_FLOATS)
                : 0;
 }
 

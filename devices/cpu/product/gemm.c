@@ -17,7 +17,7 @@ static int64_t gated_floats(const GemmArgs *args) {
     return args->gated ? MOST_BLOCK_ROWS * args->factor.panel_width : 0;
 }
 
-// The rows of C must be evenly spaced. Only half of its columns are skipped for each panel.
+// The rows of C must be evenly spaced. It gets half a panel of columns for each panel.
 static void multiply_gated(const GemmArgs *args, Pass *pass, Span columns) {
     const int width = args->factor.panel_width;
     const int64_t first_row = pass->block.c_rows[0];

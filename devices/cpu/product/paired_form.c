@@ -7,7 +7,6 @@
 
 enum {
     DEEPEST = 12 << 10, // a column must fit on a worker's stack; deeper ones also lose precision
-    LINE_FLOATS = CACHE_LINE / sizeof(float),
 };
 
 static double paired_cost(const Cpu *cpu, const ProductFacts *facts) {

@@ -6,6 +6,8 @@
 #include "devices/cpu/product/fusion.h"
 #include "devices/cpu/weights/prepacked.h"
 
+enum { LINE_FLOATS = CACHE_LINE / sizeof(float) };
+
 // The operands of a product's loops. The epilogue steps through its columns. Only the residual of a
 // product of codes has strides of its own.
 enum { GEMM_A, GEMM_C, GEMM_B, GEMM_EPILOGUE, GEMM_RESIDUAL, GEMM_OPERANDS };
